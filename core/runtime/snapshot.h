@@ -6,24 +6,9 @@
 #ifndef JS_RUNTIME_SNAPSHOT_H
 #define JS_RUNTIME_SNAPSHOT_H
 
-#include "runtime/method.h"
-#include "support/buffer.h"
-#include "support/vector.h"
+#include "runtime/referents.h"
 
-/* The values of these three enumerations are in the file. Add to the end, and never renumber. */
-typedef enum js_reference_kind {
-    JS_REFERENCE_UNKNOWN,  /* an address that nothing could name; `name` may say what region it is in */
-    JS_REFERENCE_METHOD,   /* a managed method, by whatever cell or stub it is reached, or its handle */
-    JS_REFERENCE_HELPER,   /* a runtime helper or a native function */
-    JS_REFERENCE_TYPE,     /* a type's handle, table or object */
-    JS_REFERENCE_STRING,   /* a string literal */
-    JS_REFERENCE_STATIC,   /* a static field, or a type's static storage */
-    JS_REFERENCE_CONSTANT, /* read-only data, whose key holds all of its bytes */
-    JS_REFERENCE_LABELS,   /* a jump table, or the address of a place in this body: see `targets` */
-    JS_REFERENCE_PER_RUN,  /* a number that each run chooses anew: a stack cookie, a folded hash seed */
-    JS_REFERENCE_OTHER,    /* anything else that has a name */
-} js_reference_kind;
-
+/* The values of these two enumerations are in the file. Add to the end, and never renumber. */
 typedef enum js_reference_place {
     JS_PLACE_VALUE,  /* the instruction's immediate or branch target */
     JS_PLACE_MEMORY, /* the address or the displacement of its memory operand */
@@ -40,14 +25,10 @@ typedef enum js_gap_kind {
 typedef struct js_reference {
     uint32_t offset; /* of the instruction */
     uint8_t place;   /* js_reference_place */
-    uint8_t kind;    /* js_reference_kind */
+    uint8_t kind;    /* js_referent_kind, but not JS_REFERENT_NUMBER */
     uint32_t target_count;
-    const char *name; /* what a listing shows; may be NULL only for UNKNOWN and LABELS */
-    /* What is compared, if `name` leaves something out: an overload's signature, the whole of a long
-     * string, a constant's exact bytes. Else NULL. It must hold nothing that changes from run to run. A
-     * helper's key may list its aliases with '|' between them, and one in common is a match. */
-    const char *key;
-    const uint32_t *targets; /* offsets in this body */
+    const char *name;        /* may be NULL only for JS_REFERENT_UNKNOWN, LABEL and TABLE */
+    const uint32_t *targets; /* the offsets in this body that a LABEL or a TABLE stands for */
 } js_reference;
 
 /* Bytes of a body that are not instructions. */
@@ -73,6 +54,10 @@ typedef struct js_body {
     js_bytes gc_info;
     unsigned gc_format;
 } js_body;
+
+static inline js_reference_place js_operand_place(const js_operand *operand) {
+    return operand->kind == JS_OPERAND_MEMORY ? JS_PLACE_MEMORY : JS_PLACE_VALUE;
+}
 
 /* Something true of the run, such as "runtime" and ".NET 10.0.12". */
 typedef struct js_fact {
