@@ -29,14 +29,17 @@ typedef enum js_flow {
 enum {
     JS_IS_NOP = 1,
     JS_IS_LOCKED = 2,
-    JS_IS_MOVE = 4,          /* copies its source to its target, perhaps widening it */
-    JS_IS_ADDRESS_OF = 8,    /* lea, adr, adrp: computes its operand's address and reads nothing */
-    JS_IS_ADD = 16,          /* adds its sources */
-    JS_IS_UPPER_HALF = 32,   /* movk, movt: replaces a part of its target */
-    JS_IS_SINGLE = 64,       /* works on 32-bit floats */
-    JS_IS_DOUBLE = 128,      /* works on 64-bit floats */
-    JS_IS_FUSING_TEST = 256, /* fuses with any conditional jump that follows */
-    JS_IS_FUSING_MATH = 512, /* fuses with one that is JS_IS_FUSING_MATH too */
+    JS_IS_MOVE = 4,        /* copies its source to its target, perhaps widening it */
+    JS_IS_ADDRESS_OF = 8,  /* lea, adr, adrp: computes its operand's address and reads nothing */
+    JS_IS_ADD = 16,        /* adds its sources */
+    JS_IS_UPPER_HALF = 32, /* movk, movt: replaces a part of its target */
+    JS_IS_SINGLE = 64,     /* works on 32-bit floats */
+    JS_IS_DOUBLE = 128,    /* works on 64-bit floats */
+    /* An instruction fuses with a following conditional jump that has the same one of these. */
+    JS_IS_FUSING_TEST = 256,
+    JS_IS_FUSING_MATH = 512,
+    JS_IS_FUSING_COUNT = 1024,
+    JS_IS_FUSING = JS_IS_FUSING_TEST | JS_IS_FUSING_MATH | JS_IS_FUSING_COUNT,
 };
 
 typedef enum js_operand_kind {
@@ -56,7 +59,8 @@ typedef struct js_operand {
     uint32_t modifiers; /* shift, extension, lane or segment */
     uint16_t base;      /* the register of a register or memory operand, or 0 */
     uint16_t index;     /* or 0 */
-    uint8_t kind, access, scale;
+    uint8_t kind, access;
+    uint8_t scale;    /* of the index; for an Arm64 immediate, its shift in bits */
     uint8_t size;     /* in bytes; 0 if unknown */
     bool is_relative; /* every target, and memory based on the pc, whose `base` is then 0 */
     /* Where the bytes of `value` are in an x86 instruction; the size is 0 elsewhere. */
@@ -112,7 +116,7 @@ typedef struct js_instruction_text {
     js_span mnemonic; /* with its prefixes */
     /* By the operand's index in the record, whatever the syntax. Empty if it is not written. */
     js_span operands[JS_OPERAND_LIMIT];
-    js_span numbers[JS_OPERAND_LIMIT]; /* the part of each that spells `value`, without a sign */
+    js_span numbers[JS_OPERAND_LIMIT]; /* the part of each that spells `value` */
 } js_instruction_text;
 
 bool js_format(js_decoder *decoder, js_bytes bytes, uint64_t address, js_syntax syntax,
