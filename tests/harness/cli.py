@@ -1,0 +1,66 @@
+"""Running programs to their end."""
+
+import contextlib
+import json
+import os
+import shlex
+import signal
+import subprocess
+
+from .places import BUILD, JITSCOPE
+
+TIMEOUT = 180
+
+
+def environment(additions=None):
+    """This process's environment, without what would make results depend on the user or the network."""
+    unwanted = ("DOTNET_", "COMPlus_", "DEBUGINFOD_", "PYTHON")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    added = {name: str(value) for name, value in (additions or {}).items()}
+    return {**kept, "LC_ALL": "C.UTF-8", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", **added}
+
+
+def run(command, *, status=0, env=None, input=None, cwd=None, timeout=TIMEOUT, merge=False):
+    """Gives a CompletedProcess with text output. `status` is the exit status required, or None for any.
+
+    `env` adds to the environment, and `merge` sends standard error to standard output.
+    """
+    command = [str(word) for word in command]
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL if input is None else subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if merge else subprocess.PIPE,
+        env=environment(env),
+        cwd=cwd,
+        encoding="utf-8",
+        errors="backslashreplace",
+        start_new_session=True,
+    ) as child:
+        try:
+            stdout, stderr = child.communicate(input, timeout)
+        except BaseException as interruption:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+            if not isinstance(interruption, subprocess.TimeoutExpired):
+                raise
+            said = (interruption.stdout or b"").decode(errors="backslashreplace")
+            raise AssertionError(f"{shlex.join(command)}\nran over {timeout} s\n{said[-4000:]}") from None
+    assert status in (None, child.returncode), (
+        f"{shlex.join(command)}\nended with {child.returncode}, not {status}\n{stdout[-4000:]}{stderr or ''}"
+    )
+    return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
+
+
+def jitscope(*arguments, **options):
+    """Runs the built jitscope. The options are those of `run`."""
+    return run([JITSCOPE, *arguments], **options)
+
+
+def jitscope_json(*arguments, **options):
+    return json.loads(jitscope(*arguments, "--json", **options).stdout)
+
+
+def tool(name):
+    """The program built from tests/tools/NAME.c."""
+    return BUILD / "tests" / name

@@ -1,0 +1,80 @@
+"""Building the programs to debug. Results are kept in the build folder, so treat them as read-only."""
+
+import fcntl
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+from .cli import run
+from .places import BUILD, CACHE, PROGRAMS, require
+
+REFERENCE = CACHE / "dotnet" / "reference"
+RUNTIME_CONFIG = {
+    "runtimeOptions": {
+        "rollForward": "LatestMajor",
+        "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"},
+    }
+}
+
+
+def build_once(name, inputs, options, make):
+    """Gives the file `name` in a folder of its own, calling make(path) unless nothing has changed."""
+    digest = hashlib.sha256(repr([str(item) for item in (*inputs, *options)]).encode())
+    for path in inputs:
+        digest.update(Path(path).read_bytes())
+    folder = BUILD / "programs" / f"{name}-{digest.hexdigest()[:12]}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder / name)
+            (folder / ".complete").touch()
+    return folder / name
+
+
+def compile_c(*sources, name=None, flags=("-O0",)):
+    """A `name` that ends in .so makes a shared library."""
+    name = name or Path(sources[0]).stem
+    options = ["-g", "-pthread", "-Wall", "-Wextra", "-D_GNU_SOURCE", f"-I{PROGRAMS}", *flags]
+    if name.endswith(".so"):
+        options += ["-shared", "-fPIC"]
+    return build_once(name, sources, options, lambda output: run(["cc", *sources, *options, "-o", output]))
+
+
+def probe_library():
+    return compile_c(PROGRAMS / "probe.c", name="libprobe.so")
+
+
+def csc_command():
+    sdk = require(CACHE / "dotnet" / "sdk")
+    return [
+        sdk / "dotnet",
+        max(sdk.glob("sdk/*/Roslyn/bincore/csc.dll"), key=lambda path: path.stat().st_mtime),
+    ]
+
+
+def reference_options():
+    return [f"-r:{path}" for path in sorted(require(REFERENCE).glob("*.dll"))]
+
+
+def compile_csharp(*sources, name=None, optimize=True, debug="portable", flags=(), beside=()):
+    """Gives an assembly that runs on every runtime, with libprobe.so and the files `beside` next to it.
+
+    `debug` is "portable", "embedded" or None.
+    """
+    name = name or Path(sources[0]).stem
+    beside = [probe_library(), *beside]
+    options = ["-nologo", "-unsafe", "-deterministic", "-optimize" + ("+" if optimize else "-"), *flags]
+    if debug:
+        options.append(f"-debug:{debug}")
+
+    def make(output):
+        run([*csc_command(), *options, *reference_options(), f"-out:{output}", *sources])
+        output.with_suffix(".runtimeconfig.json").write_text(json.dumps(RUNTIME_CONFIG))
+        for path in beside:
+            shutil.copy(path, output.parent)
+
+    return build_once(f"{name}.dll", [*sources, *beside], options, make)
