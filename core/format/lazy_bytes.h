@@ -1,0 +1,22 @@
+/* A large run of a target's memory that looks like one array, of which only the pages asked for are read. */
+#ifndef JS_FORMAT_LAZY_BYTES_H
+#define JS_FORMAT_LAZY_BYTES_H
+
+#include "support/cursor.h"
+
+typedef struct js_byte_source {
+    bool (*read)(void *context, uint64_t address, void *buffer, size_t size, js_error *error);
+    void *context;
+    uint64_t address; /* of the first byte */
+} js_byte_source;
+
+typedef struct js_lazy_bytes js_lazy_bytes;
+
+/* `bytes` gets the whole run, whose contents mean nothing until they are fetched. */
+js_lazy_bytes *js_lazy_create(js_byte_source source, size_t size, js_bytes *bytes, js_error *error);
+void js_lazy_destroy(js_lazy_bytes *lazy);
+
+/* Makes a slice of the run valid. A NULL `lazy` stands for bytes that are all there. */
+bool js_lazy_fetch(js_lazy_bytes *lazy, js_bytes slice, js_error *error);
+
+#endif
