@@ -1,0 +1,174 @@
+#include "runtime/runtime.h"
+
+#define ENTRY(name) extern const js_runtime_ops js_runtime_##name;
+#include "runtimes.inc"
+#undef ENTRY
+
+static const js_runtime_ops *const known_runtimes[] = {
+#define ENTRY(name) &js_runtime_##name,
+#include "runtimes.inc"
+#undef ENTRY
+    NULL,
+};
+
+js_runtime *js_runtime_open(const js_runtime_ops *ops, js_target *target, void *state, js_error *error) {
+    js_runtime *runtime = malloc(sizeof *runtime);
+    if (!runtime) {
+        js_fail_memory(error);
+        return NULL;
+    }
+    *runtime = (js_runtime){.ops = ops, .target = target, .state = state};
+    if (ops->open(runtime, error))
+        return runtime;
+    free(runtime);
+    return NULL;
+}
+
+js_runtime *js_runtime_detect(js_target *target, js_error *error) {
+    js_error cause = {JS_NOT_FOUND, "no .NET or Mono runtime has started in this process"};
+    for (const js_runtime_ops *const *ops = known_runtimes; *ops; ops++) {
+        js_error failure = {0};
+        js_runtime *runtime = js_runtime_open(*ops, target, NULL, &failure);
+        if (runtime)
+            return runtime;
+        if (failure.status != JS_NOT_FOUND)
+            cause = failure;
+    }
+    js_fail_as(error, &cause);
+    return NULL;
+}
+
+static void destroy_method(js_method *method) {
+    if (method)
+        js_arena_deinit(&method->arena);
+    free(method);
+}
+
+void js_runtime_sweep(js_runtime *runtime) {
+    for (size_t i = 0; i < runtime->departed.count; i++)
+        destroy_method(runtime->departed.items[i]);
+    if (runtime->departed.count)
+        js_map_deinit(&runtime->answers);
+    runtime->departed.count = 0;
+}
+
+void js_runtime_destroy(js_runtime *runtime) {
+    if (!runtime)
+        return;
+    runtime->ops->close(runtime);
+    js_runtime_sweep(runtime);
+    for (size_t i = 0; i < runtime->methods.capacity; i++)
+        destroy_method(runtime->methods.slots[i].value);
+    js_map_deinit(&runtime->methods);
+    js_map_deinit(&runtime->answers);
+    free(runtime->departed.items);
+    free(runtime);
+}
+
+static bool same_code(const js_code *a, const js_code *b) {
+    return a->start == b->start && a->size == b->size && a->is_stub == b->is_stub && a->handle == b->handle &&
+           memcmp(a->private, b->private, sizeof a->private) == 0;
+}
+
+static bool retire(js_method *method, js_error *error) {
+    if (!js_vector_push(&method->runtime->departed, method))
+        return js_fail_memory(error);
+    js_map_remove(&method->runtime->methods, method->code.start);
+    method->is_gone = true;
+    return true;
+}
+
+static js_method *record_of(js_runtime *runtime, const js_code *code, js_error *error) {
+    js_method *method = js_map_get(&runtime->methods, code->start);
+    if (!method || !same_code(&method->code, code)) {
+        if (method && !retire(method, error))
+            return NULL;
+        method = calloc(1, sizeof *method);
+        if (!method || !js_map_put(&runtime->methods, code->start, method)) {
+            free(method);
+            js_fail_memory(error);
+            return NULL;
+        }
+        method->code = *code;
+        method->runtime = runtime;
+    }
+    method->checked_epoch = js_target_epoch(runtime->target);
+    return method;
+}
+
+js_method *js_runtime_method_at(js_runtime *runtime, uint64_t address, js_error *error) {
+    if (runtime->epoch != js_target_epoch(runtime->target)) {
+        runtime->epoch = js_target_epoch(runtime->target);
+        js_map_deinit(&runtime->answers);
+    }
+    /* The runtime's own address stands for "none of mine". */
+    void *answer = js_map_get(&runtime->answers, address);
+    if (!answer) {
+        js_code code = {0};
+        js_error failure = {0};
+        if (runtime->ops->find(runtime, address, &code, &failure))
+            answer = record_of(runtime, &code, error);
+        else if (failure.status == JS_NOT_FOUND)
+            answer = runtime;
+        else
+            js_fail_as(error, &failure);
+        if (answer)
+            js_map_put(&runtime->answers, address, answer);
+    }
+    if (answer != runtime)
+        return answer;
+    js_error_set(error, JS_NOT_FOUND, "there is no managed code at 0x%" PRIx64, address);
+    return NULL;
+}
+
+bool js_method_is_current(js_method *method) {
+    js_runtime *runtime = method->runtime;
+    bool is_doubtful = method->code.may_unload && method->checked_epoch != js_target_epoch(runtime->target);
+    if (!method->is_gone && is_doubtful &&
+        js_runtime_method_at(runtime, method->code.start, NULL) != method) {
+        if (!method->is_gone)
+            retire(method, NULL);
+        return false;
+    }
+    return !method->is_gone;
+}
+
+typedef struct listing {
+    js_runtime *runtime;
+    js_methods *methods;
+} listing;
+
+static bool add_listed(void *context, const js_code *code, js_error *error) {
+    const listing *self = context;
+    js_method *method = record_of(self->runtime, code, error);
+    return method && (js_vector_push(self->methods, method) || js_fail_memory(error));
+}
+
+static int compare_methods(const void *a, const void *b) {
+    return JS_COMPARE((*(js_method *const *)a)->code.start, (*(js_method *const *)b)->code.start);
+}
+
+bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *methods, js_error *error) {
+    if (!runtime->ops->list(runtime, precompiled, add_listed, &(listing){runtime, methods}, error))
+        return false;
+    js_vector_sort(methods, compare_methods);
+    return true;
+}
+
+bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *methods, js_error *error) {
+    char *end;
+    uint64_t address = strtoull(method, &end, 16);
+    if (strncasecmp(method, "0x", 2) == 0 && !*end) {
+        js_method *found = js_runtime_method_at(runtime, address, error);
+        return found && (js_vector_push(methods, found) || js_fail_memory(error));
+    }
+    JS_AUTO_FREE js_methods all = {0};
+    if (!js_runtime_methods(runtime, true, &all, error))
+        return false;
+    size_t before = methods->count;
+    for (size_t i = 0; i < all.count; i++)
+        if (js_method_name_matches(method, js_method_identity(all.items[i])->name) &&
+            !js_vector_push(methods, all.items[i]))
+            return js_fail_memory(error);
+    return methods->count > before || js_fail(error, JS_NOT_FOUND, "no compiled method matches '%s'", method);
+}

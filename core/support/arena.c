@@ -1,0 +1,68 @@
+#include "support/arena.h"
+
+#include "support/vector.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FIRST_BLOCK = 256, LARGEST_STEP = 1 << 20, ALIGNMENT = 8 };
+
+struct js_arena_block {
+    struct js_arena_block *older;
+    size_t size;
+    uint8_t data[];
+};
+
+void js_arena_deinit(js_arena *arena) {
+    while (arena->newest) {
+        struct js_arena_block *block = arena->newest;
+        arena->newest = block->older;
+        free(block);
+    }
+    arena->used = 0;
+}
+
+void *js_arena_alloc(js_arena *arena, size_t count, size_t size) {
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
+        return NULL;
+    total = (total + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    struct js_arena_block *block = arena->newest;
+    if (!block || total > block->size - arena->used) {
+        size_t step = block ? JS_MIN(block->size * 2, LARGEST_STEP) : FIRST_BLOCK;
+        step = JS_MAX(step, total);
+        block = calloc(1, sizeof *block + step);
+        if (!block)
+            return NULL;
+        block->older = arena->newest;
+        block->size = step;
+        *arena = (js_arena){block, 0};
+    }
+    arena->used += total;
+    return block->data + arena->used - total;
+}
+
+void *js_arena_copy(js_arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = js_arena_alloc(arena, count, size);
+    if (copy && count)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+char *js_arena_string(js_arena *arena, const char *string) {
+    return js_arena_copy(arena, string, strlen(string) + 1, 1);
+}
+
+char *js_arena_format(js_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *formatted;
+    int length = vasprintf(&formatted, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return NULL;
+    char *copy = js_arena_string(arena, formatted);
+    free(formatted);
+    return copy;
+}

@@ -1,0 +1,20 @@
+/* The notes of a Linux core file. */
+#ifndef JS_TARGET_CORE_NOTES_H
+#define JS_TARGET_CORE_NOTES_H
+
+#include "target/target.h"
+
+#include <libelf.h>
+
+typedef struct js_core_notes {
+    js_threads threads;
+    js_mappings files;
+    uint64_t entry_point, vdso;
+    int64_t pid;
+} js_core_notes;
+
+/* Adds the notes of one segment. The results point into `segment`. */
+bool js_core_notes_read(js_core_notes *notes, const js_cpu *cpu, Elf_Data *segment, js_error *error);
+void js_core_notes_deinit(js_core_notes *notes);
+
+#endif

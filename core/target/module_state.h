@@ -1,0 +1,32 @@
+/* The inside of a module, shared by the files of this folder. */
+#ifndef JS_TARGET_MODULE_STATE_H
+#define JS_TARGET_MODULE_STATE_H
+
+#include "support/map.h"
+#include "target/native.h"
+
+typedef struct js_module_state {
+    js_module module;
+    uint64_t identity;
+    uint64_t checked_epoch;
+    js_arena arena;
+
+    bool opened;
+    js_error failure;
+    const char *local_path;
+    int descriptor; /* until libdw takes it */
+    Elf *elf;       /* likewise */
+    js_buffer image;
+    Dwfl *dwfl;
+    Dwfl_Module *dwfl_module;
+
+    js_map places; /* by address */
+} js_module_state;
+
+static inline js_module_state *js_module_state_of(const js_module *module) {
+    return (js_module_state *)module;
+}
+
+void js_module_close(js_module_state *state);
+
+#endif

@@ -1,0 +1,128 @@
+/* Names and lines of native code. */
+#include "target/module_state.h"
+
+#include <dwarf.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI's own name
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+
+typedef struct cached_place {
+    js_native_place place;
+    bool has_line;
+} cached_place;
+
+static bool is_export(const GElf_Sym *symbol, const char *found, const char *wanted) {
+    return found && symbol->st_shndx != SHN_UNDEF && strcmp(found, wanted) == 0;
+}
+
+static Elf_Scn *dynamic_symbols(Elf *elf, GElf_Shdr *header) {
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)))
+        if (gelf_getshdr(section, header) && header->sh_type == SHT_DYNSYM)
+            break;
+    return section;
+}
+
+bool js_module_export(js_target *target, const js_module *module, const char *name, uint64_t *address) {
+    uint64_t bias;
+    Elf *elf = js_module_elf(target, module, &bias, NULL);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    /* Asking libdw would open the module's debug file, so it serves only images without sections. */
+    Elf_Scn *section = elf ? dynamic_symbols(elf, &header) : NULL;
+    if (section) {
+        Elf_Data *symbols = elf_getdata(section, NULL);
+        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+            if (is_export(&symbol, elf_strptr(elf, header.sh_link, symbol.st_name), name)) {
+                *address = symbol.st_value + bias;
+                return true;
+            }
+        return false;
+    }
+    Dwfl_Module *opened = js_module_state_of(module)->dwfl_module;
+    int count = elf ? dwfl_module_getsymtab(opened) : 0;
+    for (int i = 0; i < count; i++) {
+        const char *found = dwfl_module_getsym_info(opened, i, &symbol, address, NULL, NULL, NULL);
+        if (is_export(&symbol, found, name))
+            return true;
+    }
+    return false;
+}
+
+const js_module *js_native_export(js_target *target, const char *name, uint64_t *address) {
+    const js_module *module;
+    for (size_t i = 0; (module = js_module_by_index(target, i)); i++)
+        if (js_module_export(target, module, name, address))
+            break;
+    return module;
+}
+
+static void find_symbol(js_module_state *state, uint64_t address, js_native_place *place) {
+    GElf_Off offset;
+    GElf_Sym symbol;
+    const char *name = dwfl_module_addrinfo(state->dwfl_module, address, &offset, &symbol, NULL, NULL, NULL);
+    /* A label without a size says nothing of the code after it. */
+    if (!name || (offset >= symbol.st_size && offset != 0 && GELF_ST_TYPE(symbol.st_info) != STT_FUNC))
+        return;
+    const char *plain = js_arena_format(&state->arena, "%.*s", (int)strcspn(name, "@"), name);
+    bool is_mangled = plain && strncmp(plain, "_Z", 2) == 0;
+    JS_AUTO_FREE char *demangled = is_mangled ? __cxa_demangle(plain, NULL, NULL, NULL) : NULL;
+    place->function = demangled ? js_arena_string(&state->arena, demangled) : plain;
+    place->function_start = address - offset;
+}
+
+/* libdw finds units through .debug_aranges alone, which clang does not write. */
+static Dwarf_Line *find_line_row(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit) {
+    Dwarf_Addr bias;
+    Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
+    if (!dwarf)
+        return NULL;
+    if (dwarf_addrdie(dwarf, address - bias, unit))
+        return dwarf_getsrc_die(unit, address - bias);
+    for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;)
+        if (dwarf_haspc(unit, address - bias) > 0)
+            return dwarf_getsrc_die(unit, address - bias);
+    return NULL;
+}
+
+static void find_line(js_module_state *state, uint64_t address, js_native_place *place) {
+    Dwarf_Die unit;
+    Dwarf_Line *row = find_line_row(state->dwfl_module, address, &unit);
+    int line;
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    if (!file || dwarf_lineno(row, &line) != 0 || line <= 0)
+        return;
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    bool is_relative = file[0] != '/' && folder && folder[0] == '/';
+    place->file = is_relative ? js_arena_format(&state->arena, "%s/%s", folder, file) : file;
+    place->line = place->file ? line : 0;
+}
+
+static js_native_place look_up(js_target *target, uint64_t address, bool wants_line) {
+    js_native_place nameless = {.module = js_module_at(target, address)};
+    if (!nameless.module || !js_module_dwfl(target, nameless.module, NULL))
+        return nameless;
+    js_module_state *state = js_module_state_of(nameless.module);
+    cached_place *cached = js_map_get(&state->places, address);
+    if (!cached) {
+        cached = js_arena_alloc(&state->arena, 1, sizeof *cached);
+        if (!cached || !js_map_put(&state->places, address, cached))
+            return nameless;
+        cached->place = nameless;
+        find_symbol(state, address, &cached->place);
+    }
+    if (wants_line && !cached->has_line) {
+        cached->has_line = true;
+        find_line(state, address, &cached->place);
+    }
+    return cached->place;
+}
+
+js_native_place js_native_symbol(js_target *target, uint64_t address) {
+    return look_up(target, address, false);
+}
+
+js_native_place js_native_symbol_and_line(js_target *target, uint64_t address) {
+    return look_up(target, address, true);
+}

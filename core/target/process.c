@@ -1,0 +1,143 @@
+#include "target/process.h"
+
+#include "target/target_state.h"
+#include "target/tracer.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#ifdef __aarch64__
+#define HOST_CPU js_cpu_arm64
+#else
+#define HOST_CPU js_cpu_x64
+#endif
+
+typedef struct process {
+    int pid;
+    int memory;
+    js_tids held;
+    js_buffer root;
+} process;
+
+static size_t read_memory(void *source, uint64_t address, void *buffer, size_t size) {
+    const process *self = source;
+    ssize_t got = pread(self->memory, buffer, size, (off_t)address);
+    return got < 0 ? 0 : got;
+}
+
+static bool list_threads(void *source, js_threads *threads, js_error *error) {
+    const process *self = source;
+    JS_AUTO_FREE js_tids listed = {0};
+    if (!self->held.count && !js_list_tids(self->pid, &listed, error))
+        return false;
+    const js_tids *tids = self->held.count ? &self->held : &listed;
+    for (size_t i = 0; i < tids->count; i++) {
+        js_thread thread = {.tid = tids->items[i]};
+        js_tracer_registers(&HOST_CPU, tids->items[i], &thread.registers);
+        if (!js_vector_push(threads, thread))
+            return js_fail_memory(error);
+    }
+    return true;
+}
+
+static char *skip_field(char *text) {
+    text += strcspn(text, " ");
+    return text + strspn(text, " ");
+}
+
+/* "START-END rwxp OFFSET DEVICE INODE PATH" */
+static js_mapping parse_mapping(char *line) {
+    js_mapping mapping = {0};
+    line[strcspn(line, "\n")] = '\0';
+    mapping.start = strtoull(line, &line, 16);
+    mapping.end = strtoull(line + (*line == '-'), &line, 16);
+    line = skip_field(line);
+    for (unsigned i = 0; i < 4 && line[i]; i++)
+        mapping.flags |= (unsigned)(line[i] == "rwxs"[i]) << i;
+    line = skip_field(line);
+    mapping.file_offset = strtoull(line, NULL, 16);
+    mapping.path = skip_field(skip_field(skip_field(line)));
+    return mapping;
+}
+
+static bool list_mappings(void *source, js_arena *paths, js_mappings *mappings, js_error *error) {
+    const process *self = source;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/maps", self->pid);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return js_fail_errno(error, "cannot open %s", path);
+    JS_AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    bool listed = true;
+    while (listed && getline(&line, &capacity, file) > 0) {
+        js_mapping mapping = parse_mapping(line);
+        listed = (mapping.path = js_arena_string(paths, mapping.path)) && js_vector_push(mappings, mapping);
+    }
+    fclose(file);
+    return listed || js_fail_memory(error);
+}
+
+static void locate(void *source, const char *path, js_buffer *local_path) {
+    const process *self = source;
+    js_buffer_put(local_path, js_buffer_text(&self->root));
+    js_buffer_append(local_path, path, js_path_length_without_deleted(path));
+}
+
+static void close_process(void *source) {
+    process *self = source;
+    js_tracer_release(&self->held);
+    js_close_descriptor(&self->memory);
+    js_buffer_deinit(&self->root);
+    free(self);
+}
+
+static const js_target_ops process_ops = {read_memory, list_threads, list_mappings,
+                                          locate,      NULL,         close_process};
+
+static bool has_own_mounts(int pid) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/ns/mnt", pid);
+    struct stat theirs, ours;
+    return stat(path, &theirs) == 0 && stat("/proc/self/ns/mnt", &ours) == 0 && theirs.st_ino != ours.st_ino;
+}
+
+static bool open_process(process *self, const char *sysroot, bool stop, js_error *error) {
+    if (stop && !js_tracer_stop(self->pid, &self->held, error))
+        return false;
+    /* The main thread may have exited, and then has no memory or maps. */
+    if (stop)
+        self->pid = self->held.items[0];
+    if (sysroot)
+        js_buffer_put(&self->root, sysroot);
+    else if (has_own_mounts(self->pid))
+        js_buffer_printf(&self->root, "/proc/%d/root", self->pid);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/mem", self->pid);
+    self->memory = open(path, O_RDONLY | O_CLOEXEC);
+    if (self->memory < 0)
+        return js_fail_errno(error, "cannot open %s", path);
+    return js_buffer_check(&self->root, error);
+}
+
+static js_target *create(int pid, const char *sysroot, bool stop, js_error *error) {
+    process *self = malloc(sizeof *self);
+    if (!self) {
+        js_fail_memory(error);
+        return NULL;
+    }
+    *self = (process){.pid = pid, .memory = -1};
+    if (open_process(self, sysroot, stop, error))
+        return js_target_create(&HOST_CPU, &process_ops, self, error);
+    close_process(self);
+    return NULL;
+}
+
+js_target *js_process_attach(int pid, const char *sysroot, js_error *error) {
+    return create(pid, sysroot, true, error);
+}
+
+js_target *js_process_observe(int pid, const char *sysroot, js_error *error) {
+    return create(pid, sysroot, false, error);
+}

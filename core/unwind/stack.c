@@ -1,0 +1,66 @@
+#include "unwind/step.h"
+
+js_unwinder *js_unwinder_create(js_target *target, js_error *error) {
+    js_unwinder *unwinder = calloc(1, sizeof *unwinder);
+    if (unwinder)
+        unwinder->target = target;
+    else
+        js_fail_memory(error);
+    return unwinder;
+}
+
+void js_unwinder_destroy(js_unwinder *unwinder) {
+    if (!unwinder)
+        return;
+    js_map_deinit(&unwinder->native_rules);
+    js_arena_deinit(&unwinder->arena);
+    free(unwinder);
+}
+
+/* A return address in unknown code is a frame that cannot be stepped. Anywhere else it is no frame. */
+static bool accept_caller(js_unwinder *unwinder, js_runtime *runtime, js_frame *caller, js_error *end) {
+    if (js_frame_identify(unwinder, runtime, caller, end) || caller->interrupted)
+        return true;
+    const js_mapping *mapping = js_target_mapping_at(unwinder->target, caller->place);
+    if (mapping && ((mapping->flags & JS_MAP_EXECUTE) || (mapping->flags == 0 && *mapping->path)))
+        return true;
+    if (end->status != JS_NOT_FOUND)
+        return false;
+    return js_fail(end, JS_CORRUPT, "the stack is corrupt: return address 0x%" PRIx64 " is not in any code",
+                   caller->pc);
+}
+
+bool js_unwinder_walk(js_unwinder *unwinder, js_runtime *runtime, const js_thread *thread,
+                      js_frame_visitor *visit, void *context, js_error *end) {
+    js_error unheard;
+    end = end ? end : &unheard;
+    const js_cpu *cpu = js_target_cpu(unwinder->target);
+    if (!js_register_known(&thread->registers, cpu->pc) || !js_register_known(&thread->registers, cpu->sp))
+        return js_fail(end, JS_UNREADABLE, "the thread is not stopped, so its registers cannot be read");
+
+    js_frame frames[2] = {{.registers = thread->registers, .interrupted = true}};
+    js_frame_identify(unwinder, runtime, &frames[0], NULL);
+    /* Signal frames can move sp anywhere, so a cycle is found by comparing with each 2^n-th frame. */
+    uint64_t marked_pc = 0, marked_sp = 0;
+    for (size_t depth = 0; depth < JS_FRAME_LIMIT; depth++) {
+        js_frame *frame = &frames[depth % 2], *caller = &frames[1 - depth % 2];
+        js_step_result result = js_frame_step(unwinder, runtime, frame, caller, end);
+        if (!visit(context, frame) || result == JS_STEP_OUTERMOST)
+            return true;
+        if (result == JS_STEP_FAILED) {
+            js_error cause;
+            if (!js_frame_identify(unwinder, runtime, frame, &cause) && cause.status != JS_NOT_FOUND)
+                *end = cause;
+            return false;
+        }
+        if (!accept_caller(unwinder, runtime, caller, end))
+            return false;
+        if ((depth & (depth + 1)) == 0) {
+            marked_pc = frame->pc;
+            marked_sp = frame->sp;
+        }
+        if (caller->pc == marked_pc && caller->sp == marked_sp)
+            return js_fail(end, JS_CORRUPT, "the stack is corrupt: its frames form a cycle");
+    }
+    return js_fail(end, JS_LIMIT, "the stack has more than %d frames", JS_FRAME_LIMIT);
+}

@@ -1,0 +1,168 @@
+#include "unwind/step.h"
+
+#include "unwind/native_rule.h"
+#include "unwind/x64_follow.h"
+
+typedef struct cached_rule {
+    const js_module *module;
+    js_rule rule;
+} cached_rule;
+
+static const js_rule *native_rule(js_unwinder *unwinder, uint64_t address, js_error *error) {
+    const js_module *module = js_module_at(unwinder->target, address);
+    if (!module) {
+        js_error_set(error, JS_NOT_FOUND, "the code at 0x%" PRIx64 " has no unwind information", address);
+        return NULL;
+    }
+    cached_rule *cached = js_map_get(&unwinder->native_rules, address);
+    if (cached && cached->module == module)
+        return &cached->rule;
+    cached_rule found = {.module = module};
+    if (!js_native_rule(unwinder->target, module, address, &found.rule, error))
+        return NULL;
+    cached = js_arena_copy(&unwinder->arena, &found, 1, sizeof found);
+    if (cached && js_map_put(&unwinder->native_rules, address, cached))
+        return &cached->rule;
+    js_fail_memory(error);
+    return NULL;
+}
+
+static const js_rule *table_rule(js_unwinder *unwinder, js_method *method, uint64_t address,
+                                 js_error *error) {
+    if (!method)
+        return native_rule(unwinder, address, error);
+    const js_rule_table *rules = js_method_rules(method, error);
+    return rules ? js_rule_table_find(rules, address - method->code.start) : NULL;
+}
+
+bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_error *error) {
+    const js_cpu *cpu = js_target_cpu(unwinder->target);
+    frame->pc = frame->registers.values[cpu->pc];
+    frame->sp = frame->registers.values[cpu->sp];
+    frame->place = frame->pc - !frame->interrupted;
+    frame->method = runtime ? js_runtime_method_at(runtime, frame->place, NULL) : NULL;
+    frame->kind = !frame->method                ? JS_FRAME_NATIVE
+                  : frame->method->code.is_stub ? JS_FRAME_STUB
+                                                : JS_FRAME_MANAGED;
+    if (frame->method || js_module_at(unwinder->target, frame->place))
+        return true;
+    js_error failure;
+    if (runtime && !js_runtime_method_at(runtime, frame->place, &failure) && failure.status != JS_NOT_FOUND)
+        return js_fail_as(error, &failure);
+    return js_fail(error, JS_NOT_FOUND, "0x%" PRIx64 " is in no known code", frame->pc);
+}
+
+typedef struct rule_sources {
+    js_unwinder *unwinder;
+    js_runtime *runtime;
+} rule_sources;
+
+static const js_rule *rule_at(void *context, uint64_t address) {
+    const rule_sources *sources = context;
+    js_method *method = sources->runtime ? js_runtime_method_at(sources->runtime, address, NULL) : NULL;
+    return table_rule(sources->unwinder, method, address, NULL);
+}
+
+static bool is_mapped_code(js_target *target, uint64_t address) {
+    const js_mapping *mapping = js_target_mapping_at(target, address);
+    return mapping && (mapping->flags == 0 || (mapping->flags & JS_MAP_EXECUTE));
+}
+
+bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame, js_rule *rule,
+                   js_error *error) {
+    const js_rule *found = table_rule(unwinder, frame->method, frame->place, error);
+    if (found) {
+        *rule = *found;
+        return true;
+    }
+    if (error->status != JS_NOT_FOUND || (!frame->interrupted && frame->kind != JS_FRAME_STUB))
+        return false;
+    js_target *target = unwinder->target;
+    /* A call through a bad pointer faults before the callee has done anything. */
+    if (!frame->method && !is_mapped_code(target, frame->pc)) {
+        *rule = js_rule_at_entry(js_target_cpu(target));
+        return true;
+    }
+    return js_target_cpu(target) == &js_cpu_x64 &&
+           js_x64_follow(target, &frame->registers, rule_at, &(rule_sources){unwinder, runtime}, rule);
+}
+
+static bool address_of(const js_frame *frame, const js_cpu *cpu, js_place place, uint64_t *address,
+                       js_error *error) {
+    if (place.base != JS_BASE_CFA && !js_register_known(&frame->registers, place.base))
+        return js_fail(error, JS_UNREADABLE, "the frame at 0x%" PRIx64 " needs %s, which is not known",
+                       frame->pc,
+                       place.base < cpu->register_count ? cpu->register_names[place.base] : "a register");
+    *address = (place.base == JS_BASE_CFA ? frame->cfa : frame->registers.values[place.base]) + place.offset;
+    return true;
+}
+
+static bool value_of(js_target *target, const js_frame *frame, js_place place, uint64_t *value,
+                     js_error *error) {
+    return address_of(frame, js_target_cpu(target), place, value, error) &&
+           (place.kind == JS_PLACE_VALUE || js_target_read_u64(target, *value, value, error));
+}
+
+static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_step *step, js_error *error) {
+    const js_cpu *cpu = js_target_cpu(target);
+    uint64_t value;
+    if (!value_of(target, frame, rule->cfa, &value, error))
+        return false;
+    frame->cfa = value;
+    js_registers *caller = &step->caller;
+    *caller = frame->registers;
+    caller->known &= cpu->preserved | (uint64_t)(cpu->return_column != cpu->pc) << cpu->return_column;
+    js_register_set(caller, cpu->sp, frame->cfa);
+    for (unsigned i = 0; i < rule->save_count; i++) {
+        js_place place = rule->saves[i];
+        bool is_return = place.number == cpu->return_column;
+        if (place.number >= cpu->register_count)
+            continue;
+        if (place.kind != JS_PLACE_UNKNOWN &&
+            value_of(target, frame, place, &value, is_return ? error : NULL))
+            js_register_set(caller, place.number, value);
+        else if (is_return)
+            return false;
+        else
+            caller->known &= ~(UINT64_C(1) << place.number);
+        if (is_return && place.kind == JS_PLACE_MEMORY)
+            address_of(frame, cpu, place, &step->return_slot, NULL);
+    }
+    if (!js_register_known(caller, cpu->return_column))
+        return js_fail(error, JS_CORRUPT, "the rule at 0x%" PRIx64 " gives no return address", frame->pc);
+    js_register_set(caller, cpu->pc, caller->values[cpu->return_column]);
+    return true;
+}
+
+js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_frame *caller,
+                             js_error *error) {
+    const js_cpu *cpu = js_target_cpu(unwinder->target);
+    js_rule rule;
+    frame->cfa = 0;
+    if (!js_frame_rule(unwinder, runtime, frame, &rule, error))
+        return JS_STEP_FAILED;
+    const js_place *return_place = js_rule_place(&rule, cpu->return_column);
+    if (return_place && return_place->kind == JS_PLACE_UNKNOWN)
+        return JS_STEP_OUTERMOST;
+    if (rule.is_signal_frame) {
+        frame->kind = JS_FRAME_SIGNAL;
+        frame->place = frame->pc;
+    }
+
+    js_step step = {.callee = &frame->registers,
+                    .callee_method = frame->method,
+                    .caller_interrupted = rule.is_signal_frame};
+    if (!apply(unwinder->target, &rule, frame, &step, error))
+        return JS_STEP_FAILED;
+    bool repaired = runtime && runtime->ops->repair && runtime->ops->repair(runtime, &step);
+    *caller =
+        (js_frame){.registers = step.caller, .interrupted = step.caller_interrupted, .repaired = repaired};
+    frame->cfa = step.caller.values[cpu->sp];
+
+    /* Only a signal can change stacks, and only an interrupted frame can be empty. */
+    if (caller->interrupted || frame->cfa > frame->sp || (frame->cfa == frame->sp && frame->interrupted))
+        return JS_STEP_DONE;
+    js_error_set(error, JS_CORRUPT, "the stack is corrupt: the caller of 0x%" PRIx64 " is not above it",
+                 frame->pc);
+    return JS_STEP_FAILED;
+}

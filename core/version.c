@@ -1,0 +1,5 @@
+#include "jitscope/base.h"
+
+const char *js_version(void) {
+    return JITSCOPE_VERSION;
+}
