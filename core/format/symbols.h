@@ -1,5 +1,5 @@
 /* Symbol files: portable PDB, and Mono's formats 50 (.mdb) and 32, behind one interface. A method is
- * decoded when it is asked for. Strings stay valid until the file is closed. */
+ * decoded when it is asked for. Paths stay valid until the file is closed. */
 #ifndef JS_FORMAT_SYMBOLS_H
 #define JS_FORMAT_SYMBOLS_H
 
@@ -44,6 +44,7 @@ typedef struct js_method_details {
     JS_VECTOR(js_local) locals;
     JS_VECTOR(js_scope) scopes;
     JS_VECTOR(js_capture) captures;
+    js_arena arena;
 } js_method_details;
 
 void js_method_details_deinit(js_method_details *details);

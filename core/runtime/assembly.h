@@ -57,5 +57,11 @@ bool js_assembly_name_variables(js_assembly *assembly, uint32_t token, js_variab
  * A missing one is JS_NOT_FOUND. A stale one is JS_MISMATCH, and like any other failure it names the file
  * and is noted on the target. */
 js_symbols *js_assembly_symbols(js_assembly *assembly, js_error *error);
+/* For js_assembly_close. */
+void js_assembly_drop_symbols(js_assembly *assembly);
+
+/* Maps the file that the target, which may be NULL, knows as `path`. */
+bool js_assembly_map_file(js_target *target, const char *path, js_bytes *contents, js_error *error);
+js_byte_source js_target_byte_source(js_target *target, uint64_t address);
 
 #endif

@@ -18,7 +18,8 @@ typedef struct js_il_pair {
  * As in both runtimes' stack traces, an IL offset has the line of the last sequence point at or before it
  * that is not hidden. The prolog has the method's first line, a funclet's prolog the line that follows it,
  * an epilog the line before it, and unmapped code none. A Windows path gets forward slashes, so that a
- * debugger can tell its file name. Without a symbol file, or any line in it, the result is JS_NOT_FOUND. */
+ * debugger can tell its file name. Without a symbol file, or any line in it, the result is JS_NOT_FOUND;
+ * method->lines.prolog_end is set even then. */
 bool js_il_lines(js_method *method, js_assembly *assembly, uint32_t token, const js_il_pair *pairs,
                  size_t count, js_error *error);
 

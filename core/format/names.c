@@ -1,0 +1,522 @@
+#include "format/speller.h"
+
+#include "support/vector.h"
+
+enum {
+    ELEMENT_POINTER = 0x0f,
+    ELEMENT_BY_REFERENCE = 0x10,
+    ELEMENT_VALUE_TYPE = 0x11,
+    ELEMENT_CLASS = 0x12,
+    ELEMENT_TYPE_PARAMETER = 0x13,
+    ELEMENT_ARRAY = 0x14,
+    ELEMENT_INSTANCE = 0x15,
+    ELEMENT_TYPED_REFERENCE = 0x16,
+    ELEMENT_FUNCTION_POINTER = 0x1b,
+    ELEMENT_VECTOR = 0x1d,
+    ELEMENT_METHOD_PARAMETER = 0x1e,
+    ELEMENT_REQUIRED_MODIFIER = 0x1f,
+    ELEMENT_OPTIONAL_MODIFIER = 0x20,
+    ELEMENT_SENTINEL = 0x41,
+    ELEMENT_PINNED = 0x45,
+    /* ReadyToRun's additions. */
+    ELEMENT_PARAMETER_ROW = 0x3b,
+    ELEMENT_NATIVE_VALUE_TYPE = 0x3d,
+    ELEMENT_CANON = 0x3e,
+    ELEMENT_MODULE = 0x3f,
+
+    CONVENTION_GENERIC = 0x10,
+    VISIBILITY_MASK = 7,
+    VISIBILITY_FIRST_NESTED = 2,
+    RANK_LIMIT = 32,
+    /* Type specifications refer to each other, so a short signature can stand for a great deal of work. */
+    WORK_LIMIT = 64 * JS_NAME_LIMIT,
+    STEP_WORK = 16,
+};
+
+static const struct {
+    const char *keyword, *name;
+} primitives[] = {
+    [0x01] = {"void", "Void"},     [0x02] = {"bool", "Boolean"},  [0x03] = {"char", "Char"},
+    [0x04] = {"sbyte", "SByte"},   [0x05] = {"byte", "Byte"},     [0x06] = {"short", "Int16"},
+    [0x07] = {"ushort", "UInt16"}, [0x08] = {"int", "Int32"},     [0x09] = {"uint", "UInt32"},
+    [0x0a] = {"long", "Int64"},    [0x0b] = {"ulong", "UInt64"},  [0x0c] = {"float", "Single"},
+    [0x0d] = {"double", "Double"}, [0x0e] = {"string", "String"}, [0x18] = {"nint", "IntPtr"},
+    [0x19] = {"nuint", "UIntPtr"}, [0x1c] = {"object", "Object"},
+};
+
+const char *js_element_keyword(unsigned element) {
+    return element < JS_COUNT(primitives) ? primitives[element].keyword : NULL;
+}
+
+static const char *keyword_named(const char *name) {
+    for (size_t i = 0; i < JS_COUNT(primitives); i++)
+        if (primitives[i].name && strcmp(primitives[i].name, name) == 0)
+            return primitives[i].keyword;
+    return strcmp(name, "Decimal") == 0 ? "decimal" : NULL;
+}
+
+void js_speller_init(js_speller *speller, js_metadata *metadata, js_buffer *out) {
+    *speller = (js_speller){.metadata = metadata, .outer = metadata, .out = out, .start = out->size};
+}
+
+void js_speller_use(js_speller *speller, js_metadata *metadata) {
+    js_metadata_check(speller->metadata, js_speller_error(speller));
+    speller->metadata = metadata;
+}
+
+void js_speller_use_module(js_speller *speller, uint32_t index) {
+    if (!speller->resolve)
+        js_error_set(js_speller_error(speller), JS_CORRUPT, "a signature refers to another module");
+    if (!js_speller_ok(speller))
+        return;
+    js_error cause;
+    js_metadata *module = speller->resolve(speller->resolver_context, index, &cause);
+    if (module)
+        js_speller_use(speller, module);
+    else
+        speller->failure = cause;
+}
+
+bool js_speller_finish(js_speller *speller, js_error *error) {
+    js_arena_deinit(&speller->arena);
+    /* A failure in the metadata comes first, as the zeros that it gave may have caused the other. */
+    if (js_metadata_check(speller->metadata, &speller->failure) && js_speller_ok(speller))
+        return js_buffer_check(speller->out, error);
+    js_buffer_truncate(speller->out, speller->start);
+    return js_fail_as(error, &speller->failure);
+}
+
+static bool spend(js_speller *speller, size_t work) {
+    speller->work += work;
+    if (speller->work > WORK_LIMIT || speller->out->size - speller->start > JS_NAME_LIMIT)
+        js_error_set(js_speller_error(speller), JS_LIMIT, "a name is longer than %d bytes", JS_NAME_LIMIT);
+    return js_speller_ok(speller);
+}
+
+static void put(js_speller *speller, const char *text, size_t size) {
+    if (spend(speller, size))
+        js_buffer_append(speller->out, text, size);
+}
+
+void js_spell_text(js_speller *speller, const char *text) {
+    put(speller, text, strlen(text));
+}
+
+static void too_deep(js_speller *speller) {
+    js_error_set(js_speller_error(speller), JS_LIMIT, "a type is nested more than %d deep",
+                 JS_NAME_DEPTH_LIMIT);
+}
+
+static const char **allocate_names(js_speller *speller, size_t count) {
+    if (!count || !spend(speller, count * STEP_WORK))
+        return NULL;
+    const char **names = js_arena_alloc(&speller->arena, count, sizeof *names);
+    if (!names)
+        (void)js_fail_memory(js_speller_error(speller));
+    return names;
+}
+
+static js_type_arguments parameter_names(js_speller *speller, uint32_t owner) {
+    js_rows rows = js_metadata_find(speller->metadata, JS_TABLE_GENERIC_PARAM, JS_GENERIC_PARAM_OWNER, owner);
+    const char **names = allocate_names(speller, rows.end - rows.first);
+    size_t count = 0;
+    for (uint32_t row = rows.first; names && row < rows.end; row++)
+        names[count++] = js_metadata_string(speller->metadata, js_token(JS_TABLE_GENERIC_PARAM, row),
+                                            JS_GENERIC_PARAM_NAME);
+    return (js_type_arguments){names, count};
+}
+
+static void put_arguments(js_speller *speller, js_type_arguments arguments, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        js_spell_text(speller, i == first ? "<" : ", ");
+        js_spell_text(speller, arguments.items[i]);
+    }
+    if (first < end)
+        js_spell_text(speller, ">");
+}
+
+/* The token of the enclosing type, or 0. */
+static uint32_t enclosing_type(js_metadata *metadata, uint32_t type) {
+    if (js_token_table(type) == JS_TABLE_TYPE_REF) {
+        uint32_t scope = js_metadata_get(metadata, type, JS_TYPE_REF_SCOPE);
+        return js_token_table(scope) == JS_TABLE_TYPE_REF ? scope : 0;
+    }
+    if ((js_metadata_get(metadata, type, JS_TYPE_DEF_FLAGS) & VISIBILITY_MASK) < VISIBILITY_FIRST_NESTED)
+        return 0;
+    js_rows rows = js_metadata_find(metadata, JS_TABLE_NESTED_CLASS, JS_NESTED_CLASS, type);
+    if (rows.first == rows.end)
+        return 0;
+    return js_metadata_get(metadata, js_token(JS_TABLE_NESTED_CLASS, rows.first), JS_NESTED_ENCLOSING);
+}
+
+/* Writes List for List`1, and gives the 1. */
+static size_t put_without_arity(js_speller *speller, const char *name) {
+    const char *mark = strrchr(name, '`');
+    size_t digits = mark ? strspn(mark + 1, "0123456789") : 0;
+    bool has_arity = digits && !mark[1 + digits];
+    put(speller, name, has_arity ? (size_t)(mark - name) : strlen(name));
+    return has_arity ? strtoul(mark + 1, NULL, 10) : 0;
+}
+
+static void spell_named_type(js_speller *speller, uint32_t token, js_type_arguments arguments,
+                             bool is_owner) {
+    js_metadata *metadata = speller->metadata;
+    uint32_t chain[JS_NAME_DEPTH_LIMIT];
+    size_t depth = 0;
+    if (js_token_table(token) != JS_TABLE_TYPE_DEF && js_token_table(token) != JS_TABLE_TYPE_REF) {
+        js_error_set(js_speller_error(speller), JS_CORRUPT, "token %#x is not a type", token);
+        return;
+    }
+    for (uint32_t type = token; type; type = enclosing_type(metadata, type)) {
+        if (depth == JS_COUNT(chain)) {
+            too_deep(speller);
+            return;
+        }
+        chain[depth++] = type;
+    }
+    const char *space = js_metadata_string(metadata, chain[depth - 1], JS_TYPE_NAMESPACE);
+    if (!is_owner && depth == 1 && strcmp(space, "System") == 0) {
+        const char *keyword = keyword_named(js_metadata_string(metadata, token, JS_TYPE_NAME));
+        if (keyword) {
+            js_spell_text(speller, keyword);
+            return;
+        }
+    }
+    if (!arguments.count && js_token_table(token) == JS_TABLE_TYPE_DEF)
+        arguments = parameter_names(speller, token);
+    if (is_owner)
+        speller->generics.type = arguments;
+
+    js_spell_text(speller, space);
+    js_spell_text(speller, *space ? "." : "");
+    for (size_t used = 0; depth--;) {
+        size_t arity = put_without_arity(speller, js_metadata_string(metadata, chain[depth], JS_TYPE_NAME));
+        /* Not every compiler writes the arity, so the innermost type takes all that remain. */
+        size_t end = depth ? used + JS_MIN(arity, arguments.count - used) : arguments.count;
+        put_arguments(speller, arguments, used, end);
+        used = end;
+        js_spell_text(speller, depth ? "." : "");
+    }
+}
+
+static void spell_signature_type(js_speller *speller, js_cursor *signature, bool is_owner);
+
+static void spell_token(js_speller *speller, uint32_t token, js_type_arguments arguments, bool is_owner) {
+    if (js_token_table(token) != JS_TABLE_TYPE_SPEC) {
+        spell_named_type(speller, token, arguments, is_owner);
+        return;
+    }
+    js_metadata *outer = speller->outer;
+    speller->outer = speller->metadata;
+    js_cursor signature = js_cursor_at(js_metadata_blob(speller->metadata, token, 0), 0);
+    spell_signature_type(speller, &signature, is_owner);
+    speller->outer = outer;
+}
+
+static uint32_t read_type_token(js_cursor *signature) {
+    static const js_table tables[] = {JS_TABLE_TYPE_DEF, JS_TABLE_TYPE_REF, JS_TABLE_TYPE_SPEC,
+                                      JS_TABLE_COUNT};
+    uint32_t coded = js_cursor_packed(signature);
+    return js_token(tables[coded % 4], coded / 4);
+}
+
+/* Spells a type into the arena instead of the output. */
+static const char *set_aside(js_speller *speller, js_cursor *signature) {
+    size_t mark = speller->out->size;
+    js_spell_type(speller, signature);
+    const char *text = js_arena_string(&speller->arena, js_buffer_text(speller->out) + mark);
+    js_buffer_truncate(speller->out, mark);
+    if (!text)
+        (void)js_fail_memory(js_speller_error(speller));
+    return text ? text : "";
+}
+
+js_type_arguments js_spell_arguments(js_speller *speller, js_cursor *signature) {
+    size_t count = js_cursor_packed(signature);
+    if (count > js_cursor_remaining(signature))
+        signature->failed = true;
+    if (!js_cursor_check(signature, "a signature", js_speller_error(speller)))
+        return (js_type_arguments){0};
+    const char **names = allocate_names(speller, count);
+    for (size_t i = 0; names && i < count; i++)
+        names[i] = js_speller_ok(speller) ? set_aside(speller, signature) : "";
+    return (js_type_arguments){names, names ? count : 0};
+}
+
+static void spell_instance(js_speller *speller, js_cursor *signature, bool is_owner) {
+    js_metadata *current = speller->metadata;
+    if (js_cursor_u8(signature) == ELEMENT_MODULE) {
+        js_speller_use_module(speller, js_cursor_packed(signature));
+        js_cursor_u8(signature);
+    }
+    js_metadata *definer = speller->metadata;
+    uint32_t token = read_type_token(signature);
+    js_speller_use(speller, speller->outer);
+    js_type_arguments arguments = js_spell_arguments(speller, signature);
+    js_speller_use(speller, definer);
+    spell_named_type(speller, token, arguments, is_owner);
+    js_speller_use(speller, current);
+}
+
+static void spell_array_shape(js_speller *speller, js_cursor *signature) {
+    uint32_t rank = js_cursor_packed(signature);
+    for (int list = 0; list < 2; list++) { /* sizes, then lower bounds */
+        uint32_t count = js_cursor_packed(signature);
+        signature->failed |= rank > RANK_LIMIT || count > rank;
+        for (; count && !signature->failed; count--)
+            js_cursor_packed(signature);
+    }
+    js_spell_text(speller, rank == 1 ? "[*" : "[");
+    for (; rank > 1 && !signature->failed; rank--)
+        js_spell_text(speller, ",");
+    js_spell_text(speller, "]");
+}
+
+/* Leaves the cursor on the first parameter. */
+static const char *read_result(js_speller *speller, js_cursor *signature, uint32_t *parameter_count) {
+    if (js_cursor_u8(signature) & CONVENTION_GENERIC)
+        js_cursor_packed(signature);
+    *parameter_count = js_cursor_packed(signature);
+    return set_aside(speller, signature);
+}
+
+static void spell_list(js_speller *speller, js_cursor *signature, uint32_t count) {
+    for (uint32_t i = 0; i < count && js_speller_ok(speller); i++) {
+        js_spell_text(speller, i ? ", " : "");
+        js_spell_type(speller, signature);
+    }
+}
+
+static void spell_function_pointer(js_speller *speller, js_cursor *signature) {
+    uint32_t count;
+    const char *result = read_result(speller, signature, &count);
+    js_spell_text(speller, "delegate*<");
+    spell_list(speller, signature, count);
+    js_spell_text(speller, count ? ", " : "");
+    js_spell_text(speller, result);
+    js_spell_text(speller, ">");
+}
+
+static void spell_parameter(js_speller *speller, js_type_arguments arguments, const char *mark,
+                            uint32_t number) {
+    if (number < arguments.count)
+        js_spell_text(speller, arguments.items[number]);
+    else
+        js_buffer_printf(speller->out, "%s%u", mark, number);
+}
+
+static void spell_primitive(js_speller *speller, unsigned element, bool is_owner) {
+    if (!js_element_keyword(element)) {
+        js_error_set(js_speller_error(speller), JS_CORRUPT, "a signature has the unknown element %#x",
+                     element);
+        return;
+    }
+    js_spell_text(speller, is_owner ? "System." : "");
+    js_spell_text(speller, is_owner ? primitives[element].name : primitives[element].keyword);
+}
+
+static void spell_element(js_speller *speller, unsigned element, js_cursor *signature, bool is_owner) {
+    js_metadata *metadata = speller->metadata;
+    switch (element) {
+    case ELEMENT_POINTER:
+    case ELEMENT_VECTOR:
+        js_spell_type(speller, signature);
+        js_spell_text(speller, element == ELEMENT_POINTER ? "*" : "[]");
+        break;
+    case ELEMENT_ARRAY:
+        js_spell_type(speller, signature);
+        spell_array_shape(speller, signature);
+        break;
+    case ELEMENT_BY_REFERENCE:
+        js_spell_text(speller, "ref ");
+        js_spell_type(speller, signature);
+        break;
+    case ELEMENT_VALUE_TYPE:
+    case ELEMENT_CLASS:
+        spell_token(speller, read_type_token(signature), (js_type_arguments){0}, is_owner);
+        break;
+    case ELEMENT_INSTANCE:
+        spell_instance(speller, signature, is_owner);
+        break;
+    case ELEMENT_TYPE_PARAMETER:
+        spell_parameter(speller, speller->generics.type, "!", js_cursor_packed(signature));
+        break;
+    case ELEMENT_METHOD_PARAMETER:
+        spell_parameter(speller, speller->generics.method, "!!", js_cursor_packed(signature));
+        break;
+    case ELEMENT_PARAMETER_ROW: {
+        uint32_t parameter = js_token(JS_TABLE_GENERIC_PARAM, js_cursor_packed(signature));
+        js_spell_text(speller, js_metadata_string(metadata, parameter, JS_GENERIC_PARAM_NAME));
+        break;
+    }
+    case ELEMENT_FUNCTION_POINTER:
+        spell_function_pointer(speller, signature);
+        break;
+    case ELEMENT_TYPED_REFERENCE:
+        js_spell_text(speller, "System.TypedReference");
+        break;
+    case ELEMENT_CANON:
+        js_spell_text(speller, "System.__Canon");
+        break;
+    case ELEMENT_MODULE:
+        js_speller_use_module(speller, js_cursor_packed(signature));
+        spell_signature_type(speller, signature, is_owner);
+        js_speller_use(speller, metadata);
+        break;
+    case ELEMENT_REQUIRED_MODIFIER:
+    case ELEMENT_OPTIONAL_MODIFIER:
+        read_type_token(signature);
+        spell_signature_type(speller, signature, is_owner);
+        break;
+    case ELEMENT_SENTINEL:
+    case ELEMENT_PINNED:
+    case ELEMENT_NATIVE_VALUE_TYPE:
+        spell_signature_type(speller, signature, is_owner);
+        break;
+    default:
+        spell_primitive(speller, element, is_owner);
+    }
+}
+
+static void spell_signature_type(js_speller *speller, js_cursor *signature, bool is_owner) {
+    unsigned element = js_cursor_u8(signature);
+    if (++speller->depth > JS_NAME_DEPTH_LIMIT)
+        too_deep(speller);
+    if (!signature->failed && spend(speller, STEP_WORK))
+        spell_element(speller, element, signature, is_owner);
+    speller->depth--;
+    js_cursor_check(signature, "a signature", js_speller_error(speller));
+}
+
+void js_spell_type(js_speller *speller, js_cursor *signature) {
+    spell_signature_type(speller, signature, false);
+}
+
+void js_spell_owner(js_speller *speller, js_cursor *signature) {
+    spell_signature_type(speller, signature, true);
+}
+
+typedef struct member_columns {
+    unsigned name, signature;
+} member_columns;
+
+static member_columns columns_of(js_speller *speller, uint32_t member) {
+    js_table table = js_token_table(member);
+    if (table == JS_TABLE_METHOD_DEF)
+        return (member_columns){JS_METHOD_NAME, JS_METHOD_SIGNATURE};
+    if (table == JS_TABLE_FIELD)
+        return (member_columns){JS_FIELD_NAME, JS_FIELD_SIGNATURE};
+    if (table != JS_TABLE_MEMBER_REF)
+        js_error_set(js_speller_error(speller), JS_CORRUPT, "token %#x is not a method or a field", member);
+    return (member_columns){JS_MEMBER_REF_NAME, JS_MEMBER_REF_SIGNATURE};
+}
+
+static js_cursor signature_of(js_speller *speller, uint32_t member) {
+    unsigned column = columns_of(speller, member).signature;
+    return js_cursor_at(
+        js_speller_ok(speller) ? js_metadata_blob(speller->metadata, member, column) : (js_bytes){0}, 0);
+}
+
+void js_spell_owner_of(js_speller *speller, uint32_t member) {
+    uint32_t owner = member;
+    if (js_token_table(owner) == JS_TABLE_MEMBER_REF)
+        owner = js_metadata_get(speller->metadata, member, JS_MEMBER_REF_PARENT);
+    if (js_token_table(owner) == JS_TABLE_METHOD_DEF || js_token_table(owner) == JS_TABLE_FIELD)
+        owner = js_metadata_owner(speller->metadata, owner);
+    if (js_token_table(owner) == JS_TABLE_MODULE_REF)
+        js_spell_text(speller, "<Module>");
+    else
+        spell_token(speller, owner, speller->generics.type, true);
+}
+
+void js_spell_member(js_speller *speller, uint32_t member) {
+    unsigned column = columns_of(speller, member).name;
+    if (!js_speller_ok(speller))
+        return;
+    js_spell_text(speller, ".");
+    js_spell_text(speller, js_metadata_string(speller->metadata, member, column));
+    if (!speller->generics.method.count && js_token_table(member) == JS_TABLE_METHOD_DEF)
+        speller->generics.method = parameter_names(speller, member);
+    put_arguments(speller, speller->generics.method, 0, speller->generics.method.count);
+}
+
+static void spell_parenthesized(js_speller *speller, js_cursor *signature, bool with_result) {
+    js_metadata *outer = speller->outer;
+    speller->outer = speller->metadata;
+    uint32_t count;
+    const char *result = read_result(speller, signature, &count);
+    js_spell_text(speller, with_result ? result : "");
+    js_spell_text(speller, with_result ? " (" : "(");
+    spell_list(speller, signature, count);
+    js_spell_text(speller, ")");
+    speller->outer = outer;
+}
+
+void js_spell_parameters(js_speller *speller, uint32_t method) {
+    js_cursor signature = signature_of(speller, method);
+    spell_parenthesized(speller, &signature, false);
+}
+
+void js_spell_method_signature(js_speller *speller, js_cursor *signature) {
+    spell_parenthesized(speller, signature, true);
+}
+
+static void begin(js_speller *speller, js_metadata *metadata, const js_generics *generics, js_buffer *out) {
+    js_speller_init(speller, metadata, out);
+    if (generics)
+        speller->generics = *generics;
+}
+
+/* Gives the member that `token` names, which for a MethodSpec is the generic method. */
+static uint32_t spell_whole_member(js_speller *speller, uint32_t token) {
+    js_type_arguments arguments = speller->generics.method;
+    if (js_token_table(token) == JS_TABLE_METHOD_SPEC) {
+        js_bytes blob = js_metadata_blob(speller->metadata, token, JS_METHOD_SPEC_ARGUMENTS);
+        js_cursor signature = js_cursor_at(blob, 1); /* past the convention */
+        arguments = js_spell_arguments(speller, &signature);
+        token = js_metadata_get(speller->metadata, token, JS_METHOD_SPEC_METHOD);
+    }
+    js_spell_owner_of(speller, token);
+    speller->generics.method = arguments;
+    js_spell_member(speller, token);
+    return token;
+}
+
+bool js_name_type(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
+                  js_error *error) {
+    js_speller speller;
+    begin(&speller, metadata, generics, out);
+    spell_token(&speller, token, speller.generics.type, false);
+    return js_speller_finish(&speller, error);
+}
+
+bool js_name_member(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
+                    js_error *error) {
+    js_speller speller;
+    begin(&speller, metadata, generics, out);
+    spell_whole_member(&speller, token);
+    return js_speller_finish(&speller, error);
+}
+
+bool js_name_parameters(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
+                        js_error *error) {
+    js_speller speller;
+    begin(&speller, metadata, generics, out);
+    /* Spelling the name binds the generic parameters. */
+    token = spell_whole_member(&speller, token);
+    js_buffer_truncate(out, speller.start);
+    js_spell_parameters(&speller, token);
+    return js_speller_finish(&speller, error);
+}
+
+bool js_name_field_type(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
+                        js_error *error) {
+    js_speller speller;
+    begin(&speller, metadata, generics, out);
+    js_spell_owner_of(&speller, token);
+    js_buffer_truncate(out, speller.start);
+    js_cursor signature = signature_of(&speller, token);
+    js_cursor_u8(&signature); /* the mark of a field */
+    js_spell_type(&speller, &signature);
+    return js_speller_finish(&speller, error);
+}
