@@ -12,3 +12,6 @@ done
 for package in Common CSharp; do
     nuget_fetch "Microsoft.CodeAnalysis.$package" 4.11.0 >/dev/null
 done
+
+# A runtime that jitscope does not know.
+dotnet_install_runtime 7.0.20

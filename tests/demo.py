@@ -1,0 +1,33 @@
+"""What scripts/demo shows."""
+
+import shlex
+import sys
+
+from harness import DEBUGGERS, JITSCOPE, RUNTIMES, parse_backtrace, program
+
+EXPECTED = ["probe_stop", "Shop.Ledger<int>.Post", "Shop.Program.OnOrder", "probe_call", "Shop.Program.Main"]
+
+
+def show(title, debugger, launch, plugin):
+    commands = [debugger.break_at("probe_stop"), debugger.start, "bt"]
+    backtrace = debugger.run(*commands, launch=launch, plugin=plugin)[2]
+    print(f"\n== {title}\n{backtrace.rstrip()}", flush=True)
+    return [frame.function for frame in parse_backtrace(backtrace)]
+
+
+def main():
+    launch = RUNTIMES[-1].command(program("Demo", optimize=False))
+    for debugger in DEBUGGERS[:2]:
+        name = f"{debugger.kind.upper()} {debugger.version}"
+        show(f"{name} alone", debugger, launch, plugin=False)
+        functions = show(f"{name} with jitscope", debugger, launch, plugin=True)
+        if not set(EXPECTED) <= set(functions):
+            sys.exit(f"{name} did not show all of {', '.join(EXPECTED)}")
+
+    print("\n== To look around yourself, run one of these, then `b probe_stop`, `run`, `bt`, `up` and `list`")
+    print(shlex.join(map(str, [JITSCOPE, "gdb", "--args", *launch])))
+    print(shlex.join(map(str, [JITSCOPE, "lldb", "--", *launch])))
+
+
+if __name__ == "__main__":
+    main()
