@@ -13,7 +13,7 @@ REFERENCE = CACHE / "dotnet" / "reference"
 RUNTIME_CONFIG = {
     "runtimeOptions": {
         "rollForward": "LatestMajor",
-        "framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"},
+        "framework": {"name": "Microsoft.NETCore.App", "version": "7.0.0"},
     }
 }
 
@@ -56,23 +56,26 @@ def csc_command():
     ]
 
 
-def reference_options():
-    return [f"-r:{path}" for path in sorted(require(REFERENCE).glob("*.dll"))]
+def reference_options(folder=REFERENCE):
+    return [f"-r:{path}" for path in sorted(require(folder).glob("*.dll"))]
 
 
-def compile_csharp(*sources, name=None, optimize=True, debug="portable", flags=(), beside=()):
+def compile_csharp(
+    *sources, name=None, optimize=True, debug="portable", flags=(), beside=(), against=REFERENCE
+):
     """Gives an assembly that runs on every runtime, with libprobe.so and the files `beside` next to it.
 
-    `debug` is "portable", "embedded" or None.
+    `debug` is "portable", "embedded" or None. `against` is the folder of assemblies to refer to.
     """
     name = name or Path(sources[0]).stem
     beside = [probe_library(), *beside]
     options = ["-nologo", "-unsafe", "-deterministic", "-optimize" + ("+" if optimize else "-"), *flags]
+    options += reference_options(against)
     if debug:
         options.append(f"-debug:{debug}")
 
     def make(output):
-        run([*csc_command(), *options, *reference_options(), f"-out:{output}", *sources])
+        run([*csc_command(), *options, f"-out:{output}", *sources])
         output.with_suffix(".runtimeconfig.json").write_text(json.dumps(RUNTIME_CONFIG))
         for path in beside:
             shutil.copy(path, output.parent)

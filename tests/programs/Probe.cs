@@ -14,4 +14,10 @@ static unsafe class Probe
 
     [DllImport("probe", EntryPoint = "probe_await_parked")]
     public static extern void AwaitParked(int count);
+
+    [DllImport("probe", EntryPoint = "probe_trace")]
+    public static extern void Trace();
+
+    [DllImport("libc", EntryPoint = "tgkill")]
+    public static extern int SignalThread(int pid, int tid, int signal);
 }

@@ -1,6 +1,7 @@
 #include "probe.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -39,4 +40,18 @@ void probe_await_parked(int count) {
     do
         usleep(POLL_MICROSECONDS);
     while (parked < count);
+}
+
+void probe_trace(void) {
+    raise(SIGURG);
+}
+
+void probe_stop_if_hijacked(void) {
+    static void *genuine;
+    void **callers_frame = *(void ***)__builtin_frame_address(0);
+    void *return_address = callers_frame[1];
+    if (!genuine)
+        genuine = return_address;
+    if (return_address != genuine)
+        probe_stop();
 }

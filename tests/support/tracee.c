@@ -1,0 +1,74 @@
+#include "tracee.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TRAP_FLAG = 0x100, DEBUG_ADDRESS = 0, DEBUG_CONTROL = 7, ENABLE_FIRST_BREAKPOINT = 1 };
+
+static void request(const tracee *self, int what, uintptr_t address, uintptr_t data) {
+    if (ptrace(what, self->pid, address, data) != 0)
+        err(2, "ptrace request %d", what);
+}
+
+static int await_stop(tracee *self) {
+    if (waitpid(self->pid, &self->wait_status, 0) < 0)
+        err(2, "waitpid");
+    self->has_ended = !WIFSTOPPED(self->wait_status);
+    if (self->has_ended)
+        return 0;
+    struct user_regs_struct words;
+    request(self, PTRACE_GETREGS, 0, (uintptr_t)&words);
+    request(self, PTRACE_GETSIGINFO, 0, (uintptr_t)&self->signal);
+    js_registers_from_kernel(&js_cpu_x64, (js_bytes){(const uint8_t *)&words, sizeof words},
+                             &self->registers);
+    /* A context that the program captured while it was being stepped brings the flag back. */
+    if (words.eflags & TRAP_FLAG)
+        request(self, PTRACE_POKEUSER, offsetof(struct user, regs.eflags), words.eflags & ~TRAP_FLAG);
+    return WSTOPSIG(self->wait_status);
+}
+
+void tracee_launch(tracee *self, char *const *command) {
+    *self = (tracee){.pid = fork()};
+    if (self->pid < 0)
+        err(2, "fork");
+    if (self->pid == 0) {
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0)
+            execvp(command[0], command);
+        err(2, "%s", command[0]);
+    }
+    if (!await_stop(self))
+        errx(2, "%s did not start", command[0]);
+    request(self, PTRACE_SETOPTIONS, 0, PTRACE_O_EXITKILL);
+}
+
+static int resume(tracee *self, int how, const siginfo_t *deliver) {
+    if (deliver)
+        request(self, PTRACE_SETSIGINFO, 0, (uintptr_t)deliver);
+    request(self, how, 0, deliver ? deliver->si_signo : 0);
+    return await_stop(self);
+}
+
+int tracee_step(tracee *self, const siginfo_t *deliver) {
+    return resume(self, PTRACE_SINGLESTEP, deliver);
+}
+
+int tracee_continue(tracee *self, const siginfo_t *deliver) {
+    return resume(self, PTRACE_CONT, deliver);
+}
+
+void tracee_break_at(tracee *self, uint64_t address) {
+    if (address)
+        request(self, PTRACE_POKEUSER, offsetof(struct user, u_debugreg[DEBUG_ADDRESS]), address);
+    request(self, PTRACE_POKEUSER, offsetof(struct user, u_debugreg[DEBUG_CONTROL]),
+            address ? ENABLE_FIRST_BREAKPOINT : 0);
+}
+
+uint64_t tracee_read_word(const tracee *self, uint64_t address) {
+    return ptrace(PTRACE_PEEKDATA, self->pid, address, NULL);
+}

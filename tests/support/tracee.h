@@ -1,0 +1,26 @@
+/* The first thread of a program, under ptrace. Its other threads run freely. Any failure ends the tool. */
+#ifndef TESTS_TRACEE_H
+#define TESTS_TRACEE_H
+
+#include "isa/registers.h"
+
+#include <signal.h>
+
+typedef struct tracee {
+    int pid;
+    bool has_ended;
+    int wait_status; /* once it has ended */
+    js_registers registers;
+    siginfo_t signal; /* that stopped it */
+} tracee;
+
+/* The program reads nothing, and its output goes to standard error. It dies with this process. */
+void tracee_launch(tracee *self, char *const *command);
+/* Both give the signal that stopped the thread, or 0 if it ended. `deliver` may be NULL. */
+int tracee_step(tracee *self, const siginfo_t *deliver);
+int tracee_continue(tracee *self, const siginfo_t *deliver);
+/* Sets the one hardware breakpoint, or clears it if `address` is 0. */
+void tracee_break_at(tracee *self, uint64_t address);
+uint64_t tracee_read_word(const tracee *self, uint64_t address);
+
+#endif

@@ -1,0 +1,273 @@
+/* usage: shadow_step [--over NAME]... [--no-registers] COMMAND...
+ *
+ * Runs a program, and single-steps its first thread between each pair of calls to probe_trace (probe.h). At
+ * every instruction it walks the stack and compares each caller's pc, sp and callee-saved registers with a
+ * shadow stack. It prints JSON:
+ *
+ *     steps             instructions checked, by the kind of code
+ *     code              the same by "method [tier]", for code that is not native
+ *     in_transit        instructions not checked, since a throw or a long jump had left them in no frame
+ *     signals, diverted_returns, status (the program's, as from waitpid)
+ *     failures          by the place whose caller came out wrong: place, kind, problem, count, example
+ *
+ * Calls to the native function or library NAME run at full speed. --no-registers is for programs whose
+ * collector moves objects, and so changes saved registers. */
+#include "shadow_stack.h"
+#include "target/native.h"
+#include "target/process.h"
+#include "tracee.h"
+#include "unwind/stack.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <jansson.h>
+#include <string.h>
+
+/* A runtime repeats a signal faster than its handler can be stepped through, so each is held back until
+ * the interrupted code has run this far. */
+enum { STEPS_BETWEEN_SIGNALS = 61 };
+enum { TRACE_SIGNAL = SIGURG };
+
+static const char *const kind_names[] = {"native", "managed", "stub", "signal"};
+
+typedef struct checker {
+    JS_VECTOR(const char *) over;
+    bool checks_registers;
+
+    tracee thread;
+    js_target *target;
+    js_unwinder *unwinder;
+    js_runtime *runtime;
+    shadow_stack shadow;
+    JS_VECTOR(js_frame) frames;
+
+    siginfo_t held_signal;
+    size_t handler_depth; /* the shadow stack's, on entering the latest handler */
+    unsigned steps_outside_handler;
+
+    json_t *steps, *code, *failures;
+    json_int_t in_transit, signals;
+} checker;
+
+static void count(json_t *counts, const char *key) {
+    json_object_set_new(counts, key, json_integer(json_integer_value(json_object_get(counts, key)) + 1));
+}
+
+static json_t *describe_method(js_method *method) {
+    const js_identity *identity = js_method_identity(method);
+    return json_sprintf("%s [%s]", identity->name, identity->tier ? identity->tier : "");
+}
+
+static json_t *describe(checker *self, const js_frame *frame) {
+    if (frame->method) {
+        json_auto_t *method = describe_method(frame->method);
+        return json_sprintf("%s+%#" PRIx64, json_string_value(method), frame->pc - frame->method->code.start);
+    }
+    js_native_place place = js_native_symbol(self->target, frame->place);
+    if (!place.module)
+        return json_sprintf("%#" PRIx64, frame->pc);
+    return json_sprintf("%s+%#" PRIx64 " %s", basename(place.module->path), frame->pc - place.module->start,
+                        place.function ? place.function : "");
+}
+
+/* Takes over `example`. */
+static void fail(checker *self, size_t depth, const char *problem, json_t *example) {
+    const js_frame *frame = &self->frames.items[depth];
+    json_auto_t *place = describe(self, frame), *detail = example;
+    json_auto_t *key = json_sprintf("%s %s", json_string_value(place), problem);
+    json_t *failure = json_object_get(self->failures, json_string_value(key));
+    if (!failure) {
+        failure = json_pack("{sO ss ss sO so}", "place", place, "kind", kind_names[frame->kind], "problem",
+                            problem, "example", detail, "innermost", describe(self, &self->frames.items[0]));
+        json_object_set_new(self->failures, json_string_value(key), failure);
+    }
+    count(failure, "count");
+}
+
+static bool keep_frame(void *context, const js_frame *frame) {
+    checker *self = context;
+    return js_vector_push(&self->frames, *frame);
+}
+
+static bool walk(checker *self, js_error *end) {
+    js_target_invalidate(self->target);
+    self->frames.count = 0;
+    js_thread thread = {.tid = self->thread.pid, .registers = self->thread.registers};
+    return js_unwinder_walk(self->unwinder, self->runtime, &thread, keep_frame, self, end);
+}
+
+/* Reports the first register in `wanted` that frame `depth` has wrong. */
+static bool compare(checker *self, size_t depth, uint64_t wanted, const char *problem) {
+    const js_registers *found = &self->frames.items[depth].registers;
+    const js_registers *truth = &self->shadow.callers.items[self->shadow.callers.count - depth];
+    for (unsigned number = 0; number < js_cpu_x64.register_count; number++) {
+        if (!js_register_known(truth, number) || !(wanted >> number & 1) ||
+            (js_register_known(found, number) && found->values[number] == truth->values[number]))
+            continue;
+        const char *name = js_cpu_x64.register_names[number];
+        fail(self, depth - 1, problem,
+             js_register_known(found, number) ? json_sprintf("%s is %#" PRIx64 ", not %#" PRIx64, name,
+                                                             found->values[number], truth->values[number])
+                                              : json_sprintf("%s is unknown", name));
+        return false;
+    }
+    return true;
+}
+
+static void check(checker *self) {
+    js_error end;
+    bool complete = walk(self, &end);
+    if (self->frames.count == 0)
+        errx(2, "no frame at all: %s", end.message);
+    const js_frame *top = &self->frames.items[0];
+    count(self->steps, kind_names[top->kind]);
+    if (top->method) {
+        json_auto_t *method = describe_method(top->method);
+        count(self->code, json_string_value(method));
+    }
+
+    size_t found = self->frames.count - 1, expected = self->shadow.callers.count;
+    for (size_t depth = 1; depth <= JS_MIN(found, expected); depth++) {
+        if (!compare(self, depth, UINT64_C(1) << JS_X64_RIP | UINT64_C(1) << JS_X64_RSP, "caller"))
+            return;
+        /* Only managed frames are held to this: hand-written native code need not keep its registers. */
+        if (self->checks_registers && self->frames.items[depth].kind == JS_FRAME_MANAGED)
+            compare(self, depth, js_cpu_x64.preserved, "registers");
+    }
+    if (!complete)
+        fail(self, found, "caller", json_string(end.message));
+    else if (found != expected)
+        fail(self, JS_MIN(found, expected), "caller", json_sprintf("%zu callers, not %zu", found, expected));
+}
+
+/* The callers from before the first step can come only from a walk. From then on they may not change, and
+ * each must be where its callee really returns to. */
+static void start_shadow(checker *self) {
+    js_error error;
+    if (!self->target && (!(self->target = js_process_observe(self->thread.pid, NULL, &error)) ||
+                          !(self->unwinder = js_unwinder_create(self->target, &error)) ||
+                          !(self->runtime = js_runtime_detect(self->target, &error))))
+        errx(2, "%s", error.message);
+    if (!walk(self, &error))
+        errx(2, "the first walk stopped: %s", error.message);
+    self->shadow.callers.count = 0;
+    for (size_t depth = self->frames.count - 1; depth > 0; depth--)
+        shadow_push(&self->shadow, &self->frames.items[depth].registers);
+}
+
+static bool is_stepped_over(checker *self) {
+    js_native_place place = js_native_symbol(self->target, pc_of(&self->thread.registers));
+    for (size_t i = 0; place.module && i < self->over.count; i++)
+        if (strcmp(self->over.items[i], basename(place.module->path)) == 0 ||
+            (place.function && strcmp(self->over.items[i], place.function) == 0))
+            return true;
+    return false;
+}
+
+/* Runs to the next SIGTRAP or TRACE_SIGNAL, and gives that; 0 if the program ends. */
+static int run(tracee *thread) {
+    int signal = tracee_continue(thread, NULL);
+    while (signal && signal != SIGTRAP && signal != TRACE_SIGNAL)
+        signal = tracee_continue(thread, &thread->signal);
+    return signal;
+}
+
+static void finish_call(checker *self) {
+    const js_registers *caller = &self->shadow.callers.items[--self->shadow.callers.count];
+    tracee_break_at(&self->thread, pc_of(caller));
+    do {
+        if (run(&self->thread) != SIGTRAP)
+            errx(2, "a call that was stepped over did not return");
+    } while (sp_of(&self->thread.registers) != sp_of(caller));
+    tracee_break_at(&self->thread, 0);
+}
+
+static void enter_handler(checker *self, siginfo_t signal) {
+    js_registers before = self->thread.registers;
+    const js_registers *after = &self->thread.registers;
+    if (tracee_step(&self->thread, &signal) != SIGTRAP)
+        errx(2, "signal %d has no handler", signal.si_signo);
+    shadow_follow_signal(&self->shadow, &before, after, tracee_read_word(&self->thread, sp_of(after)));
+    self->signals++;
+}
+
+static bool held_signal_is_due(checker *self) {
+    if (self->handler_depth && self->shadow.callers.count >= self->handler_depth - 1)
+        return false;
+    self->handler_depth = 0;
+    return ++self->steps_outside_handler >= STEPS_BETWEEN_SIGNALS && self->held_signal.si_signo;
+}
+
+/* False at the end of the stretch. */
+static bool advance(checker *self) {
+    if (held_signal_is_due(self)) {
+        enter_handler(self, self->held_signal);
+        self->held_signal.si_signo = 0;
+        self->handler_depth = self->shadow.callers.count;
+        self->steps_outside_handler = 0;
+        return true;
+    }
+    js_registers before = self->thread.registers;
+    const js_registers *after = &self->thread.registers;
+    int signal = tracee_step(&self->thread, NULL);
+    if (signal == 0 || signal == TRACE_SIGNAL)
+        return false;
+    if (signal == SIGSEGV || signal == SIGFPE)
+        enter_handler(self, self->thread.signal);
+    else if (signal != SIGTRAP)
+        self->held_signal = self->thread.signal;
+    else if (shadow_follow(&self->shadow, &before, after, tracee_read_word(&self->thread, sp_of(after))) &&
+             is_stepped_over(self))
+        finish_call(self);
+    return true;
+}
+
+static void step_through_stretch(checker *self) {
+    start_shadow(self);
+    while (advance(self)) {
+        if (self->shadow.in_transit)
+            self->in_transit++;
+        else
+            check(self);
+    }
+    if (self->held_signal.si_signo && !self->thread.has_ended)
+        tracee_step(&self->thread, &self->held_signal);
+    self->held_signal.si_signo = 0;
+}
+
+static void print_report(checker *self) {
+    json_t *failures = json_array(), *failure;
+    const char *key;
+    json_object_foreach(self->failures, key, failure) {
+        json_array_append(failures, failure);
+    }
+    json_auto_t *report = json_pack("{sO sO sI sI sI si so}", "steps", self->steps, "code", self->code,
+                                    "in_transit", self->in_transit, "signals", self->signals,
+                                    "diverted_returns", (json_int_t)self->shadow.diverted_returns, "status",
+                                    self->thread.wait_status, "failures", failures);
+    json_dumpf(report, stdout, JSON_INDENT(1));
+}
+
+int main(int argc, char **argv) {
+    static const struct option options[] = {
+        {"over", required_argument, NULL, 'o'}, {"no-registers", no_argument, NULL, 'r'}, {0}};
+    static checker self = {.checks_registers = true};
+    for (int option; (option = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
+        if (option == 'r')
+            self.checks_registers = false;
+        else if (option != 'o' || !js_vector_push(&self.over, optarg))
+            return 2;
+    }
+    if (optind == argc)
+        errx(2, "usage: shadow_step [--over NAME]... [--no-registers] COMMAND...");
+    self.steps = json_object();
+    self.code = json_object();
+    self.failures = json_object();
+
+    tracee_launch(&self.thread, argv + optind);
+    while (!self.thread.has_ended)
+        if (run(&self.thread) == TRACE_SIGNAL)
+            step_through_stretch(&self);
+    print_report(&self);
+    return 0;
+}
