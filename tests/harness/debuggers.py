@@ -61,6 +61,11 @@ class Debugger:
     def break_at(self, function):
         return self.pick(f"break {function}", f"breakpoint set -n {function}")
 
+    def pass_signal(self, name):
+        return self.pick(
+            f"handle {name} nostop noprint pass", f"process handle {name} -s false -n false -p true"
+        )
+
     def command(self, commands, *, launch=None, pid=None, core=None, exe=None, plugin=True):
         """The command line for `run`."""
         words = [JITSCOPE, self.kind] if plugin else [self.path]

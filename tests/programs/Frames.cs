@@ -143,7 +143,7 @@ public static unsafe class Scenes
     {
         try
         {
-            Throw();
+            Throw(); // @try-filter
         }
         catch (Exception) when (Accept()) // @filter
         {
@@ -156,7 +156,7 @@ public static unsafe class Scenes
         {
             try
             {
-                Throw();
+                Throw(); // @try-finally
             }
             finally
             {

@@ -144,10 +144,13 @@ static void check(checker *self) {
  * each must be where its callee really returns to. */
 static void start_shadow(checker *self) {
     js_error error;
-    if (!self->target && (!(self->target = js_process_observe(self->thread.pid, NULL, &error)) ||
-                          !(self->unwinder = js_unwinder_create(self->target, &error)) ||
-                          !(self->runtime = js_runtime_detect(self->target, &error))))
-        errx(2, "%s", error.message);
+    if (!self->target) {
+        self->target = js_process_observe(self->thread.pid, NULL, &error);
+        self->unwinder = self->target ? js_unwinder_create(self->target, &error) : NULL;
+        if (!self->unwinder)
+            errx(2, "%s", error.message);
+        self->runtime = js_runtime_detect(self->target, NULL);
+    }
     if (!walk(self, &error))
         errx(2, "the first walk stopped: %s", error.message);
     self->shadow.callers.count = 0;
