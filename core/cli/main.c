@@ -1,6 +1,9 @@
 #include "command/command.h"
 #include "support/file.h"
 
+#include <signal.h>
+#include <sys/resource.h>
+
 typedef struct stream {
     int descriptor;
     js_error failure;
@@ -21,10 +24,19 @@ static js_output output_to(stream *destination) {
                        .colour = is_terminal && !(no_colour && *no_colour)};
 }
 
+static void end_by_signal(int number) {
+    /* Our own core would overwrite the program's. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 int main(int count, const char **arguments) {
     stream out = {.descriptor = STDOUT_FILENO}, messages = {.descriptor = STDERR_FILENO};
     js_invocation invocation = {.out = output_to(&out), .messages = output_to(&messages)};
     int status = js_command_run(&invocation, count - 1, arguments + 1);
+    if (invocation.exit_signal)
+        end_by_signal(invocation.exit_signal);
     if (out.failure.status == JS_OK)
         return status;
     fprintf(stderr, "jitscope: %s\n", out.failure.message);

@@ -13,6 +13,7 @@ enum { JS_EXIT_DONE, JS_EXIT_DIFFERENT, JS_EXIT_ERROR };
 typedef struct js_selection {
     int64_t tid;
     uint64_t pc, sp;
+    unsigned level; /* not counting inlined frames */
 } js_selection;
 
 typedef struct js_invocation {
@@ -31,6 +32,7 @@ typedef struct js_invocation {
     const char *core, *executable, *sysroot;
 
     int exit_status; /* a command that succeeds may change it */
+    int exit_signal; /* the signal that ended a program it ran, for the shell to end by too */
 } js_invocation;
 
 typedef enum js_option_kind {

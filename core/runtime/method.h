@@ -7,6 +7,7 @@
 #define JS_RUNTIME_METHOD_H
 
 #include "isa/rule.h"
+#include "jitscope/gcinfo.h"
 #include "support/arena.h"
 
 typedef struct js_runtime js_runtime;
@@ -82,6 +83,7 @@ typedef struct js_funclet_table {
 typedef struct js_gc_source {
     uint64_t address;
     unsigned format;
+    js_gc_arch arch;
 } js_gc_source;
 
 typedef enum js_method_part {

@@ -4,7 +4,7 @@
 #define JS_SUPPORT_BUFFER_H
 
 #include "support/cleanup.h"
-#include "support/error.h"
+#include "support/cursor.h"
 
 #include <stdarg.h>
 
@@ -23,6 +23,10 @@ static inline bool js_buffer_check(const js_buffer *buffer, js_error *error) {
 
 static inline const char *js_buffer_text(const js_buffer *buffer) {
     return buffer->data ? buffer->data : "";
+}
+
+static inline js_bytes js_buffer_bytes(const js_buffer *buffer) {
+    return (js_bytes){(const uint8_t *)buffer->data, buffer->size};
 }
 
 void js_buffer_truncate(js_buffer *buffer, size_t size);

@@ -1,0 +1,76 @@
+#include "format/clr_debug_info.h"
+
+enum { IL_BIAS = 3, VARIABLE_BIAS = 4, MARKS_CALL = 0x10, PACKED_MARKS_CALL = 1, NIBBLE_LIMIT = 11 };
+
+/* Three bits a nibble, most significant first. */
+static uint32_t read_number(js_bits *bits) {
+    uint32_t value = 0;
+    for (unsigned i = 0; i < NIBBLE_LIMIT; i++) {
+        uint32_t nibble = js_bits_read(bits, 4);
+        value = value << 3 | (nibble & 7);
+        if (!(nibble & 8))
+            return value;
+    }
+    js_bits_skip(bits, UINT64_MAX);
+    return 0;
+}
+
+static int32_t read_signed(js_bits *bits) {
+    uint32_t value = read_number(bits);
+    return value & 1 ? -(int32_t)(value >> 1) : (int32_t)(value >> 1);
+}
+
+bool js_clr_debug_header(js_bytes header, js_clr_debug_parts *parts, js_error *error) {
+    js_bits bits = js_bits_at(header, 0);
+    uint64_t map_size = read_number(&bits), second_map_size = 0;
+    /* A method that a profiler rewrote also has a map to its original IL. */
+    if (map_size == UINT32_MAX) {
+        map_size = read_number(&bits);
+        second_map_size = read_number(&bits);
+    }
+    uint64_t variables_size = read_number(&bits), start = (bits.position + 7) / 8;
+    *parts = (js_clr_debug_parts){start, map_size, start + map_size + second_map_size, variables_size};
+    return js_bits_check(&bits, "a method's debug info", error);
+}
+
+bool js_clr_debug_map(js_bytes map, bool packed, js_clr_boundaries *boundaries, js_error *error) {
+    js_bits bits = js_bits_at(map, 0);
+    uint32_t count = map.size ? read_number(&bits) : 0, native_width = 0, il_width = 0;
+    if (packed && count) {
+        native_width = read_number(&bits) + 1;
+        il_width = read_number(&bits) + 1;
+        js_bits_skip(&bits, native_width > 32 || il_width > 32 ? UINT64_MAX : -bits.position % 8);
+    }
+    uint32_t native_offset = 0;
+    for (uint32_t i = 0; i < count && !bits.failed; i++) {
+        bool marks_call = packed && (js_bits_read(&bits, 2) & PACKED_MARKS_CALL);
+        native_offset += packed ? js_bits_read(&bits, native_width) : read_number(&bits);
+        uint32_t il_offset = packed ? js_bits_read(&bits, il_width) : read_number(&bits);
+        marks_call |= !packed && (read_number(&bits) & MARKS_CALL);
+        js_clr_boundary boundary = {native_offset, (int32_t)(il_offset - IL_BIAS)};
+        if (!marks_call && !js_vector_push(boundaries, boundary))
+            return js_fail_memory(error);
+    }
+    return js_bits_check(&bits, "a method's IL map", error);
+}
+
+bool js_clr_debug_variables(js_bytes table, js_clr_variables *variables, js_error *error) {
+    static const uint8_t operand_counts[] = {1, 1, 1, 2, 2, 2, 3, 3, 2, 1, 1};
+    js_bits bits = js_bits_at(table, 0);
+    uint32_t count = table.size ? read_number(&bits) : 0;
+    for (uint32_t i = 0; i < count && !bits.failed; i++) {
+        js_clr_variable variable = {.start = read_number(&bits)};
+        variable.end = variable.start + read_number(&bits);
+        variable.number = (int32_t)(read_number(&bits) - VARIABLE_BIAS);
+        uint32_t kind = read_number(&bits);
+        if (kind >= JS_COUNT(operand_counts))
+            return js_fail(error, JS_CORRUPT, "a variable has the unknown kind of location %u", kind);
+        variable.location = JS_MIN(kind, JS_CLR_ELSEWHERE);
+        variable.base = read_number(&bits);
+        for (unsigned operand = 1; operand < operand_counts[kind]; operand++)
+            variable.offset = read_signed(&bits);
+        if (!js_vector_push(variables, variable))
+            return js_fail_memory(error);
+    }
+    return js_bits_check(&bits, "a method's variables", error);
+}

@@ -1,0 +1,20 @@
+/* Windows x64 UNWIND_INFO, which .NET uses on Linux too. */
+#ifndef JS_FORMAT_WINDOWS_UNWIND_H
+#define JS_FORMAT_WINDOWS_UNWIND_H
+
+#include "isa/rule.h"
+#include "support/vector.h"
+
+enum { JS_WINDOWS_UNWIND_LIMIT = 4 + 2 * 255 };
+
+typedef JS_VECTOR(js_rule_row) js_rule_rows;
+
+/* The size of the record that starts with these four bytes, without its handler. */
+size_t js_windows_unwind_size(const uint8_t header[4]);
+
+/* Appends the rows of one function or funclet, which starts at `offset` in its method. The record describes
+ * the prolog alone, so epilogs are found in `code`, as far as that goes. */
+bool js_windows_unwind_rows(js_bytes record, js_bytes code, uint32_t offset, js_rule_rows *rows,
+                            js_error *error);
+
+#endif

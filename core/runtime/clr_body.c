@@ -1,0 +1,176 @@
+#include "runtime/clr_body.h"
+
+#include "format/clr_debug_info.h"
+#include "format/windows_unwind.h"
+#include "runtime/il_lines.h"
+
+enum { DEBUG_PART_LIMIT = 16 << 20, GENERIC_SIGNATURE = 0x10, HAS_THIS = 0x20, EXPLICIT_THIS = 0x40 };
+
+typedef struct function {
+    uint32_t offset, size; /* within the method */
+    uint64_t unwind_record;
+} function;
+
+static bool read_function(const js_method *method, const js_clr_body *body, uint32_t index, function *result,
+                          js_error *error) {
+    uint8_t entry[JS_RUNTIME_FUNCTION_SIZE];
+    if (!js_target_read(method->runtime->target, body->functions + (uint64_t)index * sizeof entry, entry,
+                        sizeof entry, error))
+        return false;
+    uint64_t start = body->base + js_le32(entry) - method->code.start;
+    uint64_t end = body->base + js_le32(entry + 4) - method->code.start;
+    if (start > end || end > method->code.size || end > JS_CLR_CODE_LIMIT || (index == 0) != (start == 0))
+        return js_fail(error, JS_CORRUPT, "the function table of the method at 0x%" PRIx64 " is corrupt",
+                       method->code.start);
+    *result = (function){start, end - start, body->base + js_le32(entry + 8)};
+    return true;
+}
+
+static bool add_function_rows(js_method *method, function part, js_rule_rows *rows, js_error *error) {
+    js_target *target = method->runtime->target;
+    uint8_t record[JS_WINDOWS_UNWIND_LIMIT + 2];
+    JS_AUTO_FREE uint8_t *code = malloc((size_t)part.size + 1);
+    if (!code)
+        return js_fail_memory(error);
+    if (!js_target_read(target, part.unwind_record, record, 4, error) ||
+        !js_target_read(target, part.unwind_record, record, js_windows_unwind_size(record), error))
+        return false;
+    /* A small dump keeps only the code around each pc. That costs the epilogs, where no caller stands. */
+    size_t code_size = js_target_read_some(target, method->code.start + part.offset, code, part.size);
+    return js_windows_unwind_rows((js_bytes){record, js_windows_unwind_size(record)},
+                                  (js_bytes){code, code_size}, part.offset, rows, error);
+}
+
+bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *error) {
+    JS_AUTO_FREE js_rule_rows rows = {0};
+    uint32_t covered = 0;
+    for (uint32_t i = 0; i < body->function_count; i++) {
+        function part;
+        if (!read_function(method, body, i, &part, error))
+            return false;
+        if (part.offset < covered || !part.size)
+            return js_fail(error, JS_CORRUPT, "the funclets at 0x%" PRIx64 " overlap", method->code.start);
+        covered = part.offset + part.size;
+        if (!add_function_rows(method, part, &rows, error))
+            return js_fail_within(error, "the method at 0x%" PRIx64, method->code.start);
+    }
+    if (!rows.count)
+        return js_fail(error, JS_CORRUPT, "the method at 0x%" PRIx64 " has no function", method->code.start);
+    method->rules = (js_rule_table){js_arena_copy_vector(&method->arena, &rows), rows.count};
+    return method->rules.rows || js_fail_memory(error);
+}
+
+bool js_clr_body_funclets(js_method *method, const js_clr_body *body, js_error *error) {
+    JS_AUTO_VECTOR(uint32_t) starts = {0};
+    for (uint32_t i = 1; i < body->function_count; i++) {
+        function part;
+        if (!read_function(method, body, i, &part, error))
+            return false;
+        if (!js_vector_push(&starts, part.offset))
+            return js_fail_memory(error);
+    }
+    method->funclets = (js_funclet_table){js_arena_copy_vector(&method->arena, &starts), starts.count};
+    return method->funclets.starts || js_fail_memory(error);
+}
+
+static bool read_debug_part(const js_method *method, const js_clr_body *body, bool wants_map, js_buffer *part,
+                            js_error *error) {
+    if (!body->debug_info)
+        return js_fail(error, JS_NOT_FOUND, "the runtime keeps no debug info for this method");
+    js_target *target = method->runtime->target;
+    uint8_t header[JS_CLR_DEBUG_HEADER_LIMIT];
+    size_t size = js_target_read_some(target, body->debug_info, header, sizeof header);
+    js_clr_debug_parts parts;
+    if ((!size && !js_target_read(target, body->debug_info, header, 1, error)) ||
+        !js_clr_debug_header((js_bytes){header, size}, &parts, error))
+        return false;
+    size = wants_map ? parts.map_size : parts.variables_size;
+    if (size > DEBUG_PART_LIMIT)
+        return js_fail(error, JS_LIMIT, "a method's debug info claims %zu bytes", size);
+    void *bytes = js_buffer_extend(part, size);
+    return js_buffer_check(part, error) &&
+           js_target_read(target, body->debug_info + (wants_map ? parts.map_offset : parts.variables_offset),
+                          bytes, size, error);
+}
+
+bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
+                       js_error *error) {
+    JS_AUTO_BUFFER map = {0};
+    JS_AUTO_FREE js_clr_boundaries boundaries = {0};
+    if (!js_assembly_symbols(assembly, error) || !read_debug_part(method, body, true, &map, error) ||
+        !js_clr_debug_map(js_buffer_bytes(&map), body->packed_map, &boundaries, error))
+        return false;
+    JS_AUTO_FREE js_il_pair *pairs = calloc(boundaries.count + 1, sizeof *pairs);
+    if (!pairs)
+        return js_fail_memory(error);
+    for (size_t i = 0; i < boundaries.count; i++)
+        pairs[i] = (js_il_pair){boundaries.items[i].native_offset, boundaries.items[i].il_offset};
+    return js_il_lines(method, assembly, token, pairs, boundaries.count, error);
+}
+
+static bool read_variables(const js_method *method, const js_clr_body *body, js_clr_variables *variables,
+                           js_error *error) {
+    JS_AUTO_BUFFER table = {0};
+    return read_debug_part(method, body, false, &table, error) &&
+           js_clr_debug_variables(js_buffer_bytes(&table), variables, error);
+}
+
+static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *count, js_error *error) {
+    js_cursor signature = js_cursor_at(js_metadata_blob(metadata, token, JS_METHOD_SIGNATURE), 0);
+    uint8_t convention = js_cursor_u8(&signature);
+    if (convention & GENERIC_SIGNATURE)
+        js_cursor_packed(&signature);
+    *count = js_cursor_packed(&signature) + ((convention & (HAS_THIS | EXPLICIT_THIS)) == HAS_THIS);
+    return js_metadata_check(metadata, error) && js_cursor_check(&signature, "a method's signature", error);
+}
+
+static js_variable convert(const js_clr_variable *source, uint32_t argument_count) {
+    bool is_argument = (uint32_t)source->number < argument_count;
+    js_variable variable = {
+        .is_argument = is_argument,
+        .index = source->number - (is_argument ? 0 : argument_count),
+        .start = source->start,
+        .end = source->end,
+        .base = JS_NO_REGISTER,
+        .in_memory = source->location == JS_CLR_STACK || source->location == JS_CLR_STACK_BY_REFERENCE,
+        .by_reference =
+            source->location == JS_CLR_REGISTER_BY_REFERENCE || source->location == JS_CLR_STACK_BY_REFERENCE,
+        .offset = source->offset,
+    };
+    enum { SP_AFTER_PROLOG = 17 };
+    if (source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_ELSEWHERE)
+        return variable;
+    if (source->base < JS_COUNT(js_x64_from_encoding))
+        variable.base = js_x64_from_encoding[source->base];
+    else if (source->base == SP_AFTER_PROLOG && variable.in_memory)
+        variable.base = JS_X64_RSP;
+    return variable;
+}
+
+bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
+                           js_error *error) {
+    JS_AUTO_FREE js_clr_variables found = {0};
+    uint32_t argument_count;
+    if (!read_variables(method, body, &found, error) ||
+        !count_arguments(&assembly->metadata, token, &argument_count, error))
+        return false;
+    js_variable *variables = js_arena_alloc(&method->arena, found.count, sizeof *variables);
+    if (!variables)
+        return js_fail_memory(error);
+    size_t count = 0;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].number >= 0)
+            variables[count++] = convert(&found.items[i], argument_count);
+    method->variables = (js_variable_table){variables, count};
+    return js_assembly_name_variables(assembly, token, variables, count, &method->arena, error);
+}
+
+bool js_clr_body_keeps_registers(js_method *method, const js_clr_body *body) {
+    JS_AUTO_FREE js_clr_variables found = {0};
+    if (!read_variables(method, body, &found, NULL))
+        return false;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].start > 0 && found.items[i].location < JS_CLR_STACK)
+            return true;
+    return false;
+}

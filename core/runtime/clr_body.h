@@ -1,0 +1,29 @@
+/* The parts of a method that CoreCLR's JIT and its ReadyToRun compiler store alike. */
+#ifndef JS_RUNTIME_CLR_BODY_H
+#define JS_RUNTIME_CLR_BODY_H
+
+#include "runtime/assembly.h"
+#include "runtime/runtime.h"
+
+enum { JS_RUNTIME_FUNCTION_SIZE = 12, JS_CLR_CODE_LIMIT = 64 << 20 };
+
+/* Addresses are in the method's target. */
+typedef struct js_clr_body {
+    uint64_t base;      /* that the functions' offsets count from */
+    uint64_t functions; /* x86-64 RUNTIME_FUNCTIONs: the main body's, then the funclets' */
+    uint32_t function_count;
+    uint64_t debug_info; /* its header, after any flag byte and what that announces; 0 if there is none */
+    bool packed_map;     /* .NET 10 and ReadyToRun 16 on */
+} js_clr_body;
+
+bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *error);
+bool js_clr_body_funclets(js_method *method, const js_clr_body *body, js_error *error);
+bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
+                       js_error *error);
+bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
+                           js_error *error);
+
+/* Whether a variable stays in a register past the prolog, as it never does in unoptimized code. */
+bool js_clr_body_keeps_registers(js_method *method, const js_clr_body *body);
+
+#endif
