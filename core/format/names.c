@@ -3,28 +3,6 @@
 #include "support/vector.h"
 
 enum {
-    ELEMENT_POINTER = 0x0f,
-    ELEMENT_BY_REFERENCE = 0x10,
-    ELEMENT_VALUE_TYPE = 0x11,
-    ELEMENT_CLASS = 0x12,
-    ELEMENT_TYPE_PARAMETER = 0x13,
-    ELEMENT_ARRAY = 0x14,
-    ELEMENT_INSTANCE = 0x15,
-    ELEMENT_TYPED_REFERENCE = 0x16,
-    ELEMENT_FUNCTION_POINTER = 0x1b,
-    ELEMENT_VECTOR = 0x1d,
-    ELEMENT_METHOD_PARAMETER = 0x1e,
-    ELEMENT_REQUIRED_MODIFIER = 0x1f,
-    ELEMENT_OPTIONAL_MODIFIER = 0x20,
-    ELEMENT_SENTINEL = 0x41,
-    ELEMENT_PINNED = 0x45,
-    /* ReadyToRun's additions. */
-    ELEMENT_PARAMETER_ROW = 0x3b,
-    ELEMENT_NATIVE_VALUE_TYPE = 0x3d,
-    ELEMENT_CANON = 0x3e,
-    ELEMENT_MODULE = 0x3f,
-
-    CONVENTION_GENERIC = 0x10,
     VISIBILITY_MASK = 7,
     VISIBILITY_FIRST_NESTED = 2,
     RANK_LIMIT = 32,
@@ -245,7 +223,7 @@ js_type_arguments js_spell_arguments(js_speller *speller, js_cursor *signature) 
 
 static void spell_instance(js_speller *speller, js_cursor *signature, bool is_owner) {
     js_metadata *current = speller->metadata;
-    if (js_cursor_u8(signature) == ELEMENT_MODULE) {
+    if (js_cursor_u8(signature) == JS_ELEMENT_MODULE) {
         js_speller_use_module(speller, js_cursor_packed(signature));
         js_cursor_u8(signature);
     }
@@ -274,7 +252,7 @@ static void spell_array_shape(js_speller *speller, js_cursor *signature) {
 
 /* Leaves the cursor on the first parameter. */
 static const char *read_result(js_speller *speller, js_cursor *signature, uint32_t *parameter_count) {
-    if (js_cursor_u8(signature) & CONVENTION_GENERIC)
+    if (js_cursor_u8(signature) & JS_CONVENTION_GENERIC)
         js_cursor_packed(signature);
     *parameter_count = js_cursor_packed(signature);
     return set_aside(speller, signature);
@@ -318,59 +296,59 @@ static void spell_primitive(js_speller *speller, unsigned element, bool is_owner
 static void spell_element(js_speller *speller, unsigned element, js_cursor *signature, bool is_owner) {
     js_metadata *metadata = speller->metadata;
     switch (element) {
-    case ELEMENT_POINTER:
-    case ELEMENT_VECTOR:
+    case JS_ELEMENT_POINTER:
+    case JS_ELEMENT_VECTOR:
         js_spell_type(speller, signature);
-        js_spell_text(speller, element == ELEMENT_POINTER ? "*" : "[]");
+        js_spell_text(speller, element == JS_ELEMENT_POINTER ? "*" : "[]");
         break;
-    case ELEMENT_ARRAY:
+    case JS_ELEMENT_ARRAY:
         js_spell_type(speller, signature);
         spell_array_shape(speller, signature);
         break;
-    case ELEMENT_BY_REFERENCE:
+    case JS_ELEMENT_BY_REFERENCE:
         js_spell_text(speller, "ref ");
         js_spell_type(speller, signature);
         break;
-    case ELEMENT_VALUE_TYPE:
-    case ELEMENT_CLASS:
+    case JS_ELEMENT_VALUE_TYPE:
+    case JS_ELEMENT_CLASS:
         spell_token(speller, read_type_token(signature), (js_type_arguments){0}, is_owner);
         break;
-    case ELEMENT_INSTANCE:
+    case JS_ELEMENT_INSTANCE:
         spell_instance(speller, signature, is_owner);
         break;
-    case ELEMENT_TYPE_PARAMETER:
+    case JS_ELEMENT_TYPE_PARAMETER:
         spell_parameter(speller, speller->generics.type, "!", js_cursor_packed(signature));
         break;
-    case ELEMENT_METHOD_PARAMETER:
+    case JS_ELEMENT_METHOD_PARAMETER:
         spell_parameter(speller, speller->generics.method, "!!", js_cursor_packed(signature));
         break;
-    case ELEMENT_PARAMETER_ROW: {
+    case JS_ELEMENT_PARAMETER_ROW: {
         uint32_t parameter = js_token(JS_TABLE_GENERIC_PARAM, js_cursor_packed(signature));
         js_spell_text(speller, js_metadata_string(metadata, parameter, JS_GENERIC_PARAM_NAME));
         break;
     }
-    case ELEMENT_FUNCTION_POINTER:
+    case JS_ELEMENT_FUNCTION_POINTER:
         spell_function_pointer(speller, signature);
         break;
-    case ELEMENT_TYPED_REFERENCE:
+    case JS_ELEMENT_TYPED_REFERENCE:
         js_spell_text(speller, "System.TypedReference");
         break;
-    case ELEMENT_CANON:
+    case JS_ELEMENT_CANON:
         js_spell_text(speller, "System.__Canon");
         break;
-    case ELEMENT_MODULE:
+    case JS_ELEMENT_MODULE:
         js_speller_use_module(speller, js_cursor_packed(signature));
         spell_signature_type(speller, signature, is_owner);
         js_speller_use(speller, metadata);
         break;
-    case ELEMENT_REQUIRED_MODIFIER:
-    case ELEMENT_OPTIONAL_MODIFIER:
+    case JS_ELEMENT_REQUIRED_MODIFIER:
+    case JS_ELEMENT_OPTIONAL_MODIFIER:
         read_type_token(signature);
         spell_signature_type(speller, signature, is_owner);
         break;
-    case ELEMENT_SENTINEL:
-    case ELEMENT_PINNED:
-    case ELEMENT_NATIVE_VALUE_TYPE:
+    case JS_ELEMENT_SENTINEL:
+    case JS_ELEMENT_PINNED:
+    case JS_ELEMENT_NATIVE_VALUE_TYPE:
         spell_signature_type(speller, signature, is_owner);
         break;
     default:
@@ -440,25 +418,27 @@ void js_spell_member(js_speller *speller, uint32_t member) {
     put_arguments(speller, speller->generics.method, 0, speller->generics.method.count);
 }
 
-static void spell_parenthesized(js_speller *speller, js_cursor *signature, bool with_result) {
-    js_metadata *outer = speller->outer;
-    speller->outer = speller->metadata;
-    uint32_t count;
-    const char *result = read_result(speller, signature, &count);
-    js_spell_text(speller, with_result ? result : "");
-    js_spell_text(speller, with_result ? " (" : "(");
-    spell_list(speller, signature, count);
-    js_spell_text(speller, ")");
-    speller->outer = outer;
+/* Conversions are the only methods that C# overloads on the result. */
+static bool is_conversion(js_speller *speller, uint32_t method) {
+    const char *name = js_metadata_string(speller->metadata, method, columns_of(speller, method).name);
+    return strcmp(name, "op_Explicit") == 0 || strcmp(name, "op_Implicit") == 0 ||
+           strcmp(name, "op_CheckedExplicit") == 0;
 }
 
 void js_spell_parameters(js_speller *speller, uint32_t method) {
     js_cursor signature = signature_of(speller, method);
-    spell_parenthesized(speller, &signature, false);
-}
-
-void js_spell_method_signature(js_speller *speller, js_cursor *signature) {
-    spell_parenthesized(speller, signature, true);
+    js_metadata *outer = speller->outer;
+    speller->outer = speller->metadata;
+    uint32_t count;
+    const char *result = read_result(speller, &signature, &count);
+    js_spell_text(speller, "(");
+    spell_list(speller, &signature, count);
+    js_spell_text(speller, ")");
+    if (js_speller_ok(speller) && is_conversion(speller, method)) {
+        js_spell_text(speller, " -> ");
+        js_spell_text(speller, result);
+    }
+    speller->outer = outer;
 }
 
 static void begin(js_speller *speller, js_metadata *metadata, const js_generics *generics, js_buffer *out) {

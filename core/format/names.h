@@ -29,7 +29,7 @@ bool js_name_type(js_metadata *metadata, uint32_t token, const js_generics *gene
 /* A MethodDef, Field, MemberRef or MethodSpec, with the type that declares it. */
 bool js_name_member(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
                     js_error *error);
-/* "(int, string)", for a MethodDef, MemberRef or MethodSpec. */
+/* "(int, string)", for a MethodDef, MemberRef or MethodSpec. A conversion has "(long) -> int". */
 bool js_name_parameters(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
                         js_error *error);
 /* The type of a Field. */

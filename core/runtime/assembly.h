@@ -54,8 +54,7 @@ bool js_assembly_name_variables(js_assembly *assembly, uint32_t token, js_variab
                                 js_arena *arena, js_error *error);
 
 /* The symbol file, sought on first use: embedded, beside the assembly, or where the debug directory says.
- * A missing one is JS_NOT_FOUND. A stale one is JS_MISMATCH, and like any other failure it names the file
- * and is noted on the target. */
+ * A missing one is JS_NOT_FOUND. A stale one is JS_MISMATCH, and like any other failure it names the file. */
 js_symbols *js_assembly_symbols(js_assembly *assembly, js_error *error);
 /* For js_assembly_close. */
 void js_assembly_drop_symbols(js_assembly *assembly);

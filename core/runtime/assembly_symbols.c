@@ -108,12 +108,11 @@ static bool try_neighbours(js_assembly *assembly, const js_pe_debug *debug) {
 }
 
 /* The build may have been on another machine, or repeated since, so what is there now is no complaint. */
-static bool try_recorded_path(js_assembly *assembly, const js_pe_debug *debug) {
+static void try_recorded_path(js_assembly *assembly, const js_pe_debug *debug) {
     js_error before = assembly->symbols_failure;
-    if (debug->pdb_path && debug->pdb_path[0] == '/' && try_file(assembly, debug, debug->pdb_path))
-        return true;
+    if (debug->pdb_path && debug->pdb_path[0] == '/')
+        try_file(assembly, debug, debug->pdb_path);
     assembly->symbols_failure = before;
-    return false;
 }
 
 static void seek_symbols(js_assembly *assembly) {
@@ -124,11 +123,9 @@ static void seek_symbols(js_assembly *assembly) {
         settle(assembly, own_path(assembly), false, &cause);
         debug = (js_pe_debug){0};
     }
-    if (try_embedded_pdb(assembly, &debug) || (assembly->path && try_neighbours(assembly, &debug)) ||
-        try_resource(assembly) || try_recorded_path(assembly, &debug))
-        return;
-    if (assembly->target && assembly->symbols_failure.status != JS_NOT_FOUND)
-        js_target_note(assembly->target, "%s", assembly->symbols_failure.message);
+    if (!try_embedded_pdb(assembly, &debug) && !(assembly->path && try_neighbours(assembly, &debug)) &&
+        !try_resource(assembly))
+        try_recorded_path(assembly, &debug);
 }
 
 js_symbols *js_assembly_symbols(js_assembly *assembly, js_error *error) {

@@ -143,13 +143,8 @@ bool js_il_lines(js_method *method, js_assembly *assembly, uint32_t token, const
     js_symbols *symbols = js_assembly_symbols(assembly, error);
     if (!symbols)
         return false;
-    js_error cause;
-    if (!js_symbols_points(symbols, token, &state.points, &cause)) {
-        js_error_prefix(&cause, "%s", assembly->symbols_path);
-        if (assembly->target)
-            js_target_note(assembly->target, "%s", cause.message);
-        return js_fail_as(error, &cause);
-    }
+    if (!js_symbols_points(symbols, token, &state.points, error))
+        return js_fail_within(error, "%s", assembly->symbols_path);
     if (!rank(&state, pairs, count, method->code.size))
         return js_fail_memory(error);
     if (!state.visible.count)
