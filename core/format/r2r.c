@@ -120,9 +120,14 @@ static const uint8_t *function_entry(const js_r2r *r2r, uint32_t index, js_error
     return NULL;
 }
 
+static uint32_t code_rva(const js_r2r *r2r, const uint8_t *word) {
+    uint32_t thumb_bit = r2r->arch == JS_GC_ARM32 ? 1 : 0;
+    return js_le32(word) & ~thumb_bit;
+}
+
 bool js_r2r_function_start(const js_r2r *r2r, uint32_t index, uint32_t *rva, js_error *error) {
     const uint8_t *entry = function_entry(r2r, index, error);
-    *rva = entry ? js_le32(entry) & ~(uint32_t)(r2r->arch == JS_GC_ARM32) : 0;
+    *rva = entry ? code_rva(r2r, entry) : 0;
     return entry;
 }
 
@@ -248,7 +253,7 @@ bool js_r2r_clauses(const js_r2r *r2r, uint32_t body_rva, js_bytes *clauses, js_
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         const uint8_t *entry = table.data + middle * EXCEPTION_ENTRY_SIZE;
-        uint32_t start = js_le32(entry) & ~(uint32_t)(r2r->arch == JS_GC_ARM32), first = js_le32(entry + 4);
+        uint32_t start = code_rva(r2r, entry), first = js_le32(entry + 4);
         if (start == body_rva) {
             js_pe_range range = {first, js_le32(entry + EXCEPTION_ENTRY_SIZE + 4) - first};
             range.size -= range.size % JS_R2R_CLAUSE_SIZE;
