@@ -10,8 +10,8 @@
 
 /* The values of these two enumerations are in the file. Add to the end, and never renumber. */
 typedef enum js_reference_place {
-    JS_PLACE_VALUE,  /* the instruction's immediate or branch target */
-    JS_PLACE_MEMORY, /* the address or the displacement of its memory operand */
+    JS_AT_VALUE,  /* the instruction's immediate or branch target */
+    JS_AT_MEMORY, /* the address or the displacement of its memory operand */
 } js_reference_place;
 
 typedef enum js_gap_kind {
@@ -56,7 +56,7 @@ typedef struct js_body {
 } js_body;
 
 static inline js_reference_place js_operand_place(const js_operand *operand) {
-    return operand->kind == JS_OPERAND_MEMORY ? JS_PLACE_MEMORY : JS_PLACE_VALUE;
+    return operand->kind == JS_OPERAND_MEMORY ? JS_AT_MEMORY : JS_AT_VALUE;
 }
 
 /* Something true of the run, such as "runtime" and ".NET 10.0.12". */

@@ -12,8 +12,8 @@ typedef struct js_runtime_traits {
     const char *const *repeatable_settings;
     /* Globs for the names of environment variables that bear on the code. */
     const char *const *setting_patterns;
-    /* Globs for the compiler's file, without its folder. The first that fits a module counts. */
-    const char *const *jit_patterns;
+    /* An export of the library that compiles the code. */
+    const char *jit_export;
     /* Files that are mapped by the runtime's own tools, which build or start the program of interest. */
     const char *const *launcher_files;
     /* Why another run may give other code; NULL if nothing suggests that it would. */
