@@ -13,25 +13,15 @@ static bool check_kind(unsigned format, js_gc_arch arch, js_error *error) {
            js_fail(error, JS_UNSUPPORTED, "GC info architecture %u does not exist", (unsigned)arch);
 }
 
-static bool check_reader(const js_gc_reader *reader, const char *part, js_error *error) {
-    if (!reader->bits.failed)
-        return true;
-    if (reader->problem)
-        return js_fail(error, JS_CORRUPT, "GC info is corrupt at bit %" PRIu64 ": %s", reader->bits.position,
-                       reader->problem);
-    return js_fail(error, JS_CORRUPT, "GC info is truncated at bit %" PRIu64 " of %zu, in its %s",
-                   reader->bits.position, reader->bits.bytes.size * 8, part);
-}
-
 bool js_gc_code_length(const void *bytes, size_t size, unsigned format, js_gc_arch arch, uint32_t *length,
                        js_error *error) {
     if (!check_kind(format, arch, error))
         return false;
-    js_gc_reader reader = {.bits = js_bits_at((js_bytes){bytes, size}, 0)};
+    js_gc_reader reader = js_gc_reader_at((js_bytes){bytes, size}, 0);
     js_gc_info info = {.format = format, .arch = arch};
     js_gc_read_header_start(&reader, &info);
     *length = info.header.code_length;
-    return check_reader(&reader, "header", error);
+    return js_gc_check(&reader, "header", error);
 }
 
 static unsigned safepoint_width(const js_gc_decoded *decoded) {
@@ -50,24 +40,24 @@ static uint64_t read_counts(js_gc_reader *reader, js_gc_decoded *decoded) {
     if (info->header.is_fat)
         info->range_count = js_gc_read_unsigned(reader, bases->range_count);
 
-    uint64_t safepoints = reader->bits.position;
-    js_bits_skip(&reader->bits, (uint64_t)info->safepoint_count * safepoint_width(decoded));
+    uint64_t safepoints = js_gc_tell(reader);
+    js_gc_skip(reader, (uint64_t)info->safepoint_count * safepoint_width(decoded));
     for (uint32_t i = 0; i < info->range_count && !reader->bits.failed; i++) {
         js_gc_read_unsigned(reader, bases->range_gap);
         js_gc_read_unsigned(reader, JS_GC_BASE_RANGE_LENGTH);
     }
 
     uint64_t registers = 0, tracked = 0, untracked = 0;
-    if (js_gc_read_bit(reader))
+    if (js_gc_read(reader, 1))
         registers = js_gc_read_unsigned(reader, bases->register_count);
-    if (js_gc_read_bit(reader)) {
+    if (js_gc_read(reader, 1)) {
         tracked = js_gc_read_unsigned(reader, bases->stack_count);
         untracked = js_gc_read_unsigned(reader, bases->untracked_count);
     }
     uint64_t total = registers + tracked + untracked;
     if (total > INT32_MAX)
         js_gc_reject(reader, "there are too many slots");
-    js_gc_expect(reader, total, SMALLEST_SLOT_BITS);
+    js_gc_expect(reader, total * SMALLEST_SLOT_BITS);
     info->register_count = registers;
     info->tracked_count = registers + tracked;
     info->slot_count = total;
@@ -77,11 +67,11 @@ static uint64_t read_counts(js_gc_reader *reader, js_gc_decoded *decoded) {
 
 static void read_safepoints(js_gc_reader *reader, const js_gc_decoded *decoded, uint32_t *safepoints) {
     const js_gc_info *info = &decoded->info;
-    unsigned width = safepoint_width(decoded);
+    unsigned width = safepoint_width(decoded), unit = decoded->offset_unit;
     /* Older formats store the last byte of the call. */
-    uint32_t bias = info->format < 4, previous = 0;
-    for (uint32_t i = 0; i < info->safepoint_count; i++) {
-        uint32_t offset = ((uint32_t)js_bits_read(&reader->bits, width) << decoded->offset_unit) + bias;
+    uint32_t bias = info->format < 4, previous = 0, count = info->safepoint_count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t offset = ((uint32_t)js_gc_read(reader, width) << unit) + bias;
         if (offset < previous)
             js_gc_reject(reader, "safepoints are out of order");
         safepoints[i] = previous = offset;
@@ -114,7 +104,7 @@ static void read_register_slots(js_gc_reader *reader, const js_gc_encoding *enco
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || flags) {
             number = js_gc_read_unsigned(reader, encoding->bases.register_number);
-            flags = js_bits_read(&reader->bits, SLOT_FLAG_BITS);
+            flags = js_gc_read(reader, SLOT_FLAG_BITS);
         } else {
             number += (uint64_t)js_gc_read_unsigned(reader, encoding->bases.register_delta) + 1;
         }
@@ -130,12 +120,12 @@ static void read_stack_slots(js_gc_reader *reader, const js_gc_info *info, js_gc
     int64_t offset = 0;
     uint8_t flags = 0;
     for (uint32_t i = 0; i < count && !reader->bits.failed; i++) {
-        uint8_t base = js_bits_read(&reader->bits, SLOT_BASE_BITS);
+        uint8_t base = js_gc_read(reader, SLOT_BASE_BITS);
         if (base == JS_GC_REGISTER || (base == JS_GC_FRAME && !info->header.has_frame_register))
             js_gc_reject(reader, "a slot's base does not exist");
         if (i == 0 || flags) {
             offset = js_gc_read_stack_offset(reader, JS_GC_BASE_STACK_SLOT, encoding);
-            flags = js_bits_read(&reader->bits, SLOT_FLAG_BITS);
+            flags = js_gc_read(reader, SLOT_FLAG_BITS);
         } else {
             offset += (int64_t)js_gc_read_unsigned(reader, JS_GC_BASE_STACK_DELTA) << encoding->stack_unit;
             if (offset > INT32_MAX)
@@ -165,27 +155,27 @@ static bool read_tables(js_gc_reader *reader, uint64_t safepoints_position, js_g
     info->safepoints = safepoints;
     decoded->range_origins = origins;
 
-    js_gc_reader offsets = {.bits = js_bits_at(decoded->bytes, safepoints_position)};
+    js_gc_reader offsets = js_gc_reader_at(decoded->bytes, safepoints_position);
     read_safepoints(&offsets, decoded, safepoints);
     read_ranges(&offsets, decoded, ranges, origins);
-    if (!check_reader(&offsets, "safepoints and ranges", error))
+    if (!js_gc_check(&offsets, "safepoints and ranges", error))
         return false;
     read_slots(reader, info, slots);
-    if (!check_reader(reader, "slot table", error))
+    if (!js_gc_check(reader, "slot table", error))
         return false;
     if (!js_gc_index_live_sets(reader, decoded))
         return js_fail_memory(error);
-    info->size = (reader->bits.position + 7) / 8;
-    return check_reader(reader, "live sets", error);
+    info->size = (js_gc_tell(reader) + 7) / 8;
+    return js_gc_check(reader, "live sets", error);
 }
 
 static js_gc_decoded *decode(js_gc_reader *reader, unsigned format, js_gc_arch arch, js_error *error) {
     js_gc_decoded start = {.info = {.format = format, .arch = arch}, .bytes = reader->bits.bytes};
     js_gc_read_header(reader, &start);
-    if (!check_reader(reader, "header", error))
+    if (!js_gc_check(reader, "header", error))
         return NULL;
     uint64_t safepoints_position = read_counts(reader, &start);
-    if (!check_reader(reader, "safepoints, ranges or slot table", error))
+    if (!js_gc_check(reader, "safepoints, ranges or slot table", error))
         return NULL;
 
     const js_gc_info *counts = &start.info;
@@ -206,7 +196,7 @@ static js_gc_decoded *decode(js_gc_reader *reader, unsigned format, js_gc_arch a
 
 js_gc_decoded *js_gc_decode_prefix(js_bytes bytes, unsigned format, js_gc_arch arch, bool *truncated,
                                    js_error *error) {
-    js_gc_reader reader = {.bits = js_bits_at(bytes, 0)};
+    js_gc_reader reader = js_gc_reader_at(bytes, 0);
     js_gc_decoded *decoded = check_kind(format, arch, error) ? decode(&reader, format, arch, error) : NULL;
     *truncated = reader.bits.failed && !reader.problem;
     return decoded;

@@ -158,25 +158,8 @@ const char *js_gc_register_name(js_gc_arch arch, unsigned number) {
     return js_gc_encodings[arch].register_names[number];
 }
 
-uint64_t js_gc_read_groups(js_gc_reader *reader, unsigned base, unsigned *width) {
-    enum { VALUE_BITS = 32 };
-    uint64_t value = 0;
-    for (*width = 0; *width < VALUE_BITS;) {
-        uint64_t group = js_bits_read(&reader->bits, base + 1);
-        value |= (group & ((1U << base) - 1)) << *width;
-        *width += base;
-        if (!(group >> base))
-            return reader->bits.failed ? 0 : value;
-    }
-    js_gc_reject(reader, "a number is too large");
-    return 0;
-}
-
 int32_t js_gc_read_stack_offset(js_gc_reader *reader, unsigned base, const js_gc_encoding *encoding) {
-    unsigned width;
-    uint64_t value = js_gc_read_groups(reader, base, &width);
-    uint64_t sign = UINT64_C(1) << width >> 1;
-    int64_t offset = (int64_t)(((value ^ sign) - sign) << encoding->stack_unit);
+    int64_t offset = js_gc_read_signed(reader, base) * (1 << encoding->stack_unit);
     if (offset == (int32_t)offset)
         return (int32_t)offset;
     js_gc_reject(reader, "a stack offset is too large");

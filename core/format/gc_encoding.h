@@ -2,11 +2,10 @@
 #ifndef JS_FORMAT_GC_ENCODING_H
 #define JS_FORMAT_GC_ENCODING_H
 
+#include "format/gc_reader.h"
 #include "jitscope/gcinfo.h"
-#include "support/cursor.h"
 
-/* A number with base b is stored in groups of b bits, lowest first, each followed by a bit for "more".
- * These bases are the same on every architecture. */
+/* The bases of the numbers that every architecture stores alike. */
 enum {
     JS_GC_BASE_PROLOG = 5,
     JS_GC_BASE_EPILOG = 3,
@@ -66,43 +65,11 @@ typedef struct js_gc_decoded {
 js_gc_decoded *js_gc_decode_prefix(js_bytes bytes, unsigned format, js_gc_arch arch, bool *truncated,
                                    js_error *error);
 
-/* Bits, with the first contradiction found in them. That stops all further reading, as running out does. */
-typedef struct js_gc_reader {
-    js_bits bits;
-    const char *problem;
-} js_gc_reader;
-
-static inline void js_gc_reject(js_gc_reader *reader, const char *problem) {
-    if (reader->bits.failed)
-        return;
-    reader->problem = problem;
-    reader->bits.failed = true;
-    reader->bits.end = reader->bits.position;
-}
-
-/* Whether `count` items of `size` bits could follow; if not, the blob is truncated. */
-static inline bool js_gc_expect(js_gc_reader *reader, uint64_t count, uint64_t size) {
-    return count * size <= reader->bits.end - reader->bits.position ||
-           js_bits_skip(&reader->bits, UINT64_MAX);
-}
-
-static inline bool js_gc_read_bit(js_gc_reader *reader) {
-    return js_bits_read(&reader->bits, 1);
-}
-
-/* Gives the number without its sign, and how many bits it was stored with. */
-uint64_t js_gc_read_groups(js_gc_reader *reader, unsigned base, unsigned *width);
-
-static inline uint32_t js_gc_read_unsigned(js_gc_reader *reader, unsigned base) {
-    uint64_t word = js_bits_peek(&reader->bits);
-    if (!(word >> base & 1))
-        return js_bits_skip(&reader->bits, base + 1) ? word & ((1U << base) - 1) : 0;
-    unsigned width;
-    uint64_t value = js_gc_read_groups(reader, base, &width);
-    if (value <= UINT32_MAX)
-        return value;
-    js_gc_reject(reader, "a number is too large");
-    return 0;
+/* One of an array of equally wide fields, which a reader has already stepped over. */
+static inline uint64_t js_gc_field_at(const js_gc_decoded *decoded, uint64_t array, unsigned width,
+                                      uint32_t index) {
+    js_bits bits = {.bytes = decoded->bytes, .position = array + (uint64_t)index * width};
+    return js_bits_peek(&bits) & ((UINT64_C(1) << width) - 1);
 }
 
 void js_gc_read_header(js_gc_reader *reader, js_gc_decoded *decoded);
@@ -110,10 +77,11 @@ void js_gc_read_header(js_gc_reader *reader, js_gc_decoded *decoded);
 void js_gc_read_header_start(js_gc_reader *reader, js_gc_info *info);
 int32_t js_gc_read_stack_offset(js_gc_reader *reader, unsigned base, const js_gc_encoding *encoding);
 
-/* Finds and checks the live sets that follow the slot table, and leaves the reader after the last. False
- * when memory runs out. */
+/* Finds the live sets that follow the slot table, checks those of the safepoints, and leaves the reader
+ * after the last set. False when memory runs out. */
 bool js_gc_index_live_sets(js_gc_reader *reader, js_gc_decoded *decoded);
 /* The tracked slots that are live at an offset inside range `index`. */
-void js_gc_range_live(const js_gc_decoded *decoded, uint32_t index, uint32_t offset, uint64_t *live);
+bool js_gc_range_live(const js_gc_decoded *decoded, uint32_t index, uint32_t offset, uint64_t *live,
+                      js_error *error);
 
 #endif

@@ -26,17 +26,17 @@ static uint32_t read_scaled(js_gc_reader *reader, unsigned base, unsigned unit) 
 void js_gc_read_header_start(js_gc_reader *reader, js_gc_info *info) {
     const js_gc_encoding *encoding = &js_gc_encodings[info->arch];
     js_gc_header *header = &info->header;
-    header->is_fat = js_gc_read_bit(reader);
+    header->is_fat = js_gc_read(reader, 1);
     if (header->is_fat) {
-        header->flags = js_bits_read(&reader->bits, FLAG_BITS);
+        header->flags = js_gc_read(reader, FLAG_BITS);
         header->has_frame_register = header->flags & FLAG_FRAME_REGISTER;
     } else {
-        header->has_frame_register = js_gc_read_bit(reader);
+        header->has_frame_register = js_gc_read(reader, 1);
     }
     header->has_return_kind = info->format < 4;
     if (header->has_return_kind)
-        header->return_kind = js_bits_read(&reader->bits, header->is_fat ? encoding->fat_return_kind_bits
-                                                                         : SLIM_RETURN_KIND_BITS);
+        header->return_kind =
+            js_gc_read(reader, header->is_fat ? encoding->fat_return_kind_bits : SLIM_RETURN_KIND_BITS);
     header->code_length = read_scaled(reader, encoding->bases.code_length, encoding->code_unit);
     if (!header->code_length)
         js_gc_reject(reader, "the code length is zero");

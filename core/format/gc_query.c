@@ -39,21 +39,25 @@ bool js_gc_safepoints_are_interruptible(const js_gc_info *info) {
     return info->format >= 3;
 }
 
-static js_gc_position read_tracked(const js_gc_info *info, const js_gc_query *query, uint64_t *live) {
+static bool read_tracked(const js_gc_info *info, const js_gc_query *query, uint64_t *live,
+                         js_gc_position *position, js_error *error) {
     uint32_t offset = query->offset;
     if (!(query->flags & JS_GC_ABORTED) && js_gc_is_safepoint(info, offset)) {
+        *position = JS_GC_AT_SAFEPOINT;
         js_gc_safepoint_live(info, js_gc_next_safepoint(info, offset), live);
-        return JS_GC_AT_SAFEPOINT;
+        return true;
     }
     /* Before format 4 the code after a call may belong to another block, so the call itself is used. */
     if (info->format < 4 && !(query->flags & (JS_GC_ACTIVE_FRAME | JS_GC_ABORTED)))
         offset--;
     if (js_gc_is_interruptible(info, offset)) {
-        js_gc_range_live((const js_gc_decoded *)info, js_gc_next_range(info, offset), offset, live);
-        return JS_GC_IN_RANGE;
+        *position = JS_GC_IN_RANGE;
+        return js_gc_range_live((const js_gc_decoded *)info, js_gc_next_range(info, offset), offset, live,
+                                error);
     }
+    *position = JS_GC_ELSEWHERE;
     memset(live, 0, info->set_words * sizeof *live);
-    return JS_GC_ELSEWHERE;
+    return true;
 }
 
 static bool is_scratch(const js_gc_info *info, const js_gc_slot *slot, const js_gc_bases *bases) {
@@ -67,12 +71,14 @@ static bool is_scratch(const js_gc_info *info, const js_gc_slot *slot, const js_
     return above_sp < info->header.outgoing_area_size;
 }
 
-js_gc_position js_gc_live_slots(const js_gc_info *info, const js_gc_query *query, uint64_t *live) {
-    js_gc_position position = read_tracked(info, query, live);
+bool js_gc_live_slots(const js_gc_info *info, const js_gc_query *query, uint64_t *live,
+                      js_gc_position *position, js_error *error) {
+    if (!read_tracked(info, query, live, position, error))
+        return false;
     bool is_parent = query->flags & JS_GC_FUNCLET_PARENT;
     bool drop_all = is_parent && info->header.report_only_leaf;
     bool add_untracked = !is_parent && !(query->flags & JS_GC_NO_UNTRACKED) &&
-                         (position != JS_GC_ELSEWHERE || !info->range_count);
+                         (*position != JS_GC_ELSEWHERE || !info->range_count);
     for (uint32_t index = 0; index < info->slot_count; index++) {
         const js_gc_slot *slot = &info->slots[index];
         bool reported = add_untracked;
@@ -84,5 +90,5 @@ js_gc_position js_gc_live_slots(const js_gc_info *info, const js_gc_query *query
         uint64_t bit = UINT64_C(1) << index % 64;
         live[index / 64] = reported ? live[index / 64] | bit : live[index / 64] & ~bit;
     }
-    return position;
+    return true;
 }

@@ -261,7 +261,10 @@ static bool scan_precisely(collector *state, const js_scanned_frame *verdict, js
         .flags = verdict->gc_flags | (frame->interrupted ? JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH : 0),
         .bases = bases.values[JS_GC_FRAME] && bases.values[JS_GC_CALLER_SP] ? &bases : NULL,
     };
-    js_frame_locate(frame, info, &query, js_gc_live_slots(info, &query, live), found);
+    js_gc_position stored;
+    if (!js_gc_live_slots(info, &query, live, &stored, error))
+        return false;
+    js_frame_locate(frame, info, &query, stored, found);
     found->dead = verdict->dead;
     if (found->dead)
         return true;

@@ -63,8 +63,8 @@ static bool is_live_with(const js_gc_info *info, uint32_t slot, const js_variabl
                          .flags = JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH};
     if (next < info->safepoint_count && info->safepoints[next] < variable->end)
         query.offset = info->safepoints[next];
-    js_gc_live_slots(info, &query, live);
-    return js_gc_set_has(live, slot);
+    js_gc_position position;
+    return js_gc_live_slots(info, &query, live, &position, NULL) && js_gc_set_has(live, slot);
 }
 
 static void print_variables(js_output *out, const js_gc_info *info, uint32_t slot,

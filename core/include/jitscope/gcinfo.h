@@ -1,7 +1,8 @@
 /* CoreCLR's GC info: which registers and stack slots hold references at each point of a method.
  *
- * js_gc_decode checks a whole blob, in time and memory proportional to its size, so no later query can
- * fail. Code offsets are in bytes from the method's start. Registers are numbered as in instructions.
+ * js_gc_decode takes time and memory in proportion to the blob's size. It checks all but the live sets of
+ * interruptible code, which the two functions that read them do. Code offsets are in bytes from the method's
+ * start. Registers are numbered as in instructions.
  *
  * A live set is an array of `set_words` words in which slot n is bit n % 64 of word n / 64. */
 #ifndef JITSCOPE_GCINFO_H
@@ -171,6 +172,7 @@ typedef enum js_gc_position {
 } js_gc_position;
 
 /* The slots that the collector would report for one frame, untracked ones included. */
-JS_API js_gc_position js_gc_live_slots(const js_gc_info *info, const js_gc_query *query, uint64_t *live);
+JS_API bool js_gc_live_slots(const js_gc_info *info, const js_gc_query *query, uint64_t *live,
+                             js_gc_position *position, js_error *error);
 
 #endif
