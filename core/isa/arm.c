@@ -1,8 +1,8 @@
 /* Arm64 and Thumb, through capstone. */
+#include "isa/arm64_atomics.h"
 #include "isa/decoder.h"
 #include "support/map.h"
 
-#include <capstone/capstone.h>
 #include <stdio.h>
 
 enum {
@@ -33,7 +33,7 @@ static const js_opcode_class arm64_classes[ARM64_INS_ENDING] = {
     M(NOP) = {JS_IS_NOP, 0},
     M(ADD) = {JS_IS_ADD, 0},
     M(ADR) = {JS_IS_ADDRESS_OF, 0},
-    M(ADRP) = {JS_IS_ADDRESS_OF, 0},
+    M(ADRP) = {JS_IS_ADDRESS_OF | JS_IS_UPPER_HALF, 0},
     M(MOV) = {JS_IS_MOVE, 0},
     M(MOVZ) = {JS_IS_MOVE, 0},
     M(LDR) = {JS_IS_MOVE, 0},
@@ -81,7 +81,8 @@ static const cs_insn *run_capstone(js_decoder *base, js_bytes bytes, uint64_t ad
     static const uint8_t nop[] = {0x00, 0xbf};
     for (unsigned i = 0; decoder->after_it && i < IT_BLOCK_LIMIT; i++)
         step(decoder, (js_bytes){nop, sizeof nop}, 0);
-    bool decoded = step(decoder, bytes, address);
+    bool decoded = step(decoder, bytes, address) ||
+                   (base->isa == JS_ISA_ARM64 && js_arm64_decode_atomic(bytes, address, decoder->last));
     decoder->after_it = decoded && base->isa == JS_ISA_THUMB && decoder->last->id == ARM_INS_IT;
     return decoded ? decoder->last : NULL;
 }
@@ -94,7 +95,7 @@ static void begin(const cs_insn *source, js_opcode_class class, bool writes_back
         .address = source->address,
         .modifiers = (uint32_t)js_hash(source->mnemonic, length, writes_back),
         .opcode = source->id,
-        .traits = class.traits,
+        .traits = class.traits | (writes_back ? JS_IS_CLOBBERING : 0),
         .size = source->size,
         .flow = class.flow,
     };

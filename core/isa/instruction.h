@@ -32,7 +32,7 @@ enum {
     JS_IS_MOVE = 4,        /* copies its source to its target, perhaps widening it */
     JS_IS_ADDRESS_OF = 8,  /* lea, adr, adrp: computes its operand's address and reads nothing */
     JS_IS_ADD = 16,        /* adds its sources */
-    JS_IS_UPPER_HALF = 32, /* movk, movt: replaces a part of its target */
+    JS_IS_UPPER_HALF = 32, /* movk, movt, adrp: gives only some bits of a value */
     JS_IS_SINGLE = 64,     /* works on 32-bit floats */
     JS_IS_DOUBLE = 128,    /* works on 64-bit floats */
     /* An instruction fuses with a following conditional jump that has the same one of these. */
@@ -40,6 +40,7 @@ enum {
     JS_IS_FUSING_MATH = 512,
     JS_IS_FUSING_COUNT = 1024,
     JS_IS_FUSING = JS_IS_FUSING_TEST | JS_IS_FUSING_MATH | JS_IS_FUSING_COUNT,
+    JS_IS_CLOBBERING = 2048, /* writes a general register, other than sp, that is not a written operand */
 };
 
 typedef enum js_operand_kind {

@@ -102,6 +102,22 @@ static bool run_zydis(const x86_decoder *decoder, js_bytes bytes, decoded *resul
     return true;
 }
 
+/* On x86, DWARF numbers the registers as instructions do. */
+static unsigned x86_register(unsigned number) {
+    if (number >= ZYDIS_REGISTER_RAX && number <= ZYDIS_REGISTER_R15)
+        return number - ZYDIS_REGISTER_RAX;
+    if (number >= ZYDIS_REGISTER_AL && number < ZYDIS_REGISTER_RAX)
+        return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, number) - ZYDIS_REGISTER_RAX;
+    return JS_REGISTER_LIMIT;
+}
+
+static unsigned x64_register(unsigned number) {
+    unsigned encoding = x86_register(number);
+    return encoding < JS_COUNT(js_x64_from_encoding) ? js_x64_from_encoding[encoding] : JS_REGISTER_LIMIT;
+}
+
+enum { X86_ESP = 4, X86_EBP = 5 };
+
 static bool is_mask(const ZydisDecodedOperand *operand) {
     return operand->encoding == ZYDIS_OPERAND_ENCODING_MASK;
 }
@@ -222,6 +238,14 @@ static void translate(const decoded *from, form *result) {
     if (source->avx.mask.reg > ZYDIS_REGISTER_K0)
         instruction->operands[instruction->operand_count++] = (js_operand){
             .kind = JS_OPERAND_REGISTER, .base = source->avx.mask.reg, .access = JS_OPERAND_READ};
+    for (unsigned i = source->operand_count_visible; i < source->operand_count; i++) {
+        const ZydisDecodedOperand *hidden = &from->operands[i];
+        unsigned number =
+            hidden->type == ZYDIS_OPERAND_TYPE_REGISTER ? x86_register(hidden->reg.value) : X86_ESP;
+        if ((hidden->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) && number != X86_ESP &&
+            number != JS_REGISTER_LIMIT)
+            instruction->traits |= JS_IS_CLOBBERING;
+    }
     if (!can_fuse(instruction))
         instruction->traits &= ~JS_IS_FUSING;
 }
@@ -467,22 +491,6 @@ static void destroy(js_decoder *base) {
     js_arena_deinit(&decoder->arena);
     free(decoder);
 }
-
-/* On x86, DWARF numbers the registers as instructions do. */
-static unsigned x86_register(unsigned number) {
-    if (number >= ZYDIS_REGISTER_RAX && number <= ZYDIS_REGISTER_R15)
-        return number - ZYDIS_REGISTER_RAX;
-    if (number >= ZYDIS_REGISTER_AL && number < ZYDIS_REGISTER_RAX)
-        return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, number) - ZYDIS_REGISTER_RAX;
-    return JS_REGISTER_LIMIT;
-}
-
-static unsigned x64_register(unsigned number) {
-    unsigned encoding = x86_register(number);
-    return encoding < JS_COUNT(js_x64_from_encoding) ? js_x64_from_encoding[encoding] : JS_REGISTER_LIMIT;
-}
-
-enum { X86_ESP = 4, X86_EBP = 5 };
 
 const js_isa_ops js_isa_x86 = {"x86",   1,      create,       destroy, decode,
                                measure, format, x86_register, X86_ESP, X86_EBP};

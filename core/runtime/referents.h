@@ -42,7 +42,7 @@ typedef enum js_use {
 
 typedef struct js_referent {
     js_referent_kind kind;
-    const char *name; /* NULL for a number, an unknown address, a label or a table */
+    const char *name; /* NULL for a number, a label or a table; for an unknown address, a hint or NULL */
 } js_referent;
 
 /* A method's instructions, and what their operands stand for so far. */
@@ -54,14 +54,18 @@ typedef struct js_named_code {
     size_t count;
 } js_named_code;
 
+enum { JS_NAMER_DEPTH_LIMIT = 16 };
+
 /* Names addresses for one command, while the target stands still. */
 typedef struct js_namer {
     js_target *target;
     js_runtime *runtime; /* or NULL */
     void *state;         /* the runtime's */
-    js_arena arena;      /* holds the names */
+    js_decoder *decoder;
+    js_arena arena; /* holds the names */
     js_map answers[JS_USE_COUNT];
-    bool failed; /* memory ran out */
+    unsigned depth; /* of calls under way */
+    bool failed;    /* memory ran out */
 } js_namer;
 
 /* All but `name` may be NULL. */
@@ -89,6 +93,10 @@ void js_namer_deinit(js_namer *namer);
 /* Names stay valid as long as the namer. A runtime's `name` may call this, as for the target of a stub;
  * a cycle gives JS_REFERENT_UNKNOWN. */
 js_referent js_namer_name(js_namer *namer, js_use use, uint64_t address);
+/* Appends that name and gives its kind, for a runtime's `name` to pass on. */
+js_referent_kind js_namer_forward(js_namer *namer, js_use use, uint64_t address, js_buffer *name);
+/* The same for where the first jump of a stub goes. */
+js_referent_kind js_namer_follow(js_namer *namer, uint64_t stub, js_buffer *name);
 js_referent js_namer_keep(js_namer *namer, js_referent_kind kind, const char *format, ...) JS_PRINTF(3);
 
 /* Appends a string literal of `count` UTF-16 units. A long one is cut short and ends with a hash of the

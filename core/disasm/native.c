@@ -1,0 +1,127 @@
+#include "disasm/native.h"
+
+#include "support/text.h"
+#include "target/imports.h"
+
+#include <dwarf.h>
+#include <fnmatch.h>
+
+static bool symbol_matches(const char *pattern, const char *symbol, js_buffer *name) {
+    js_buffer_truncate(name, 0);
+    js_put_symbol(name, symbol);
+    if (name->failed || !name->size)
+        return false;
+    if (strcmp(pattern, symbol) == 0 || strcmp(pattern, name->data) == 0)
+        return true;
+    js_buffer_truncate(name, strcspn(name->data, "(@"));
+    for (const char *ending = name->data; ending; ending = strstr(ending, "::")) {
+        ending += strspn(ending, ":");
+        if (fnmatch(pattern, ending, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+static int compare_addresses(const void *a, const void *b) {
+    return JS_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+bool js_native_match(js_target *target, const char *pattern, js_addresses *starts, js_error *error) {
+    JS_AUTO_BUFFER name = {0};
+    JS_AUTO_FREE js_addresses found = {0};
+    const js_module *module;
+    for (size_t index = 0; (module = js_module_by_index(target, index)); index++) {
+        Dwfl_Module *opened = js_module_dwfl(target, module, NULL);
+        int count = opened ? dwfl_module_getsymtab(opened) : 0;
+        for (int i = 0; i < count; i++) {
+            GElf_Sym symbol;
+            GElf_Addr address;
+            const char *text = dwfl_module_getsym_info(opened, i, &symbol, &address, NULL, NULL, NULL);
+            if (text && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
+                symbol_matches(pattern, text, &name) && !js_vector_push(&found, address))
+                return js_fail_memory(error);
+        }
+    }
+    js_vector_sort(&found, compare_addresses);
+    for (size_t i = 0; i < found.count; i++)
+        if ((!i || found.items[i] != found.items[i - 1]) && !js_vector_push(starts, found.items[i]))
+            return js_fail_memory(error);
+    return js_buffer_check(&name, error);
+}
+
+/* A stripped function still has an entry in the table by which exceptions find their unwind information.
+ * libdw does not tell an entry's range, so this reads the one encoding that linkers write. */
+static bool bound_by_unwind_table(js_target *target, const js_module *module, uint64_t address,
+                                  uint64_t *start, uint64_t *size) {
+    enum { COUNT = 8, ENTRIES = 12, ENTRY_SIZE = 8, FDE_START = 8, FDE_RANGE = 12 };
+    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    GElf_Shdr header;
+    js_peek peek = {.target = target};
+    if (!js_module_section(target, module, ".eh_frame_hdr", &header) ||
+        js_peek_u32(&peek, header.sh_addr) != js_le32(usual))
+        return false;
+    uint64_t table = header.sh_addr, low = 0, high = js_peek_u32(&peek, table + COUNT);
+    while (low + 1 < high) {
+        uint64_t middle = (low + high) / 2;
+        bool is_later = table + (int32_t)js_peek_u32(&peek, table + ENTRIES + middle * ENTRY_SIZE) > address;
+        *(is_later ? &high : &low) = middle;
+    }
+    uint64_t fde = table + (int32_t)js_peek_u32(&peek, table + ENTRIES + low * ENTRY_SIZE + sizeof(int32_t));
+    *start = fde + FDE_START + (int32_t)js_peek_u32(&peek, fde + FDE_START);
+    *size = js_peek_u32(&peek, fde + FDE_RANGE);
+    return !peek.failed && address - *start < *size;
+}
+
+static bool find_bounds(js_target *target, const js_module *module, uint64_t address, uint64_t *start,
+                        uint64_t *size, js_error *error) {
+    Dwfl_Module *opened = js_module_dwfl(target, module, error);
+    if (!opened)
+        return false;
+    GElf_Off offset;
+    GElf_Sym symbol;
+    if (dwfl_module_addrinfo(opened, address, &offset, &symbol, NULL, NULL, NULL) &&
+        offset < symbol.st_size && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT) {
+        *start = address - offset;
+        *size = symbol.st_size;
+        return true;
+    }
+    return bound_by_unwind_table(target, module, address, start, size) ||
+           js_fail(error, JS_NOT_FOUND, "no symbol or unwind information of %s has a function at 0x%" PRIx64,
+                   js_path_base(module->path), address);
+}
+
+static bool add_lines(js_target *target, js_arena *arena, js_body *body, js_error *error) {
+    JS_AUTO_VECTOR(js_line_row) rows = {0};
+    if (!js_native_symbol_and_line(target, body->address).file)
+        return true;
+    js_line_row last = {0};
+    for (uint32_t offset = 0; offset < body->code.size; offset++) {
+        js_native_place place = js_native_symbol_and_line(target, body->address + offset);
+        if (place.line == last.line && (!place.line || strcmp(place.file, last.file) == 0))
+            continue;
+        last = (js_line_row){.offset = offset, .line = place.line, .file = place.file};
+        if (!js_vector_push(&rows, last))
+            return js_fail_memory(error);
+    }
+    body->lines = (js_line_table){.rows = js_arena_copy_vector(arena, &rows), .count = rows.count};
+    return body->lines.rows || js_fail_memory(error);
+}
+
+bool js_capture_native(js_capturer *capturer, js_target *target, uint64_t address, js_arena *arena,
+                       js_body *body, js_error *error) {
+    const js_module *module = js_module_at(target, address);
+    if (!module)
+        return js_fail(error, JS_NOT_FOUND, "there is no method or native function at 0x%" PRIx64, address);
+    uint64_t start, size;
+    if (!find_bounds(target, module, address, &start, &size, error) ||
+        !js_capture_range(capturer, start, size, arena, body, error))
+        return false;
+    js_native_place place = js_native_symbol(target, start);
+    js_identity *identity = &body->identity;
+    identity->assembly = js_path_base(module->path);
+    identity->name = place.function && place.function_start == start
+                         ? place.function
+                         : js_arena_format(arena, "%s+0x%" PRIx64, identity->assembly, start - module->start);
+    return identity->name ? add_lines(target, arena, body, error) : js_fail_memory(error);
+}
