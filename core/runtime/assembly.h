@@ -56,6 +56,8 @@ bool js_assembly_name_variables(js_assembly *assembly, uint32_t token, js_variab
 /* The symbol file, sought on first use: embedded, beside the assembly, or where the debug directory says.
  * A missing one is JS_NOT_FOUND. A stale one is JS_MISMATCH, and like any other failure it names the file. */
 js_symbols *js_assembly_symbols(js_assembly *assembly, js_error *error);
+/* JS_MISMATCH unless a symbol file from elsewhere was made with this build of the assembly. */
+bool js_assembly_check_symbols(const js_assembly *assembly, const js_symbols *symbols, js_error *error);
 /* For js_assembly_close. */
 void js_assembly_drop_symbols(js_assembly *assembly);
 

@@ -14,17 +14,24 @@ void js_assembly_drop_symbols(js_assembly *assembly) {
     assembly->inflated_symbols = (js_bytes){0};
 }
 
-static bool check_identity(const js_assembly *assembly, const js_pe_debug *debug, js_error *error) {
-    const js_symbols *symbols = assembly->symbols;
+static bool check_identity(const js_assembly *assembly, const js_symbols *symbols, const js_pe_debug *debug,
+                           js_error *error) {
     bool is_pdb = symbols->format == JS_PORTABLE_PDB;
     if (is_pdb && !debug->pdb_path)
         return js_fail(error, JS_MISMATCH, "%s was built without one", assembly->file_name);
+    if (!symbols->id.size)
+        return js_fail(error, JS_MISMATCH, "it has format 32, which can be trusted only inside its assembly");
     /* Only an entry that is marked as portable has the rest of the id in its time stamp. */
     size_t size = is_pdb && debug->is_portable ? JS_PDB_ID_SIZE : JS_GUID_SIZE;
-    if (symbols->id.size && memcmp(symbols->id.data, is_pdb ? debug->pdb_id : assembly->mvid, size) == 0)
+    if (memcmp(symbols->id.data, is_pdb ? debug->pdb_id : assembly->mvid, size) == 0)
         return true;
     return js_fail(error, JS_MISMATCH, "it does not match %s (it is stale, or from another build)",
                    assembly->file_name);
+}
+
+bool js_assembly_check_symbols(const js_assembly *assembly, const js_symbols *symbols, js_error *error) {
+    js_pe_debug debug;
+    return js_pe_read_debug(&assembly->pe, &debug, error) && check_identity(assembly, symbols, &debug, error);
 }
 
 /* Keeps the symbols that were just opened, or the first reason that a file was of no use. */
@@ -49,7 +56,8 @@ static bool parse(js_assembly *assembly, js_bytes bytes, js_error *error) {
 static bool try_file(js_assembly *assembly, const js_pe_debug *debug, const char *path) {
     js_error cause;
     bool is_good = js_assembly_map_file(assembly->target, path, &assembly->symbols_file, &cause) &&
-                   parse(assembly, assembly->symbols_file, &cause) && check_identity(assembly, debug, &cause);
+                   parse(assembly, assembly->symbols_file, &cause) &&
+                   check_identity(assembly, assembly->symbols, debug, &cause);
     return settle(assembly, path, is_good, &cause);
 }
 
@@ -71,7 +79,7 @@ static bool try_embedded_pdb(js_assembly *assembly, const js_pe_debug *debug) {
     bool is_good =
         js_pe_embedded_pdb(&assembly->pe, debug->embedded_pdb, &assembly->inflated_symbols, &cause) &&
         parse(assembly, assembly->inflated_symbols, &cause) &&
-        (!debug->pdb_path || check_identity(assembly, debug, &cause));
+        (!debug->pdb_path || check_identity(assembly, assembly->symbols, debug, &cause));
     return settle(assembly, own_path(assembly), is_good, &cause);
 }
 
