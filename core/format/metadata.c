@@ -443,3 +443,9 @@ int32_t js_cursor_packed_signed(js_cursor *cursor) {
     unsigned sign_bit = length == 1 ? 6 : length == 2 ? 13 : 28;
     return (int32_t)(value >> 1) - (int32_t)((value & 1) << sign_bit);
 }
+
+uint32_t js_cursor_type_token(js_cursor *cursor) {
+    uint32_t coded = js_cursor_packed(cursor);
+    const struct coding *coding = &codings[TYPE_DEF_OR_REF];
+    return js_token(coding->tables[coded % (1U << coding->tag_bits)], coded >> coding->tag_bits);
+}

@@ -149,5 +149,6 @@ uint32_t js_metadata_owner(js_metadata *metadata, uint32_t member);
 /* The compressed numbers of signatures and other blobs. */
 uint32_t js_cursor_packed(js_cursor *cursor);
 int32_t js_cursor_packed_signed(js_cursor *cursor);
+uint32_t js_cursor_type_token(js_cursor *cursor);
 
 #endif

@@ -191,13 +191,6 @@ static void spell_token(js_speller *speller, uint32_t token, js_type_arguments a
     speller->outer = outer;
 }
 
-static uint32_t read_type_token(js_cursor *signature) {
-    static const js_table tables[] = {JS_TABLE_TYPE_DEF, JS_TABLE_TYPE_REF, JS_TABLE_TYPE_SPEC,
-                                      JS_TABLE_COUNT};
-    uint32_t coded = js_cursor_packed(signature);
-    return js_token(tables[coded % 4], coded / 4);
-}
-
 /* Spells a type into the arena instead of the output. */
 static const char *set_aside(js_speller *speller, js_cursor *signature) {
     size_t mark = speller->out->size;
@@ -228,7 +221,7 @@ static void spell_instance(js_speller *speller, js_cursor *signature, bool is_ow
         js_cursor_u8(signature);
     }
     js_metadata *definer = speller->metadata;
-    uint32_t token = read_type_token(signature);
+    uint32_t token = js_cursor_type_token(signature);
     js_speller_use(speller, speller->outer);
     js_type_arguments arguments = js_spell_arguments(speller, signature);
     js_speller_use(speller, definer);
@@ -311,7 +304,7 @@ static void spell_element(js_speller *speller, unsigned element, js_cursor *sign
         break;
     case JS_ELEMENT_VALUE_TYPE:
     case JS_ELEMENT_CLASS:
-        spell_token(speller, read_type_token(signature), (js_type_arguments){0}, is_owner);
+        spell_token(speller, js_cursor_type_token(signature), (js_type_arguments){0}, is_owner);
         break;
     case JS_ELEMENT_INSTANCE:
         spell_instance(speller, signature, is_owner);
@@ -343,7 +336,7 @@ static void spell_element(js_speller *speller, unsigned element, js_cursor *sign
         break;
     case JS_ELEMENT_REQUIRED_MODIFIER:
     case JS_ELEMENT_OPTIONAL_MODIFIER:
-        read_type_token(signature);
+        js_cursor_type_token(signature);
         spell_signature_type(speller, signature, is_owner);
         break;
     case JS_ELEMENT_SENTINEL:

@@ -76,7 +76,9 @@ static bool read_header(js_r2r *r2r, js_error *error) {
     js_bytes prefix;
     r2r->is_composite = !r2r->pe->metadata.size;
     if (r2r->is_composite ? !js_pe_export(r2r->pe, "RTR_HEADER", &rva, NULL) : !rva)
-        return js_fail(error, JS_NOT_FOUND, "it has no ReadyToRun code");
+        return js_fail(error, JS_NOT_FOUND,
+                       "it has no ReadyToRun code; publish with PublishReadyToRun=true, or look at a process "
+                       "that runs it");
     if (!js_pe_read(r2r->pe, (js_pe_range){rva, HEADER_PREFIX_SIZE}, "the ReadyToRun header", &prefix, error))
         return false;
     if (js_le32(prefix.data) != HEADER_SIGNATURE)

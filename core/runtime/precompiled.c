@@ -1,0 +1,233 @@
+#include "runtime/precompiled.h"
+
+#include "runtime/clr_body.h"
+
+enum { FIRST_PACKED_MAP_MAJOR = 16 };
+
+static js_precompiled *finish_opening(js_precompiled start, const char *path, js_error *error) {
+    js_precompiled *image = malloc(sizeof *image);
+    if (!image) {
+        js_pe_close(&start.pe);
+        js_fail_memory(error);
+        return NULL;
+    }
+    *image = start;
+    image->path = path ? js_arena_string(&image->arena, path) : NULL;
+    if ((image->path || !path || js_fail_memory(error)) && js_r2r_open(&image->r2r, &image->pe, error))
+        return image;
+    js_precompiled_close(image);
+    return NULL;
+}
+
+js_precompiled *js_precompiled_open(js_target *target, uint64_t base, const char *path, js_error *error) {
+    js_precompiled image = {.target = target, .base = base};
+    if (!js_pe_open_source(&image.pe, js_target_byte_source(target, base), JS_PE_MAPPED, error))
+        return NULL;
+    return finish_opening(image, path, error);
+}
+
+js_precompiled *js_precompiled_open_file(const char *path, js_bytes file, js_error *error) {
+    js_precompiled image = {.file = file};
+    if (!js_pe_open(&image.pe, file, JS_PE_FLAT, error))
+        return NULL;
+    image.base = image.pe.preferred_base;
+    return finish_opening(image, path, error);
+}
+
+void js_precompiled_close(js_precompiled *image) {
+    if (!image)
+        return;
+    js_precompiled_drop_assemblies(image);
+    js_pe_close(&image->pe);
+    free(image->entries);
+    free(image->data_fields.items);
+    js_arena_deinit(&image->arena);
+    free(image);
+}
+
+static bool find_body(const js_precompiled *image, uint64_t address, js_r2r_body *body, js_error *error) {
+    if (address - image->base >= image->pe.image_size)
+        return js_fail(error, JS_NOT_FOUND, "%#" PRIx64 " is outside the image", address);
+    return js_r2r_find_body(&image->r2r, address - image->base, body, error);
+}
+
+bool js_precompiled_find(js_precompiled *image, uint64_t address, js_code *code, js_error *error) {
+    js_r2r_body body;
+    if (!find_body(image, address, &body, error))
+        return false;
+    code->start = image->base + body.rva;
+    code->size = body.size;
+    return true;
+}
+
+bool js_precompiled_list(js_precompiled *image, js_code_visitor *visit, void *context, js_error *error) {
+    js_r2r_body body;
+    for (uint32_t function = 0; function < image->r2r.function_count; function += body.function_count)
+        if (!js_r2r_body_at(&image->r2r, function, &body, error) ||
+            !visit(context, &(js_code){.start = image->base + body.rva, .size = body.size}, error))
+            return false;
+    return true;
+}
+
+static bool read_entry(js_precompiled *image, const js_r2r_body *body, js_r2r_entry *entry, js_error *error) {
+    if (!image->entries) {
+        image->entries = calloc(image->r2r.function_count, sizeof *image->entries);
+        if (!image->entries)
+            return js_fail_memory(error);
+        js_r2r_read_entries(&image->r2r, image->entries, &image->entries_failure);
+    }
+    if (image->entries_failure.status != JS_OK)
+        return js_fail_as(error, &image->entries_failure);
+    *entry = image->entries[body->function];
+    return entry->row || entry->signature ||
+           js_fail(error, JS_NOT_FOUND, "the image names no method for some code");
+}
+
+static bool spell_instance(js_precompiled *image, uint32_t rva, js_r2r_method *instance, js_buffer *text,
+                           js_error *error) {
+    js_speller speller;
+    js_cursor signature;
+    if (!js_precompiled_spell(image, rva, &speller, &signature, text, error))
+        return false;
+    *instance = js_r2r_spell_instance(&speller, &signature);
+    return js_speller_finish(&speller, error);
+}
+
+static bool identify_instance(js_precompiled *image, uint32_t rva, js_method *method, js_error *error) {
+    JS_AUTO_BUFFER text = {0};
+    js_r2r_method instance;
+    if (!spell_instance(image, rva, &instance, &text, error))
+        return false;
+    js_identity *identity = &method->identity;
+    identity->signature = js_arena_string(&method->arena, js_buffer_text(&text) + instance.name_end);
+    js_buffer_truncate(&text, instance.name_end);
+    identity->name = js_arena_string(&method->arena, js_buffer_text(&text));
+    const js_assembly *assembly = js_token_table(instance.token) == JS_TABLE_METHOD_DEF
+                                      ? js_precompiled_assembly(image, instance.module, NULL)
+                                      : NULL;
+    identity->assembly = assembly ? js_arena_string(&method->arena, assembly->file_name) : NULL;
+    return (identity->name && identity->signature) || js_fail_memory(error);
+}
+
+static js_assembly *find_definition(js_precompiled *image, js_r2r_entry entry, uint32_t *token,
+                                    js_error *error) {
+    JS_AUTO_BUFFER name = {0};
+    js_r2r_method method = {.module = entry.module, .token = js_token(JS_TABLE_METHOD_DEF, entry.row)};
+    if (entry.signature && !spell_instance(image, entry.signature, &method, &name, error))
+        return NULL;
+    *token = method.token;
+    if (js_token_table(method.token) == JS_TABLE_METHOD_DEF)
+        return js_precompiled_assembly(image, method.module, error);
+    js_error_set(error, JS_NOT_FOUND,
+                 "the method is defined in an assembly that the image knows only by name");
+    return NULL;
+}
+
+static bool decode_identity(js_precompiled *image, const js_r2r_body *body, js_method *method,
+                            js_error *error) {
+    js_r2r_entry entry;
+    method->identity.tier = "ReadyToRun";
+    if (!read_entry(image, body, &entry, error))
+        return false;
+    if (entry.signature)
+        return identify_instance(image, entry.signature, method, error);
+    uint32_t token;
+    js_assembly *assembly = find_definition(image, entry, &token, error);
+    return assembly && js_assembly_identify(assembly, token, NULL, method, error);
+}
+
+static js_clr_body describe(const js_precompiled *image, const js_r2r_body *body) {
+    const js_r2r *r2r = &image->r2r;
+    return (js_clr_body){
+        .base = image->base,
+        .functions = image->base + r2r->functions_rva + (uint64_t)body->function * r2r->function_size,
+        .function_count = body->function_count,
+        .packed_map = r2r->major >= FIRST_PACKED_MAP_MAJOR,
+    };
+}
+
+static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js_method *method,
+                              js_method_part part, js_error *error) {
+    js_r2r_entry entry;
+    js_pe_range range;
+    uint32_t token;
+    if (!js_r2r_debug_info(&image->r2r, body->function, &range, error) ||
+        !read_entry(image, body, &entry, error))
+        return false;
+    js_assembly *assembly = find_definition(image, entry, &token, error);
+    js_clr_body parts = describe(image, body);
+    parts.debug_info = image->base + range.rva;
+    return assembly && (part == JS_PART_LINES ? js_clr_body_lines : js_clr_body_variables)(
+                           method, &parts, assembly, token, error);
+}
+
+static bool decode_clauses(const js_precompiled *image, const js_r2r_body *body, js_method *method,
+                           js_error *error) {
+    enum { IS_FILTER = 1, IS_FINALLY = 2, IS_FAULT = 4, IS_DUPLICATE = 8 };
+    js_bytes records;
+    if (!js_r2r_clauses(&image->r2r, body->rva, &records, error))
+        return false;
+    js_clause *clauses = js_arena_alloc(&method->arena, records.size / JS_R2R_CLAUSE_SIZE, sizeof *clauses);
+    if (!clauses)
+        return js_fail_memory(error);
+    size_t count = 0;
+    for (js_cursor cursor = js_cursor_at(records, 0); js_cursor_remaining(&cursor);) {
+        uint32_t flags = js_cursor_u32(&cursor);
+        js_clause clause = {.kind = flags & IS_FILTER    ? JS_FILTER
+                                    : flags & IS_FINALLY ? JS_FINALLY
+                                    : flags & IS_FAULT   ? JS_FAULT
+                                                         : JS_CATCH};
+        clause.try_start = js_cursor_u32(&cursor);
+        clause.try_end = js_cursor_u32(&cursor);
+        clause.handler_start = js_cursor_u32(&cursor);
+        clause.handler_end = js_cursor_u32(&cursor);
+        uint32_t filter_or_class = js_cursor_u32(&cursor);
+        clause.filter_start = clause.kind == JS_FILTER ? filter_or_class : 0;
+        if (!(flags & IS_DUPLICATE))
+            clauses[count++] = clause;
+    }
+    method->clauses = (js_clause_table){clauses, count};
+    return true;
+}
+
+static bool decode_funclets(const js_precompiled *image, const js_r2r_body *body, js_method *method,
+                            js_error *error) {
+    size_t count = body->function_count - 1;
+    uint32_t *starts = js_arena_alloc(&method->arena, count, sizeof *starts);
+    if (!starts)
+        return js_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        if (!js_r2r_function_start(&image->r2r, body->function + 1 + i, &starts[i], error))
+            return false;
+        starts[i] -= body->rva;
+    }
+    method->funclets = (js_funclet_table){starts, count};
+    return true;
+}
+
+bool js_precompiled_decode(js_precompiled *image, js_method *method, js_method_part part, js_error *error) {
+    js_r2r_body body;
+    if (!find_body(image, method->code.start, &body, error))
+        return false;
+    js_clr_body parts = describe(image, &body);
+    if ((part == JS_PART_RULES || part == JS_PART_VARIABLES) && image->r2r.arch != JS_GC_X64)
+        return js_fail(error, JS_UNSUPPORTED, "the %s of %s code are not read",
+                       part == JS_PART_RULES ? "unwind rules" : "variables",
+                       js_gc_arch_name(image->r2r.arch));
+    switch (part) {
+    case JS_PART_IDENTITY:
+        return decode_identity(image, &body, method, error);
+    case JS_PART_RULES:
+        return js_clr_body_rules(method, &parts, error);
+    case JS_PART_LINES:
+    case JS_PART_VARIABLES:
+        return decode_debug_info(image, &body, method, part, error);
+    case JS_PART_CLAUSES:
+        return decode_clauses(image, &body, method, error);
+    case JS_PART_FUNCLETS:
+        return decode_funclets(image, &body, method, error);
+    default:
+        method->gc = (js_gc_source){image->base + body.gc_info, image->r2r.gc_format, image->r2r.arch};
+        return true;
+    }
+}
