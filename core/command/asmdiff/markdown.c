@@ -94,57 +94,39 @@ static bool put_listing(const js_report *report, const js_diff_entry *entry, js_
     return true;
 }
 
-static void collect(void *buffer, const char *text, size_t size) {
-    js_buffer_append(buffer, text, size);
-}
-
 /* Those that fit in a comment, unless they were asked for by name. */
-static bool put_listings(const js_report *report, const js_ranking *listed, js_output *page,
-                         js_error *error) {
-    js_buffer *whole = page->context;
+static bool put_listings(const js_report *report, const js_ranking *listed, js_output *out, js_error *error) {
     size_t omitted = 0;
     for (size_t i = 0; i < listed->count; i++) {
-        js_output_flush(page);
-        size_t size = whole->size;
-        if (!put_listing(report, listed->items[i], page, error))
+        size_t size = out->pending.size;
+        if (!put_listing(report, listed->items[i], out, error))
             return false;
-        js_output_flush(page);
-        if (whole->size > COMMENT_LIMIT && !report->is_detailed) {
-            js_buffer_truncate(whole, size);
+        if (out->pending.size > COMMENT_LIMIT && !report->is_detailed) {
+            js_buffer_truncate(&out->pending, size);
             omitted++;
         }
     }
     if (omitted)
-        js_output_printf(page, "\nThe code of %zu of these methods is left out, to fit in a comment.\n",
+        js_output_printf(out, "\nThe code of %zu of these methods is left out, to fit in a comment.\n",
                          omitted);
     return true;
 }
 
-static bool put_page(const js_report *report, js_output *page, js_error *error) {
-    put_summary(report->diff, page);
+bool js_report_markdown(const js_report *report, js_output *out, js_error *error) {
+    /* A listing may have to be taken back. */
+    out->held = true;
+    put_summary(report->diff, out);
     JS_AUTO_FREE js_ranking ranking = {0};
     JS_AUTO_FREE js_ranking listed = {0};
     for (js_section section = 0; section < JS_SECTION_COUNT; section++) {
         if (!js_diff_rank(report->diff, section, &ranking, error))
             return false;
         if (ranking.count)
-            put_section(report, section, &ranking, page);
+            put_section(report, section, &ranking, out);
         bool has_listings = report->is_detailed || section <= JS_SECTION_EQUAL_SIZE;
         for (size_t i = 0; has_listings && i < JS_MIN(ranking.count, report->top); i++)
             if (!js_vector_push(&listed, ranking.items[i]))
                 return js_fail_memory(error);
     }
-    return put_listings(report, &listed, page, error);
-}
-
-bool js_report_markdown(const js_report *report, js_output *out, js_error *error) {
-    JS_AUTO_BUFFER whole = {0};
-    js_output page = {.write = collect, .context = &whole};
-    bool done = put_page(report, &page, error) && js_buffer_check(&page.pending, error);
-    js_output_flush(&page);
-    js_buffer_deinit(&page.pending);
-    if (!done || !js_buffer_check(&whole, error))
-        return false;
-    js_buffer_append(&out->pending, whole.data, whole.size);
-    return true;
+    return put_listings(report, &listed, out, error);
 }
