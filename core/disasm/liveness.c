@@ -40,7 +40,8 @@ bool js_listing_add_liveness(js_listing *listing, js_error *error) {
     const js_body *body = listing->body;
     if (!body->gc_info.size)
         return js_fail(error, JS_NOT_FOUND, "%s has no GC info", body->identity.name);
-    js_gc_arch arch = js_decoder_isa(listing->decoder) == JS_ISA_X64 ? JS_GC_X64 : JS_GC_ARM64;
+    js_isa isa = js_decoder_isa(listing->decoder);
+    js_gc_arch arch = isa == JS_ISA_ARM64 ? JS_GC_ARM64 : isa == JS_ISA_THUMB ? JS_GC_ARM32 : JS_GC_X64;
     JS_AUTO_GC_INFO *info =
         js_gc_decode(body->gc_info.data, body->gc_info.size, body->gc_format, arch, error);
     if (!info)

@@ -1,6 +1,7 @@
 #include "isa/decoder.h"
 
 #include <ctype.h>
+#include <elf.h>
 
 enum { OPERAND_COLUMN = 8 };
 
@@ -11,18 +12,22 @@ static const js_isa_ops *const isas[JS_ISA_COUNT] = {
     [JS_ISA_ARM64] = &js_isa_arm64,
 };
 
+static const uint16_t machines[JS_ISA_COUNT] = {
+    [JS_ISA_X86] = EM_386, [JS_ISA_X64] = EM_X86_64, [JS_ISA_THUMB] = EM_ARM, [JS_ISA_ARM64] = EM_AARCH64};
+
 const char *js_isa_name(js_isa isa) {
     return isas[isa]->name;
 }
 
 bool js_isa_of_cpu(const js_cpu *cpu, js_isa *isa, js_error *error) {
-    if (cpu != &js_cpu_x64 && cpu != &js_cpu_arm64)
-        return js_fail(error, JS_UNSUPPORTED,
-                       "jitscope has no decoder for %s instructions; use `disassemble` in a GDB built for "
-                       "that CPU, such as gdb-multiarch",
-                       cpu->name);
-    *isa = cpu == &js_cpu_x64 ? JS_ISA_X64 : JS_ISA_ARM64;
-    return true;
+    for (*isa = 0; *isa < JS_ISA_COUNT; ++*isa)
+        if (machines[*isa] == cpu->elf_machine)
+            return true;
+    return js_fail(
+        error, JS_UNSUPPORTED,
+        "jitscope has no decoder for %s instructions; use `disassemble` in a GDB built for that CPU, "
+        "such as gdb-multiarch",
+        cpu->name);
 }
 
 js_decoder *js_decoder_create(js_isa isa, js_error *error) {

@@ -2,6 +2,7 @@
 
 #include "command/disasm/view.h"
 #include "disasm/native.h"
+#include "runtime/image.h"
 #include "support/file.h"
 #include "target/elf_file.h"
 #include "target/native.h"
@@ -26,8 +27,8 @@ static void end_job(job *self) {
     js_decoder_destroy(self->decoder);
 }
 
-static void warn(const job *self, const js_error *problem) {
-    js_output_styled(&self->invocation->messages, JS_STYLE_WARNING, "jitscope: %s", problem->message);
+static void warn(const job *self, const char *message) {
+    js_output_styled(&self->invocation->messages, JS_STYLE_WARNING, "jitscope: %s", message);
     js_output_printf(&self->invocation->messages, "\n");
 }
 
@@ -43,7 +44,7 @@ static bool print_body(job *self, const js_body *body, js_method *method, js_err
         return false;
     js_error problem;
     if (self->options->gc && !js_listing_add_liveness(&listing, &problem))
-        warn(self, &problem);
+        warn(self, problem.message);
     const js_variable_table *variables = method ? js_method_variables(method, NULL) : NULL;
     if (variables)
         js_listing_add_variables(&listing, variables);
@@ -72,7 +73,7 @@ static bool print_code(job *self, js_capturer *capturer, js_method *method, uint
         return print_body(self, &body, method, error);
     if (is_alone || problem.status == JS_NO_MEMORY)
         return js_fail_as(error, &problem);
-    warn(self, &problem);
+    warn(self, problem.message);
     return true;
 }
 
@@ -124,7 +125,7 @@ static bool print_from_target(job *self, const char *pattern, js_error *error) {
     js_error failure = {0};
     js_runtime *runtime = js_session_runtime(session, &failure);
     if (!runtime && failure.status != JS_NOT_FOUND)
-        warn(self, &failure);
+        warn(self, failure.message);
     /* A return address may be past the end of its function. */
     self->view.current = invocation->selection.pc;
     uint64_t place = invocation->selection.pc - (invocation->selection.level > 0);
@@ -147,11 +148,25 @@ static bool print_from_snapshot(job *self, const char *path, const char *pattern
     return self->printed || js_fail(error, JS_NOT_FOUND, "no method in %s matches '%s'", path, pattern);
 }
 
+static bool print_from_own_target(job *self, js_target *target, js_runtime *runtime, const char *pattern,
+                                  js_error *error) {
+    bool done = print_matches(self, target, runtime, pattern, 0, error);
+    const char *note;
+    for (size_t i = 0; (note = js_target_note_at(target, i)); i++)
+        warn(self, note);
+    return done;
+}
+
 static bool print_from_elf(job *self, const char *path, const char *pattern, js_error *error) {
     js_target *target = js_elf_file_open(path, error);
-    bool done = target && print_matches(self, target, NULL, pattern, 0, error);
+    bool done = target && print_from_own_target(self, target, NULL, pattern, error);
     js_target_destroy(target);
     return done;
+}
+
+static bool print_from_image(job *self, const char *path, const char *pattern, js_error *error) {
+    JS_AUTO_IMAGE *image = js_image_open(path, error);
+    return image && print_from_own_target(self, image->target, image->runtime, pattern, error);
 }
 
 static bool print_from_file(job *self, const char *path, const char *pattern, js_error *error) {
@@ -160,6 +175,8 @@ static bool print_from_file(job *self, const char *path, const char *pattern, js
         return false;
     if (js_snapshot_has_magic(file))
         return print_from_snapshot(self, path, pattern, error);
+    if (js_pe_has_magic(file))
+        return print_from_image(self, path, pattern, error);
     if (file.size >= SELFMAG && memcmp(file.data, ELFMAG, SELFMAG) == 0)
         return print_from_elf(self, path, pattern, error);
     return js_fail(error, JS_UNSUPPORTED, "%s is not a snapshot, a ReadyToRun image or an ELF file", path);
