@@ -1,6 +1,6 @@
 #include "disasm/built_address.h"
 
-enum { LOOK_AHEAD = 8, HALF_BITS = 16, HALF_MASK = 0xffff };
+enum { LOOK_AHEAD = 8, HALF_BITS = 16, HALF_MASK = 0xffff, THUMB_PC = 15, THUMB_PC_AHEAD = 4 };
 
 static const js_operand *last_operand(const js_instruction *instruction) {
     return &instruction->operands[instruction->operand_count - 1];
@@ -22,7 +22,7 @@ bool js_built_address_at(const js_decoder *decoder, const js_instruction *instru
     if (!is_page && !((begin->traits & JS_IS_MOVE) && part->kind == JS_OPERAND_IMMEDIATE))
         return false;
     unsigned number = js_decoder_register(decoder, begin->operands[0].base);
-    *built = (js_built_address){(uint64_t)part->value << part->scale, {first}, 1};
+    *built = (js_built_address){(uint64_t)part->value << part->scale, {first}, 1, is_page};
 
     for (size_t i = first + 1;
          i < count && i <= first + LOOK_AHEAD && built->step_count < JS_BUILD_STEP_LIMIT; i++) {
@@ -41,11 +41,20 @@ bool js_built_address_at(const js_decoder *decoder, const js_instruction *instru
         }
         if (!is_register(decoder, next->operands, JS_OPERAND_REGISTER, number))
             continue;
+        if (isa == JS_ISA_THUMB && (next->traits & JS_IS_ADD) &&
+            is_register(decoder, part, JS_OPERAND_REGISTER, THUMB_PC)) {
+            built->address = (uint32_t)(built->address + next->address + THUMB_PC_AHEAD);
+            built->is_relative = true;
+        }
         if (is_page || !(next->traits & JS_IS_UPPER_HALF) || part->kind != JS_OPERAND_IMMEDIATE)
             break;
         unsigned shift = isa == JS_ISA_THUMB ? HALF_BITS : part->scale;
         built->address = (built->address & ~((uint64_t)HALF_MASK << shift)) | (uint64_t)part->value << shift;
         built->steps[built->step_count++] = i;
     }
+    /* The lowest bit of a code address only says that the code is Thumb. */
+    if (isa == JS_ISA_THUMB && built->is_relative &&
+        built->address - instructions->address < instructions[count - 1].address - instructions->address)
+        built->address &= ~UINT64_C(1);
     return built->step_count > 1;
 }

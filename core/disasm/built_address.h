@@ -11,6 +11,7 @@ typedef struct js_built_address {
     uint64_t address;
     size_t steps[JS_BUILD_STEP_LIMIT]; /* indexes */
     unsigned step_count;
+    bool is_relative; /* to the pc, so certainly an address */
 } js_built_address;
 
 /* Whether instruction `first` begins an address that later ones complete: adrp with add or a load, movz with

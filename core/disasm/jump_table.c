@@ -4,6 +4,7 @@
  *     RyuJIT       32-bit offsets from a label
  *     GCC, Clang   32-bit offsets from the table, or addresses
  *     Mono         addresses
+ *     Thumb        32-bit addresses
  *
  * Each reading is tried, and counts only if its entries lie in the function. */
 #include "disasm/jump_table.h"
@@ -101,6 +102,8 @@ static bool read_entry(const js_flow_walk *walk, reading way, uint64_t index, ui
     js_peek peek = {.target = walk->target};
     uint64_t entry = js_peek_integer(&peek, way.table + index * way.entry_size, way.entry_size);
     *target = way.entry_size == 4 ? way.base + (int32_t)entry : entry;
+    if (js_decoder_isa(walk->decoder) == JS_ISA_THUMB)
+        *target = entry & ~UINT64_C(1);
     return !peek.failed;
 }
 

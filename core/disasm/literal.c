@@ -46,7 +46,9 @@ static void put_float(js_buffer *out, double value, bool is_single) {
 static void put_elements(js_buffer *out, const uint8_t *bytes, unsigned size, unsigned element,
                          bool are_floats) {
     bool all_alike = !memcmp(bytes, bytes + element, size - element);
-    js_buffer_put(out, size > element ? "{" : "");
+    /* Braces also keep a lone integer from looking like an address. */
+    bool has_braces = size > element || !are_floats;
+    js_buffer_put(out, has_braces ? "{" : "");
     for (unsigned i = 0; i < (all_alike ? element : size); i += element) {
         uint8_t word[sizeof(uint64_t)] = {0};
         memcpy(word, bytes + i, JS_MIN(element, size - i));
@@ -58,7 +60,7 @@ static void put_elements(js_buffer *out, const uint8_t *bytes, unsigned size, un
     }
     if (size > element && all_alike)
         js_buffer_printf(out, " x %u", size / element);
-    js_buffer_put(out, size > element ? "}" : "");
+    js_buffer_put(out, has_braces ? "}" : "");
 }
 
 js_referent js_literal_number(js_namer *namer, const js_instruction *instruction, uint64_t address,

@@ -119,9 +119,9 @@ static void name_built_addresses(js_resolver *resolver) {
         js_referent named = number;
         if (use->kind == JS_OPERAND_MEMORY)
             named = name_memory(resolver, &instructions[last], use->size, built.address);
-        else if (could_be_address(built.address) || (instructions[i].traits & JS_IS_ADDRESS_OF))
+        else if (could_be_address(built.address) || built.is_relative)
             named = name_value(resolver, last, built.address);
-        if (named.kind == JS_REFERENT_NUMBER && (instructions[i].traits & JS_IS_ADDRESS_OF))
+        if (named.kind == JS_REFERENT_NUMBER && built.is_relative)
             named.kind = JS_REFERENT_UNKNOWN;
         /* From here on, each part stands for the whole. */
         for (unsigned step = 0; step < built.step_count; step++) {

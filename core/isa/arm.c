@@ -53,13 +53,13 @@ static const js_opcode_class arm64_classes[ARM64_INS_ENDING] = {
 
 #define M(name) [ARM_INS_##name]
 static const js_opcode_class thumb_classes[ARM_INS_ENDING] = {
-    M(BL) = {0, JS_FLOW_CALL},       M(BLX) = {0, JS_FLOW_CALL},    M(B) = {0, JS_FLOW_JUMP},
-    M(BX) = {0, JS_FLOW_JUMP},       M(TBB) = {0, JS_FLOW_JUMP},    M(TBH) = {0, JS_FLOW_JUMP},
-    M(CBZ) = {0, JS_FLOW_BRANCH},    M(CBNZ) = {0, JS_FLOW_BRANCH}, M(BKPT) = {0, JS_FLOW_TRAP},
-    M(UDF) = {0, JS_FLOW_TRAP},      M(NOP) = {JS_IS_NOP, 0},       M(ADD) = {JS_IS_ADD, 0},
-    M(ADR) = {JS_IS_ADDRESS_OF, 0},  M(MOV) = {JS_IS_MOVE, 0},      M(MOVW) = {JS_IS_MOVE, 0},
-    M(MOVT) = {JS_IS_UPPER_HALF, 0}, M(LDR) = {JS_IS_MOVE, 0},      M(STR) = {JS_IS_MOVE, 0},
-    M(LDREX) = {JS_IS_LOCKED, 0},    M(STREX) = {JS_IS_LOCKED, 0},
+    M(BL) = {0, JS_FLOW_CALL},    M(BLX) = {0, JS_FLOW_CALL},      M(B) = {0, JS_FLOW_JUMP},
+    M(BX) = {0, JS_FLOW_JUMP},    M(TBB) = {0, JS_FLOW_JUMP},      M(TBH) = {0, JS_FLOW_JUMP},
+    M(CBZ) = {0, JS_FLOW_BRANCH}, M(CBNZ) = {0, JS_FLOW_BRANCH},   M(BKPT) = {0, JS_FLOW_TRAP},
+    M(UDF) = {0, JS_FLOW_TRAP},   M(TRAP) = {0, JS_FLOW_TRAP},     M(NOP) = {JS_IS_NOP, 0},
+    M(ADD) = {JS_IS_ADD, 0},      M(ADR) = {JS_IS_ADDRESS_OF, 0},  M(MOV) = {JS_IS_MOVE, 0},
+    M(MOVW) = {JS_IS_MOVE, 0},    M(MOVT) = {JS_IS_UPPER_HALF, 0}, M(LDR) = {JS_IS_MOVE, 0},
+    M(STR) = {JS_IS_MOVE, 0},     M(LDREX) = {JS_IS_LOCKED, 0},    M(STREX) = {JS_IS_LOCKED, 0},
 };
 #undef M
 
@@ -269,6 +269,8 @@ static bool decode_thumb(js_decoder *decoder, js_bytes bytes, uint64_t address, 
     }
 
     js_operand *last = &instruction->operands[instruction->operand_count - 1];
+    if (last->kind == JS_OPERAND_MEMORY && (instruction->traits & JS_IS_MOVE))
+        last->size = sizeof(uint32_t);
     if (last->kind == JS_OPERAND_IMMEDIATE && source->id == ARM_INS_ADR)
         make_relative(last, JS_OPERAND_TARGET, thumb_pc(address) + last->value);
     else if (last->kind == JS_OPERAND_IMMEDIATE && instruction->flow != JS_FLOW_NEXT &&
