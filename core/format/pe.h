@@ -29,7 +29,7 @@ typedef struct js_pe {
     uint32_t image_size, headers_size;
     js_bytes section_table;
     js_pe_range exports, relocations, debug;
-    /* From the CLI header. They are zero if there is none, as in a composite ReadyToRun image. */
+    /* From the CLI header. They are zero if there is none. */
     js_pe_range metadata, resources, native_header;
 } js_pe;
 

@@ -74,8 +74,7 @@ js_pe_range js_r2r_section(const js_r2r *r2r, js_r2r_section_type type) {
 static bool read_header(js_r2r *r2r, js_error *error) {
     uint32_t rva = r2r->pe->native_header.rva;
     js_bytes prefix;
-    r2r->is_composite = !r2r->pe->metadata.size;
-    if (r2r->is_composite ? !js_pe_export(r2r->pe, "RTR_HEADER", &rva, NULL) : !rva)
+    if (!rva && !js_pe_export(r2r->pe, "RTR_HEADER", &rva, NULL))
         return js_fail(error, JS_NOT_FOUND,
                        "it has no ReadyToRun code; publish with PublishReadyToRun=true, or look at a process "
                        "that runs it");
@@ -107,6 +106,7 @@ bool js_r2r_open(js_r2r *r2r, const js_pe *pe, js_error *error) {
         return false;
     if (js_r2r_section(r2r, JS_R2R_HOT_COLD_MAP).size)
         return js_fail(error, JS_UNSUPPORTED, "code that is split into hot and cold parts is not supported");
+    r2r->is_composite = js_r2r_section(r2r, JS_R2R_COMPONENTS).size;
     js_pe_range functions = js_r2r_section(r2r, JS_R2R_FUNCTIONS);
     r2r->functions_rva = functions.rva;
     r2r->function_size = r2r->arch == JS_GC_X64 ? 12 : 8; /* only x64 stores the end */
@@ -154,9 +154,11 @@ static bool read_extent(const js_r2r *r2r, js_r2r_body *body, js_error *error) {
         return false;
     body->gc_info =
         unwind.rva + unwind_size(r2r->arch, js_le32(bytes.data), js_le32(bytes.data + 4)) + PERSONALITY_SIZE;
+    /* Format 5 starts as 4 does. */
+    unsigned format = JS_MIN(r2r->gc_format, JS_GC_FORMAT_NEWEST);
     js_pe_range gc_info = {body->gc_info, JS_GC_CODE_LENGTH_BYTES};
     return js_pe_read_some(r2r->pe, gc_info, "a method's GC info", &bytes, error) &&
-           js_gc_code_length(bytes.data, bytes.size, r2r->gc_format, r2r->arch, &body->size, error);
+           js_gc_code_length(bytes.data, bytes.size, format, r2r->arch, &body->size, error);
 }
 
 bool js_r2r_body_at(const js_r2r *r2r, uint32_t function, js_r2r_body *body, js_error *error) {

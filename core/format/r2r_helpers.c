@@ -16,6 +16,7 @@ static const char *const helpers[] = {
     [0x24] = "FailFast",
     [0x25] = "ThrowNullRef",
     [0x26] = "ThrowDivZero",
+    [0x27] = "ThrowExact",
     [0x30] = "WriteBarrier",
     [0x31] = "CheckedWriteBarrier",
     [0x32] = "ByRefWriteBarrier",

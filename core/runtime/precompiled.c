@@ -1,8 +1,9 @@
 #include "runtime/precompiled.h"
 
 #include "runtime/clr_body.h"
+#include "support/text.h"
 
-enum { FIRST_PACKED_MAP_MAJOR = 16 };
+enum { FIRST_PACKED_MAP_MAJOR = 16, LAST_KNOWN_DEBUG_MAJOR = 16 };
 
 static js_precompiled *finish_opening(js_precompiled start, const char *path, js_error *error) {
     js_precompiled *image = malloc(sizeof *image);
@@ -123,12 +124,33 @@ static js_assembly *find_definition(js_precompiled *image, js_r2r_entry entry, u
     return NULL;
 }
 
+/* From .NET 11, the code that resumes an async method has no entry point, and comes right after the method.
+ */
+static bool identify_resumption(js_precompiled *image, const js_r2r_body *body, js_method *method) {
+    uint32_t rva;
+    js_r2r_body previous;
+    js_r2r_entry entry;
+    js_method owner = {0};
+    bool is_async = js_r2r_function_start(&image->r2r, body->function - 1, &rva, NULL) &&
+                    js_r2r_find_body(&image->r2r, rva, &previous, NULL) &&
+                    read_entry(image, &previous, &entry, NULL) && entry.signature &&
+                    identify_instance(image, entry.signature, &owner, NULL) &&
+                    js_text_ends_with(owner.identity.signature, " async");
+    if (is_async) {
+        method->identity.name = js_arena_string(&method->arena, owner.identity.name);
+        method->identity.signature =
+            js_arena_format(&method->arena, "%s resumption", owner.identity.signature);
+    }
+    js_arena_deinit(&owner.arena);
+    return method->identity.name;
+}
+
 static bool decode_identity(js_precompiled *image, const js_r2r_body *body, js_method *method,
                             js_error *error) {
     js_r2r_entry entry;
     method->identity.tier = "ReadyToRun";
     if (!read_entry(image, body, &entry, error))
-        return false;
+        return identify_resumption(image, body, method);
     if (entry.signature)
         return identify_instance(image, entry.signature, method, error);
     uint32_t token;
@@ -151,6 +173,9 @@ static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js
     js_r2r_entry entry;
     js_pe_range range;
     uint32_t token;
+    if (image->r2r.major > LAST_KNOWN_DEBUG_MAJOR)
+        return js_fail(error, JS_UNSUPPORTED, "the debug info of ReadyToRun %u is not read",
+                       image->r2r.major);
     if (!js_r2r_debug_info(&image->r2r, body->function, &range, error) ||
         !read_entry(image, body, &entry, error))
         return false;
