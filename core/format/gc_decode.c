@@ -9,6 +9,9 @@ static bool check_kind(unsigned format, js_gc_arch arch, js_error *error) {
     if (format < JS_GC_FORMAT_OLDEST || format > JS_GC_FORMAT_NEWEST)
         return js_fail(error, JS_UNSUPPORTED, "GC info format %u is not supported, only %d to %d", format,
                        JS_GC_FORMAT_OLDEST, JS_GC_FORMAT_NEWEST);
+    /* Format 5 changed only x86, but its runtime may also shorten RISC-V's unit of code. */
+    if (format >= 5 && arch == JS_GC_RISCV64)
+        return js_fail(error, JS_UNSUPPORTED, "GC info format %u is not supported for riscv64", format);
     return (unsigned)arch < JS_GC_ARCH_COUNT ||
            js_fail(error, JS_UNSUPPORTED, "GC info architecture %u does not exist", (unsigned)arch);
 }

@@ -17,7 +17,7 @@ static js_gc_decoded *decode_within(js_target *target, const js_gc_source *sourc
     size_t got = js_target_read_some(target, source->address, bytes, size);
     bool truncated;
     js_gc_decoded *decoded =
-        js_gc_decode_prefix((js_bytes){bytes, got}, source->format, JS_GC_X64, &truncated, error);
+        js_gc_decode_prefix((js_bytes){bytes, got}, source->format, source->arch, &truncated, error);
     if (decoded) {
         decoded->owned_bytes = bytes;
         return decoded;

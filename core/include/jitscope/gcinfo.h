@@ -10,8 +10,8 @@
 
 #include "jitscope/base.h"
 
-/* A blob does not store its format: .NET 8 writes 2, .NET 9 writes 3 and .NET 10 writes 4. */
-enum { JS_GC_FORMAT_OLDEST = 2, JS_GC_FORMAT_NEWEST = 4 };
+/* A blob does not store its format: .NET 8, 9, 10 and 11 write 2, 3, 4 and 5. */
+enum { JS_GC_FORMAT_OLDEST = 2, JS_GC_FORMAT_NEWEST = 5 };
 
 typedef enum js_gc_arch {
     JS_GC_X64,
