@@ -5,9 +5,8 @@ import json
 import struct
 import tempfile
 
-from harness.measure import Report, instructions
-
 from harness import run, shared, tool
+from harness.measure import Report, instructions
 
 # Millions of instructions that GcInfoDecoder takes, for each format.
 REFERENCE = {2: 22.6, 3: 25.4, 4: 26.8}

@@ -5,8 +5,8 @@ import json
 import random
 
 import pytest
-from gc_encoder import ARCHES, SLOT_BASES, Bits, encode, random_method
 
+from gc_encoder import ARCHES, SLOT_BASES, Bits, encode, random_method
 from harness import BUILD, SCALE, jitscope
 
 ACTIVE, ABORTED, FUNCLET_PARENT, NO_UNTRACKED, FRAME_BASED_ONLY, SCRATCH = (1 << bit for bit in range(6))

@@ -1,0 +1,184 @@
+#include "runtime/coreclr/gc_heap.h"
+
+enum {
+    WORD = 8,
+    SMALLEST_OBJECT = 24,
+    MARK_BITS = 7, /* that the collector sets in an object's MethodTable pointer */
+
+    TABLE_FLAGS = 0,
+    TABLE_BASE_SIZE = 4,
+    TABLE_CLASS = 40, /* or the canonical MethodTable, tagged */
+    CLASS_TAG = 3,
+    CLASS_TABLE = 16,
+    CATEGORY_MASK = 0xc0000,
+    CATEGORY_ARRAY = 0x80000,
+    COMPONENT_SIZE_MASK = 0xffff,
+
+    WINDOW_SIZE = 32 << 10,
+    OBJECT_LIMIT = 1 << 23, /* in one region; only the segments of the old collector come near it */
+};
+
+static const uint32_t has_components = UINT32_C(1) << 31;
+
+/* A MethodTable is one if its class points back to it, or to its canonical form. */
+static bool read_shape(js_target *target, uint64_t table, js_clr_shape *shape) {
+    js_peek peek = {.target = target};
+    uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
+    *shape = (js_clr_shape){
+        .method_table = table,
+        .base_size = js_peek_u32(&peek, table + TABLE_BASE_SIZE),
+        .component_size = flags & has_components ? flags & COMPONENT_SIZE_MASK : 0,
+    };
+    bool is_array = (flags & CATEGORY_MASK) == CATEGORY_ARRAY;
+    shape->is_string = shape->component_size == sizeof(uint16_t) && !is_array;
+    uint64_t canonical = table, class = js_peek_u64(&peek, table + TABLE_CLASS);
+    if (class & CLASS_TAG) {
+        canonical = class & ~(uint64_t)CLASS_TAG;
+        class = js_peek_u64(&peek, canonical + TABLE_CLASS);
+    }
+    shape->is_free = !class && shape->component_size == 1 && shape->base_size == SMALLEST_OBJECT;
+    return shape->is_free ||
+           (shape->base_size >= 2 * WORD && js_peek_u64(&peek, class + CLASS_TABLE) == canonical);
+}
+
+/* `shape` becomes NULL if the object's first word leads to no MethodTable. */
+static bool shape_of(js_clr_heap *heap, uint64_t first_word, js_clr_shape **shape, js_error *error) {
+    uint64_t table = first_word & ~(uint64_t)MARK_BITS;
+    js_clr_shape found;
+    *shape = js_map_get(&heap->shapes, table);
+    if (*shape || !table || !read_shape(heap->target, table, &found))
+        return true;
+    *shape = js_arena_copy(&heap->arena, &found, 1, sizeof found);
+    return (*shape && js_map_put(&heap->shapes, table, *shape)) || js_fail_memory(error);
+}
+
+/* The size includes the header word of the next object. */
+static uint64_t object_size(const js_clr_shape *shape, uint32_t length) {
+    return (shape->base_size + (uint64_t)shape->component_size * length + WORD - 1) / WORD * WORD;
+}
+
+/* Lists the objects that start in `window`, which holds the memory at region->walked. */
+static bool walk_window(js_clr_heap *heap, js_clr_region *region, js_bytes window, js_error *error) {
+    uint64_t base = region->walked, end = JS_MIN(base + window.size - WORD, region->allocated);
+    js_clr_shape *shape = NULL;
+    while (region->walked < end) {
+        const uint8_t *object = window.data + (region->walked - base);
+        /* Each thread's unused allocation space is zeros, and so is the low half of the header after it. */
+        if (!js_le32(object)) {
+            region->walked += WORD;
+            continue;
+        }
+        if ((!shape || shape->method_table != js_le64(object)) &&
+            !shape_of(heap, js_le64(object), &shape, error))
+            return false;
+        uint64_t size = shape ? object_size(shape, js_le32(object + JS_CLR_LENGTH_OFFSET)) : UINT64_MAX;
+        if (size > region->allocated - region->walked) {
+            region->obstacle = "the heap before it cannot be walked";
+            break;
+        }
+        if (!js_vector_push(&region->objects, region->walked))
+            return js_fail_memory(error);
+        region->walked += size;
+    }
+    return true;
+}
+
+static bool walk_past(js_clr_heap *heap, js_clr_region *region, uint64_t address, js_error *error) {
+    JS_AUTO_FREE uint8_t *window = NULL;
+    while (region->walked <= address && !region->obstacle) {
+        if (!window && !(window = malloc(WINDOW_SIZE)))
+            return js_fail_memory(error);
+        size_t size = js_target_read_some(heap->target, region->walked, window, WINDOW_SIZE) / WORD * WORD;
+        if (size <= WORD)
+            region->obstacle = "the heap before it cannot be read";
+        else if (region->objects.count > OBJECT_LIMIT)
+            region->obstacle = "too many objects lie before it";
+        else if (!walk_window(heap, region, (js_bytes){window, size}, error))
+            return false;
+    }
+    return true;
+}
+
+static js_clr_region *region_at(const js_clr_heap *heap, uint64_t address) {
+    size_t low = 0, high = heap->regions.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        js_clr_region *region = &heap->regions.items[middle];
+        if (address < region->start)
+            high = middle;
+        else if (address >= region->end)
+            low = middle + 1;
+        else
+            return region;
+    }
+    return NULL;
+}
+
+/* The last object that starts at or before `address`, or 0. */
+static uint64_t object_before(const js_clr_region *region, uint64_t address) {
+    uint64_t found = 0;
+    for (size_t low = 0, high = region->objects.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (region->objects.items[middle] <= address) {
+            found = region->objects.items[middle];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return found;
+}
+
+static bool conclude(js_object *object, js_object_verdict verdict, const char *reason) {
+    object->verdict = verdict;
+    object->reason = reason;
+    return true;
+}
+
+/* Without a walk, all there is to go by is whether the first word leads to a MethodTable. */
+static bool judge_by_looks(js_clr_heap *heap, uint64_t address, bool interior, const char *obstacle,
+                           js_object *object, js_clr_shape **shape, js_error *error) {
+    uint64_t first_word;
+    if (interior)
+        return conclude(object, JS_OBJECT_UNKNOWN, obstacle);
+    if (!js_target_read_u64(heap->target, address, &first_word, NULL))
+        return conclude(object, JS_OBJECT_UNKNOWN, "its memory cannot be read");
+    if (!shape_of(heap, first_word, shape, error))
+        return false;
+    object->start = address;
+    if (*shape && !(*shape)->is_free)
+        return conclude(object, JS_OBJECT_VALID, NULL);
+    /* A small core may hold an object without its type. */
+    uint64_t ignored;
+    if (heap->is_collecting ||
+        (heap->obstacle && !js_target_read_u64(heap->target, first_word, &ignored, NULL)))
+        return conclude(object, JS_OBJECT_UNKNOWN, obstacle);
+    return conclude(object, JS_OBJECT_INVALID, "its first word is no MethodTable");
+}
+
+bool js_clr_heap_find(js_clr_heap *heap, uint64_t address, bool interior, js_object *object,
+                      js_clr_shape **shape, js_error *error) {
+    if (heap->obstacle)
+        return judge_by_looks(heap, address, interior, heap->obstacle, object, shape, error);
+    js_clr_region *region = region_at(heap, address);
+    if (!region && (address < heap->reserved_start || address >= heap->reserved_end))
+        return conclude(object, JS_OBJECT_OUTSIDE, NULL);
+    if (!region || address >= region->allocated)
+        return conclude(object, JS_OBJECT_INVALID, "it is in a part of the heap that is not in use");
+    if (!walk_past(heap, region, address, error))
+        return false;
+    if (region->walked <= address)
+        return judge_by_looks(heap, address, interior, region->obstacle, object, shape, error);
+
+    js_peek peek = {.target = heap->target};
+    object->start = object_before(region, address);
+    if (!shape_of(heap, js_peek_u64(&peek, object->start), shape, error))
+        return false;
+    if (!*shape || (*shape)->is_free ||
+        address - object->start >=
+            object_size(*shape, js_peek_u32(&peek, object->start + JS_CLR_LENGTH_OFFSET)))
+        return conclude(object, JS_OBJECT_INVALID, "it is in free space");
+    if (address != object->start && !interior)
+        return conclude(object, JS_OBJECT_INVALID, "it is in the middle of an object");
+    return conclude(object, JS_OBJECT_VALID, NULL);
+}
