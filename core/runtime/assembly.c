@@ -54,15 +54,25 @@ bool js_assembly_map_file(js_target *target, const char *path, js_bytes *content
     return js_buffer_check(&local, error) && js_file_map(js_buffer_text(&local), contents, error);
 }
 
-js_assembly *js_assembly_open_file(js_target *target, const char *path, js_error *error) {
+js_assembly *js_assembly_open_bytes(js_target *target, js_bytes contents, const char *path, js_error *error) {
     js_assembly *assembly = create(target, path, error);
-    if (!assembly || !js_assembly_map_file(target, path, &assembly->file, error)) {
-        js_assembly_close(assembly);
+    if (!assembly)
         return NULL;
-    }
-    if (js_pe_open(&assembly->pe, assembly->file, JS_PE_FLAT, error) && read_image(assembly, error))
+    if (js_pe_open(&assembly->pe, contents, JS_PE_FLAT, error) && read_image(assembly, error))
         return assembly;
     return abandon(assembly, 0, error);
+}
+
+js_assembly *js_assembly_open_file(js_target *target, const char *path, js_error *error) {
+    js_bytes file;
+    if (!js_assembly_map_file(target, path, &file, error))
+        return NULL;
+    js_assembly *assembly = js_assembly_open_bytes(target, file, path, error);
+    if (assembly)
+        assembly->file = file;
+    else
+        js_file_unmap(&file);
+    return assembly;
 }
 
 static bool read_target(void *target, uint64_t address, void *buffer, size_t size, js_error *error) {
@@ -78,6 +88,7 @@ js_assembly *js_assembly_open_image(js_target *target, uint64_t address, js_pe_l
     js_assembly *assembly = create(target, path, error);
     if (!assembly)
         return NULL;
+    assembly->address = address;
     if (js_pe_open_source(&assembly->pe, js_target_byte_source(target, address), layout, error) &&
         read_image(assembly, error))
         return assembly;
@@ -103,6 +114,7 @@ void js_assembly_close(js_assembly *assembly) {
     js_pe_close(&assembly->pe);
     js_lazy_destroy(assembly->bare_metadata);
     js_file_unmap(&assembly->file);
+    free(assembly->data_fields.items);
     js_arena_deinit(&assembly->arena);
     free(assembly);
 }

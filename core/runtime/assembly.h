@@ -10,9 +10,15 @@
 #include "runtime/method.h"
 #include "target/target.h"
 
+/* A static field whose initial value is in the image. */
+typedef struct js_data_field {
+    uint32_t rva, token;
+} js_data_field;
+
 typedef struct js_assembly {
     js_pe pe; /* zeroed for bare metadata */
     js_metadata metadata;
+    uint64_t address;      /* of an image in the target, else 0 */
     const char *path;      /* as given, or NULL */
     const char *file_name; /* without the folder; the module's own name if there is no path */
     const uint8_t *mvid;   /* JS_GUID_SIZE bytes */
@@ -26,11 +32,15 @@ typedef struct js_assembly {
     js_symbols *symbols;
     js_bytes symbols_file, inflated_symbols;
     js_error symbols_failure;
+    JS_VECTOR(js_data_field) data_fields; /* ascending */
+    bool has_data_fields;
 } js_assembly;
 
 /* `path` is as the target knows it, and the symbol file is sought there. The target may be NULL for a file
  * of this machine. */
 js_assembly *js_assembly_open_file(js_target *target, const char *path, js_error *error);
+/* The same where the file's contents are at hand. They must outlive the result. `path` may be NULL. */
+js_assembly *js_assembly_open_bytes(js_target *target, js_bytes contents, const char *path, js_error *error);
 /* These two read pages when they are first needed and then keep them, so close the assembly when the target
  * unloads it. `path` may be NULL. */
 js_assembly *js_assembly_open_image(js_target *target, uint64_t address, js_pe_layout layout,
@@ -52,6 +62,12 @@ const char *js_assembly_argument_name(js_assembly *assembly, uint32_t token, uin
  * in `arena`. False only when memory runs out. */
 bool js_assembly_name_variables(js_assembly *assembly, uint32_t token, js_variable *variables, size_t count,
                                 js_arena *arena, js_error *error);
+
+/* The RVA of an address in the target, or 0 if it is not in this image. */
+uint32_t js_assembly_rva(const js_assembly *assembly, uint64_t address);
+/* Whether a static field has its initial value at `rva`. Appends "Type.Field" or "Type.Field+0x8" unless
+ * `name` is NULL. */
+bool js_assembly_name_data(js_assembly *assembly, uint32_t rva, js_buffer *name);
 
 /* The symbol file, sought on first use: embedded, beside the assembly, or where the debug directory says.
  * A missing one is JS_NOT_FOUND. A stale one is JS_MISMATCH, and like any other failure it names the file. */

@@ -41,7 +41,6 @@ void js_precompiled_close(js_precompiled *image) {
     js_precompiled_drop_assemblies(image);
     js_pe_close(&image->pe);
     free(image->entries);
-    free(image->data_fields.items);
     js_arena_deinit(&image->arena);
     free(image);
 }

@@ -8,11 +8,6 @@
 #include "runtime/assembly.h"
 #include "runtime/referents.h"
 
-/* A static field whose initial value is in the image. */
-typedef struct js_data_field {
-    uint32_t rva, token;
-} js_data_field;
-
 typedef struct js_precompiled {
     js_target *target;
     uint64_t base;
@@ -25,8 +20,7 @@ typedef struct js_precompiled {
     js_error entries_failure;
     js_map modules; /* by index */
     js_metadata manifest;
-    JS_VECTOR(js_data_field) data_fields; /* ascending */
-    bool has_manifest, has_data_fields;
+    bool has_manifest;
 
     js_bytes file; /* borrowed; empty for an image in memory */
     js_arena arena;

@@ -81,7 +81,7 @@ static bool check_build(const js_precompiled *image, uint32_t row, const js_asse
 static js_assembly *open_module(js_precompiled *image, uint32_t index, js_error *error) {
     if (index == 0)
         return image->file.size
-                   ? js_assembly_open_file(image->target, image->path, error)
+                   ? js_assembly_open_bytes(image->target, image->file, image->path, error)
                    : js_assembly_open_image(image->target, image->base, JS_PE_MAPPED, image->path, error);
     uint32_t own_count;
     if (!count_own_references(image, &own_count, error))

@@ -55,7 +55,7 @@ static bool open_input(listing *self, const char *path, js_error *error) {
     if (!js_file_map(path, &self->file, error))
         return false;
     if (js_pe_has_magic(self->file)) {
-        self->assembly = js_assembly_open_file(NULL, path, error);
+        self->assembly = js_assembly_open_bytes(NULL, self->file, path, error);
         self->symbols = self->assembly ? js_assembly_symbols(self->assembly, error) : NULL;
         self->symbols_path = self->symbols ? self->assembly->symbols_path : NULL;
         return self->symbols;
