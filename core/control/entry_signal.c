@@ -54,7 +54,8 @@ static bool put_displaced(js_target *target, uint64_t function, js_buffer *code,
         return false;
     size_t offset = 0;
     for (js_instruction moved; offset < JUMP_SIZE; offset += moved.size) {
-        if (!js_decode(decoder, (js_bytes){bytes + offset, sizeof bytes - offset}, function + offset, &moved) ||
+        if (!js_decode(decoder, (js_bytes){bytes + offset, sizeof bytes - offset}, function + offset,
+                       &moved) ||
             (moved.flow != JS_FLOW_NEXT && moved.flow != JS_FLOW_CALL && offset + moved.size < JUMP_SIZE))
             return js_fail(error, JS_UNSUPPORTED, "its first instructions cannot be moved");
         size_t start = code->size;
@@ -93,7 +94,8 @@ bool js_entry_signal_install(js_target *target, int pid, const js_module *module
     if (!put_displaced(target, function, &stub, room, error))
         return false;
     if (stub.size > -room % PAGE)
-        return js_fail(error, JS_UNSUPPORTED, "%s has no %zu spare bytes after its code", module->path, stub.size);
+        return js_fail(error, JS_UNSUPPORTED, "%s has no %zu spare bytes after its code", module->path,
+                       stub.size);
     put_jump(&entry, function, room);
 
     char path[32];

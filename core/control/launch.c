@@ -144,8 +144,8 @@ static void recognise(js_target *target, int pid, process *started) {
     const char *name = started->traits ? started->traits->teardown_function : NULL;
     uint64_t function;
     const js_module *module = name ? js_native_export(target, name, &function) : NULL;
-    if (module &&
-        !js_entry_signal_install(target, pid, module, function, &started->teardown_pc, &started->teardown_failure))
+    if (module && !js_entry_signal_install(target, pid, module, function, &started->teardown_pc,
+                                           &started->teardown_failure))
         js_error_prefix(&started->teardown_failure, "cannot stop at %s", name);
 }
 

@@ -77,7 +77,8 @@ static void resume_from_signal(tracer *trace, pid_t tid, int signal) {
     if (signal != SIGCHLD && sigismember(&trace->awaited, signal) &&
         ptrace(PTRACE_GETSIGINFO, tid, NULL, &trace->delivered) == 0)
         trace->delivered_at = milliseconds();
-    ptrace(PTRACE_CONT, tid, NULL, (void *)(intptr_t)(trace->ops->signalled(trace->context, tid, signal) ? 0 : signal));
+    ptrace(PTRACE_CONT, tid, NULL,
+           (void *)(intptr_t)(trace->ops->signalled(trace->context, tid, signal) ? 0 : signal));
 }
 
 static void resume(tracer *trace, pid_t tid, int stop) {
@@ -161,8 +162,8 @@ static bool start_and_follow(tracer *trace, const char *const *command, const ch
     if (trace->root < 0)
         return js_fail_errno(error, "cannot run %s", command[0]);
     if (ptrace(PTRACE_SEIZE, trace->root, NULL, (void *)TRACE_OPTIONS) != 0) {
-        js_error_set_errno(error, "cannot trace %s (ptrace is forbidden here, or a debugger follows children)",
-                           command[0]);
+        js_error_set_errno(
+            error, "cannot trace %s (ptrace is forbidden here, or a debugger follows children)", command[0]);
         shutdown(channel, SHUT_RDWR);
         waitpid(trace->root, NULL, 0);
         return false;

@@ -1,5 +1,7 @@
 #include "diff/compare.h"
 
+#include "diff/ordinals.h"
+
 static const char *const change_names[JS_CHANGE_COUNT] = {
     [JS_CHANGE_REGISTERS] = "registers", [JS_CHANGE_FRAME] = "frame",   [JS_CHANGE_PADDING] = "padding",
     [JS_CHANGE_CONSTANT] = "constant",   [JS_CHANGE_CALLEE] = "callee", [JS_CHANGE_STRUCTURE] = "structure",
@@ -93,6 +95,12 @@ static bool is_named(const js_term *term) {
     return term->meaning == JS_MEANS_NAME || term->meaning == JS_MEANS_CALLEE;
 }
 
+static bool same_name(const js_comparer *comparer, const js_reference *a, const js_reference *b) {
+    return strcmp(a->name, b->name) == 0 ||
+           (comparer->is_renumbered && a->kind != JS_REFERENT_STRING &&
+            js_hash_without_ordinals(a->name, 0) == js_hash_without_ordinals(b->name, 0));
+}
+
 static js_changes compare_values(const js_comparer *comparer, const js_term *a, const js_term *b) {
     if (a->meaning == JS_MEANS_LABELS || b->meaning == JS_MEANS_LABELS)
         return same_labels(comparer, a, b) ? 0 : 1U << JS_CHANGE_STRUCTURE;
@@ -103,8 +111,7 @@ static js_changes compare_values(const js_comparer *comparer, const js_term *a, 
         bool has_number = a->meaning == JS_MEANS_NUMBER || b->meaning == JS_MEANS_NUMBER;
         return has_number && a->value != b->value ? 1U << JS_CHANGE_CONSTANT : JS_UNRESOLVED;
     }
-    if (is_named(a) && is_named(b) ? strcmp(a->reference->name, b->reference->name) == 0
-                                   : a->value == b->value)
+    if (is_named(a) && is_named(b) ? same_name(comparer, a->reference, b->reference) : a->value == b->value)
         return 0;
     if (a->meaning == JS_MEANS_CALLEE || b->meaning == JS_MEANS_CALLEE)
         return 1U << JS_CHANGE_CALLEE;

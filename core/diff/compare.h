@@ -40,6 +40,7 @@ typedef struct js_comparer {
     js_decoder *decoder;
     const js_cpu *cpu;
     js_changes ignored;
+    bool is_renumbered; /* so that names are compared without their ordinals */
     js_sequence sides[JS_SIDES];
     js_alignment alignment;
 

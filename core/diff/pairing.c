@@ -1,9 +1,11 @@
 #include "diff/pairing.h"
 
+#include "diff/ordinals.h"
+
 #include <fnmatch.h>
 
 /* What a pass asks two bodies to share, besides name and signature. */
-enum { BY_TIER = 1, BY_ASSEMBLY = 2, BY_CONTENT = 4, ONLY_IF_UNIQUE = 8 };
+enum { BY_TIER = 1, BY_ASSEMBLY = 2, BY_CONTENT = 4, ONLY_IF_UNIQUE = 8, WITHOUT_ORDINALS = 16 };
 
 /* The assembly only breaks ties, because types move and programs are renamed. */
 static const unsigned passes[] = {
@@ -13,6 +15,8 @@ static const unsigned passes[] = {
     BY_TIER | BY_ASSEMBLY,
     BY_TIER,
     0,
+    BY_TIER | WITHOUT_ORDINALS | BY_CONTENT,
+    BY_TIER | WITHOUT_ORDINALS,
 };
 
 typedef struct candidate {
@@ -62,7 +66,12 @@ static bool set_key(pairer *job, candidate *entry, unsigned pass, js_error *erro
             return false;
         entry->content = js_sequence_fingerprint(&job->comparer->sides[JS_SIDE_A]);
     }
-    entry->key = entry->method ^ (pass & BY_CONTENT ? entry->content : 0);
+    entry->key = entry->method;
+    if (pass & WITHOUT_ORDINALS)
+        entry->key =
+            js_hash_without_ordinals(identity->signature, js_hash_without_ordinals(identity->name, 0));
+    if (pass & BY_CONTENT)
+        entry->key ^= entry->content;
     if (pass & BY_TIER)
         entry->key = hash_text(identity->tier, entry->key);
     if (pass & BY_ASSEMBLY)
@@ -86,6 +95,7 @@ static bool pair_equal_keys(pairer *job, unsigned pass) {
         bool may_pair = (pass & BY_TIER) || !js_map_get(&job->paired_methods, a[i].method);
         if (order == 0 && !is_ambiguous && may_pair) {
             a[i].is_paired = b[j].is_paired = true;
+            job->comparer->is_renumbered |= a[i].method != b[j].method;
             job->partners[a[i].body - job->first_of_a] = b[j].body;
             if (!js_map_put(&job->paired_methods, a[i].method, job))
                 return false;

@@ -55,10 +55,8 @@ def assemble(lines, cpu=X64):
 def numbers(*values):
     encoded = bytearray()
     for value in values:
-        while value >= 0x80:
-            encoded.append(value & 0x7F | 0x80)
-            value >>= 7
-        encoded.append(value)
+        groups = [value >> shift & 0x7F for shift in range(0, value.bit_length() or 1, 7)]
+        encoded.extend([*(group | 0x80 for group in groups[:-1]), groups[-1]])
     return bytes(encoded)
 
 

@@ -10,6 +10,7 @@ from made_snapshots import (
     HELPER,
     MEMORY,
     METHOD,
+    STATIC,
     STRING,
     TABLE,
     TYPE,
@@ -189,3 +190,18 @@ def test_methods_pair_by_name_signature_and_tier_and_twins_by_content(tmp_path):
     assert report["totals"]["same"] == len(common) + 2
     jitscope("asmdiff", "a", "b", "--ignore-one-sided", cwd=tmp_path, status=0)
     assert len(jitscope_json("asmdiff", "a", "b", "F(int)", cwd=tmp_path)["methods"]) == 1
+
+
+def test_generated_names_pair_after_they_were_renumbered(tmp_path):
+    def side(name, present, called, lambda_number=0):
+        bodies = [Body(["ret"], f"App.<Run>d__{ordinal}.MoveNext") for ordinal in present]
+        run = ["mov edi, 1", Ref(TYPE, f"App.<Run>d__{called}")]
+        run += ["mov esi, 1", Ref(STATIC, f"App.<>c.<>9__{called}_{lambda_number}")]
+        return write(tmp_path / name, *bodies, Body(run, "App.Run"))
+
+    def verdicts(a, b):
+        return [method["verdict"] for method in jitscope_json("asmdiff", a, b, status=None)["methods"]]
+
+    assert verdicts(side("a", [9], 9), side("b", [10], 10)) == ["same", "same"]
+    assert verdicts(side("a", [9], 9), side("b", [10], 10, lambda_number=1)) == ["same", "different"]
+    assert verdicts(side("a", [9, 10], 9), side("b", [9, 10], 10)) == ["same", "same", "different"]

@@ -149,8 +149,8 @@ def test_no_comparator_can_excuse_these(api, left, right, reason):
 
 def test_opcodes_count_on_every_target(api):
     pairs = {X86: ("01d8", "29d8"), THUMB: ("8818", "881a"), ARM64: ("2000028b", "200002cb")}
-    for target, (add, subtract) in pairs.items():
-        add, subtract = bytes.fromhex(add), bytes.fromhex(subtract)
+    for target, pair in pairs.items():
+        add, subtract = map(bytes.fromhex, pair)
         assert near(api, target, add, add) is True
         assert near(api, target, add, subtract, lambda *_: True)[1].startswith(b"OpCode")
 

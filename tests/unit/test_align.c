@@ -17,7 +17,8 @@ static js_align_key random_key(unsigned *seed, unsigned variety) {
     return key_of(shape, rand_r(seed) % variety);
 }
 
-static size_t checked_matches(const js_align_key *a, uint32_t a_count, const js_align_key *b, uint32_t b_count) {
+static size_t checked_matches(const js_align_key *a, uint32_t a_count, const js_align_key *b,
+                              uint32_t b_count) {
     JS_CLEANUP(js_alignment_deinit) js_alignment alignment = {0};
     assert_true(js_align(&alignment, a, a_count, b, b_count, NULL));
     for (size_t i = 0; i < alignment.matches.count; i++) {

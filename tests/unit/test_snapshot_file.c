@@ -12,11 +12,16 @@ enum { HEADER_SIZE = JS_SNAPSHOT_MAGIC_SIZE + sizeof(uint32_t), ROOM = 1024 };
 
 static void encode_sample(js_buffer *file) {
     /* call; lea rcx, [rip]; nop; jz; jmp rcx; ret; two bytes of data */
-    static const uint8_t code[] = {0xe8, 0, 1, 0, 0, 0x48, 0x8d, 0x0d, 9, 0, 0, 0, 0x90, 0x74, 2, 0xff, 0xe1, 0xc3, 6, 7};
+    static const uint8_t code[] = {0xe8, 0, 1,    0,    0, 0x48, 0x8d, 0x0d, 9, 0,
+                                   0,    0, 0x90, 0x74, 2, 0xff, 0xe1, 0xc3, 6, 7};
     static const uint32_t targets[] = {13, 17}, funclets[] = {17};
     static const js_reference references[] = {
         {.offset = 0, .place = JS_AT_VALUE, .kind = JS_REFERENT_METHOD, .name = "App.Callee()"},
-        {.offset = 5, .place = JS_AT_MEMORY, .kind = JS_REFERENT_TABLE, .targets = targets, .target_count = 2},
+        {.offset = 5,
+         .place = JS_AT_MEMORY,
+         .kind = JS_REFERENT_TABLE,
+         .targets = targets,
+         .target_count = 2},
     };
     static const js_gap gap = {18, 2, JS_GAP_DATA};
     static const js_clause clause = {JS_FILTER, 0, 5, 17, 18, 15};

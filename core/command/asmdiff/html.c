@@ -17,6 +17,7 @@ static const char style[] =
     "body { font: 15px/1.45 system-ui, sans-serif; max-width: 1500px; margin: 0 auto; padding: 8px 24px "
     "48px; }\n"
     "h2 { font-size: 18px; margin: 28px 0 6px; }\n"
+    "section { scroll-margin-top: 56px; }\n"
     "table { border-collapse: collapse; width: 100%; table-layout: fixed; }\n"
     "td, th { text-align: left; vertical-align: top; padding: 2px 8px; overflow-wrap: anywhere; }\n"
     ".facts tr, .method { border-top: 1px solid var(--line); }\n"

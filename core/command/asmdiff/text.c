@@ -48,7 +48,8 @@ static void print_lead(js_output *out, const js_view_cell *cell) {
 
 static void print_note(js_output *out, const js_view_row *row) {
     JS_AUTO_BUFFER text = {0};
-    if (row->changes)
+    /* The sign says enough about a line that was added or removed. */
+    if (row->changes && row->cells[JS_SIDE_A].text && row->cells[JS_SIDE_B].text)
         js_output_styled(out, JS_STYLE_FAINT, " ; %s", js_report_row_changes(row, &text));
 }
 
@@ -65,7 +66,7 @@ static void print_unified_line(js_output *out, const js_view_row *row, unsigned 
     print_lead(out, cell);
     size_t position = 0, printed = print_text(out, cell, side, &position, SIZE_MAX);
     js_output_printf(out, "%*s", printed < NOTE_COLUMN ? (int)(NOTE_COLUMN - printed) : 0, "");
-    if (side == JS_SIDE_B || !row->cells[JS_SIDE_B].text)
+    if (side == JS_SIDE_B)
         print_note(out, row);
     end_line(out);
 }

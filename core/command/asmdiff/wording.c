@@ -104,6 +104,9 @@ const char *js_report_caution(const js_diff *diff, size_t index, js_buffer *text
         js_buffer_printf(text, "in %s, %s", are_alike ? "both" : "A", a.data);
     else if (b.size && !are_alike && index-- == 0)
         js_buffer_printf(text, "in B, %s", b.data);
+    else if (diff->comparer.is_renumbered && index-- == 0)
+        js_buffer_put(text,
+                      "the compiler renumbered lambdas or state machines, so those numbers are not compared");
     else if (diff->totals.unstable && index == 0)
         js_buffer_printf(text, "the code of %zu of the methods differs between the baseline's own runs",
                          diff->totals.unstable);

@@ -55,9 +55,10 @@ static bool choose_layout(const js_invocation *invocation, const options *chosen
 static bool save_html(js_invocation *invocation, js_report report, js_error *error) {
     const options *chosen = invocation->options;
     js_output page = {.held = true};
-    bool done = choose_layout(invocation, chosen, true, &report, error) && js_report_html(&report, &page, error) &&
-                js_buffer_check(&page.pending, error) &&
-                js_file_replace(chosen->html, (js_bytes){(uint8_t *)page.pending.data, page.pending.size}, error);
+    bool done =
+        choose_layout(invocation, chosen, true, &report, error) && js_report_html(&report, &page, error) &&
+        js_buffer_check(&page.pending, error) &&
+        js_file_replace(chosen->html, (js_bytes){(uint8_t *)page.pending.data, page.pending.size}, error);
     js_buffer_deinit(&page.pending);
     return done;
 }
@@ -96,7 +97,8 @@ const js_command js_command_asmdiff = {
     .debugger_usage = "[--tier TIER] [METHOD]\nA [METHOD]\nMETHOD METHOD\nA B [METHOD]",
     .details =
         "A and B are snapshots or ReadyToRun images; with only A, the other side is the target. One METHOD\n"
-        "alone is compared with another of its tiers. In a debugger METHOD defaults to the selected frame's.\n"
+        "alone is compared with another of its tiers. In a debugger METHOD defaults to the selected "
+        "frame's.\n"
         "The classes of change are registers, frame, padding, constant, callee and structure.\n"
         "The exit status is 0 without differences, 1 with some and 2 after an error.",
     .flags = JS_IN_SHELL | JS_IN_DEBUGGER | JS_TAKES_TARGET | JS_TAKES_JSON,
@@ -111,17 +113,21 @@ const js_command js_command_asmdiff = {
              "exit with 1 for unresolved methods too"},
             {"ignore-one-sided", 0, JS_OPTION_FLAG, offsetof(options, ignore_one_sided), NULL,
              "do not exit with 1 for methods that one side lacks"},
-            {"tier", 't', JS_OPTION_STRING, offsetof(options, tier), "TIER", "the tier to compare a method with"},
+            {"tier", 't', JS_OPTION_STRING, offsetof(options, tier), "TIER",
+             "the tier to compare a method with"},
             {"top", 'n', JS_OPTION_STRING, offsetof(options, top), "N|all", "methods to show in each list"},
             {"unified", 'u', JS_OPTION_FLAG, offsetof(options, unified), NULL, "show code in one column"},
             {"side-by-side", 'y', JS_OPTION_FLAG, offsetof(options, side_by_side), NULL,
              "show code in two, even on a narrow terminal"},
             {"context", 'C', JS_OPTION_STRING, offsetof(options, context), "N|all",
              "lines to show around each change"},
-            {"width", 'W', JS_OPTION_INTEGER, offsetof(options, width), "N", "columns of the side-by-side view"},
+            {"width", 'W', JS_OPTION_INTEGER, offsetof(options, width), "N",
+             "columns of the side-by-side view"},
             {"att", 0, JS_OPTION_FLAG, offsetof(options, att), NULL, "AT&T syntax"},
-            {"html", 0, JS_OPTION_STRING, offsetof(options, html), "FILE", "also write a report for a browser"},
-            {"markdown", 0, JS_OPTION_FLAG, offsetof(options, markdown), NULL, "print Markdown for a pull request"},
+            {"html", 0, JS_OPTION_STRING, offsetof(options, html), "FILE",
+             "also write a report for a browser"},
+            {"markdown", 0, JS_OPTION_FLAG, offsetof(options, markdown), NULL,
+             "print Markdown for a pull request"},
             {0},
         },
     .options_size = sizeof(options),

@@ -47,8 +47,8 @@ static bool take(void *context, js_runtime *runtime, const char *command_line, j
     json_decref(result->summary);
     result->summary =
         json_pack("{so sI so so so}", "file", js_json_text(result->chosen->output), "methods",
-                  (json_int_t)snapshot->bodies.count, "runtime", js_json_text(runtime->description), "program",
-                  js_json_text(js_snapshot_fact(snapshot, JS_FACT_PROGRAM)), "notes", notes);
+                  (json_int_t)snapshot->bodies.count, "runtime", js_json_text(runtime->description),
+                  "program", js_json_text(js_snapshot_fact(snapshot, JS_FACT_PROGRAM)), "notes", notes);
     return result->summary || js_fail_memory(error);
 }
 
@@ -138,13 +138,15 @@ const js_command js_command_snapshot = {
     .summary = "save the JIT's code, with its operands named, for asmdiff",
     .usage = "-o FILE TARGET\n-o FILE [--repeatable] -- COMMAND...",
     .debugger_usage = "-o FILE",
-    .details = "With a command, the code is captured as its runtime ends, also behind a script or 'dotnet run'.\n"
-               "The command's input, output, signals and exit status pass through.",
+    .details =
+        "With a command, the code is captured as its runtime ends, also behind a script or 'dotnet run'.\n"
+        "The command's input, output, signals and exit status pass through.",
     .flags = JS_IN_SHELL | JS_IN_DEBUGGER | JS_TAKES_TARGET | JS_TAKES_JSON,
     .max_operands = SIZE_MAX,
     .options =
         (const js_option[]){
-            {"output", 'o', JS_OPTION_STRING, offsetof(options, output), "FILE", "where to save the snapshot"},
+            {"output", 'o', JS_OPTION_STRING, offsetof(options, output), "FILE",
+             "where to save the snapshot"},
             {"repeatable", 'r', JS_OPTION_FLAG, offsetof(options, repeatable), NULL,
              "run the command without tiering, PGO or precompiled code"},
             {"process", 0, JS_OPTION_STRING, offsetof(options, process), "GLOB",
