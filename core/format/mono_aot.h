@@ -1,0 +1,46 @@
+/* The tables in which a Mono AOT image describes its methods.
+ *
+ * None stores its own length, so the bytes given to a decoder may run on past what it reads. */
+#ifndef JS_FORMAT_MONO_AOT_H
+#define JS_FORMAT_MONO_AOT_H
+
+#include "format/mono_maps.h"
+
+/* The packed integer that everything here is made of. */
+uint32_t js_mono_aot_value(js_cursor *cursor);
+/* A packed length, and that many bytes. */
+js_bytes js_mono_aot_bytes(js_cursor *cursor);
+
+/* The method table has a call instruction for each method. This gives its target relative to the table. */
+enum { JS_MONO_AOT_CALL_SIZE = 5 };
+bool js_mono_aot_method_offset(js_bytes table, uint32_t index, int64_t *offset, js_error *error);
+
+/* An entry of a table of offsets into the image's blob. */
+bool js_mono_aot_blob_offset(js_bytes table, uint32_t index, uint32_t *offset, js_error *error);
+
+/* The numbers are ECMA-335's. */
+enum { JS_MONO_CATCH = 0, JS_MONO_FILTER = 1, JS_MONO_FINALLY = 2, JS_MONO_FAULT = 4 };
+
+typedef struct js_mono_clause {
+    uint32_t kind, try_start, try_end, handler_start;
+    uint32_t detail; /* a filter's start, or the end of a finally block */
+} js_mono_clause;
+
+typedef JS_VECTOR(js_mono_clause) js_mono_clauses;
+
+typedef struct js_mono_aot_method {
+    uint32_t unwind_offset;
+    uint32_t code_size;   /* 0 if not recorded */
+    uint32_t epilog_size; /* from the epilog's start to the end of the code */
+    js_mono_sequence_points sequence_points;
+    js_bytes debug_record;
+} js_mono_aot_method;
+
+/* Only `code_size`, from the first JS_MONO_AOT_HEAD_LIMIT bytes at most. */
+enum { JS_MONO_AOT_HEAD_LIMIT = 20 };
+uint32_t js_mono_aot_code_size(js_bytes record);
+/* Decodes a method's record in the blob, appending to `clauses`. Code from LLVM is JS_UNSUPPORTED. */
+bool js_mono_aot_decode_method(js_bytes record, js_mono_aot_method *method, js_mono_clauses *clauses,
+                               js_error *error);
+
+#endif

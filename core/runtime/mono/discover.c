@@ -1,0 +1,231 @@
+/* Finding a Mono that has no symbols, and checking a layout against the process before trusting it. */
+#include "format/mono_unwind.h"
+#include "format/speller.h"
+#include "runtime/mono/jit_table.h"
+#include "runtime/mono/memory.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+enum { VERSION_LIMIT = 24, GUID_TEXT_LENGTH = 36, SAMPLE_LIMIT = 64 };
+
+static bool is_pointer_variable(js_mono *mono, uint64_t address, unsigned size) {
+    (void)mono;
+    return size == JS_MONO_WORD && address % JS_MONO_WORD == 0;
+}
+
+static bool is_version(js_mono *mono, uint64_t address, unsigned size) {
+    (void)size;
+    unsigned char text[2] = {0};
+    js_target_read_some(mono->target, address, text, sizeof text);
+    return isdigit(text[0]) && text[1] == '.' && js_mono_has_text(mono, address, strlen("4.8"));
+}
+
+static bool is_domain_list(js_mono *mono, uint64_t address, unsigned size) {
+    return is_pointer_variable(mono, address, size) &&
+           js_mono_word(mono, js_mono_word(mono, address)) == js_mono_word(mono, mono->root_domain);
+}
+
+static bool is_domain_count(js_mono *mono, uint64_t address, unsigned size) {
+    (void)mono, (void)address;
+    return size == sizeof(uint16_t);
+}
+
+static void read_version(js_mono *mono, char version[VERSION_LIMIT]) {
+    memset(version, 0, VERSION_LIMIT);
+    uint64_t address = js_mono_static_used_by(mono, "mono_get_runtime_build_info", is_version);
+    if (address)
+        js_target_read_some(mono->target, address, version, VERSION_LIMIT - 1);
+    version[strspn(version, "0123456789.")] = 0;
+}
+
+static bool has_export(js_mono *mono, const char *name) {
+    uint64_t address;
+    return js_module_export(mono->target, mono->module, name, &address);
+}
+
+/* What the first entries of the root domain's table showed. */
+typedef struct sample {
+    js_mono *mono;
+    unsigned methods, trampolines;
+    bool is_complete;
+} sample;
+
+static bool reject(js_error *error, const char *fault) {
+    return js_fail(error, JS_UNSUPPORTED, "%s", fault);
+}
+
+static bool has_text_at(const js_mono *mono, uint64_t pointer, size_t least_length) {
+    return js_mono_has_text(mono, js_mono_word(mono, pointer), least_length);
+}
+
+/* Names are in the assemblies' files, which a core may have to do without, so they are not checked. */
+static bool check_method(js_mono *mono, const js_mono_entry *entry, js_error *error) {
+    const js_mono_layout *layout = &mono->layout;
+    uint64_t class = js_mono_word(mono, entry->owner + layout->method.class);
+    uint64_t image = js_mono_word(mono, class + layout->class.image);
+    if (!has_text_at(mono, image + layout->image.guid, GUID_TEXT_LENGTH) ||
+        !has_text_at(mono, image + layout->image.path, 1))
+        return reject(error, "a method does not lead to its assembly");
+
+    js_peek peek = {.target = mono->target};
+    unsigned element = js_mono_bits(&peek, class + layout->class.type, layout->type.element_bits, 8);
+    if (js_mono_word(mono, class + layout->class.type) != class && element != JS_ELEMENT_INSTANCE &&
+        element != JS_ELEMENT_VECTOR && element != JS_ELEMENT_ARRAY)
+        return reject(error, "a class does not hold its own type");
+
+    JS_AUTO_FREE js_mono_clauses clauses = {0};
+    uint32_t epilog_size;
+    return js_mono_entry_clauses(mono, entry, &clauses, error) &&
+           js_mono_entry_epilog_size(mono, entry, &epilog_size, error);
+}
+
+static bool check_entry(void *context, const js_mono_entry *entry, js_error *error) {
+    sample *seen = context;
+    js_mono *mono = seen->mono;
+    if (entry->is_trampoline !=
+        (js_mono_word(mono, entry->owner + mono->layout.trampoline.code) == entry->code))
+        return reject(error, "its trampolines are not marked as such");
+    if (entry->is_trampoline)
+        seen->trampolines++;
+    else if (entry->is_aot)
+        return true;
+    else if (check_method(mono, entry, error))
+        seen->methods++;
+    else
+        return false;
+    seen->is_complete = seen->methods == SAMPLE_LIMIT;
+    return !seen->is_complete;
+}
+
+static uint64_t root_table(const js_mono *mono) {
+    return js_mono_word(mono, js_mono_word(mono, mono->root_domain) + mono->layout.domain.jit_table);
+}
+
+typedef struct cache_trial {
+    js_mono *mono;
+    uint64_t cache;
+    unsigned fitting;
+} cache_trial;
+
+static bool caches_program(const js_mono *mono, uint64_t cache, uint32_t index) {
+    uint64_t address;
+    uint32_t size;
+    uint8_t start[2];
+    return js_mono_cached_unwind_program(mono, cache, index, &address, &size) &&
+           js_target_read(mono->target, address, start, sizeof start, NULL) &&
+           js_mono_unwind_has_preamble((js_bytes){start, sizeof start});
+}
+
+static bool try_cache(void *context, const js_mono_entry *entry, js_error *error) {
+    (void)error;
+    cache_trial *trial = context;
+    return entry->is_aot || (caches_program(trial->mono, trial->cache, entry->unwind_index) &&
+                             ++trial->fitting < SAMPLE_LIMIT);
+}
+
+static bool is_unwind_cache(js_mono *mono, uint64_t address, unsigned size) {
+    (void)size;
+    for (int form = 0; form < 2; form++) {
+        mono->has_inline_unwind_cache = form;
+        cache_trial trial = {.mono = mono, .cache = js_mono_word(mono, address)};
+        if (caches_program(mono, trial.cache, 0) &&
+            (js_mono_table_visit(mono, root_table(mono), try_cache, &trial, NULL) ||
+             trial.fitting == SAMPLE_LIMIT))
+            return true;
+    }
+    return false;
+}
+
+static bool not_started(js_error *error) {
+    return js_fail(error, JS_NOT_FOUND, "Mono has not started yet");
+}
+
+/* Until the JIT has compiled a method there is little to check, and a layout that is a guess must wait. */
+static bool check_layout(js_mono *mono, bool is_guess, js_error *error) {
+    uint64_t table = root_table(mono);
+    if (js_mono_word(mono, table) != js_mono_word(mono, mono->root_domain))
+        return reject(error, "its root domain has no table of code where one should be");
+    sample seen = {.mono = mono};
+    if (!js_mono_table_visit(mono, table, check_entry, &seen, error) && !seen.is_complete)
+        return false;
+    if (!seen.methods && (is_guess || !seen.trampolines))
+        return not_started(error);
+    mono->unwind_cache = js_mono_static_anywhere(mono, is_unwind_cache);
+    return mono->unwind_cache || reject(error, "its unwind programs cannot be found");
+}
+
+static bool is_verified_release(const char *version) {
+    static const char *const releases[] = {"4.8.", "5.14.", "6.8.", "6.12."};
+    for (size_t i = 0; i < JS_COUNT(releases); i++)
+        if (strncmp(version, releases[i], strlen(releases[i])) == 0)
+            return true;
+    return false;
+}
+
+/* The version says which known layout to try first, but the process has the last word. */
+static bool choose_known_layout(js_mono *mono, const char *version, js_error *error) {
+    js_mono_family likeliest = version[0] == '4' ? JS_MONO_4 : version[0] == '5' ? JS_MONO_5 : JS_MONO_6;
+    js_mono_layout_of_family(likeliest, &mono->layout);
+    if (check_layout(mono, !is_verified_release(version), error))
+        return true;
+    for (js_mono_family family = 0; family < JS_MONO_FAMILY_COUNT && error->status != JS_NOT_FOUND;
+         family++) {
+        js_mono_layout_of_family(family, &mono->layout);
+        if (family != likeliest && check_layout(mono, true, NULL))
+            return true;
+    }
+    return false;
+}
+
+static bool choose_layout(js_mono *mono, const char *version, js_error *error) {
+    js_error rejection, cause;
+    if (choose_known_layout(mono, version, &rejection))
+        return true;
+    if (rejection.status == JS_NOT_FOUND)
+        return js_fail_as(error, &rejection);
+    if (!js_mono_layout_from_dwarf(mono->target, mono->module, &mono->layout, &cause))
+        return js_fail(error, JS_UNSUPPORTED,
+                       "this build of Mono has an unknown layout (%s), and %s; install its debug symbols "
+                       "(mono-runtime-dbg on Debian)",
+                       rejection.message, cause.message);
+    if (check_layout(mono, false, &cause))
+        return true;
+    if (cause.status == JS_NOT_FOUND)
+        return js_fail_as(error, &cause);
+    return js_fail(error, JS_UNSUPPORTED, "Mono's memory does not fit even its own debug information: %s",
+                   cause.message);
+}
+
+static bool is_interpreting(js_mono *mono) {
+    uint64_t flag;
+    return js_module_export(mono->target, mono->module, "mono_use_interpreter", &flag) &&
+           js_mono_u32(mono, flag);
+}
+
+bool js_mono_discover(js_mono *mono, char *description, size_t description_size, js_error *error) {
+    mono->root_domain = js_mono_static_used_by(mono, "mono_get_root_domain", is_pointer_variable);
+    if (!mono->root_domain)
+        return js_fail(error, JS_UNSUPPORTED, "cannot find Mono's root domain in %s", mono->module->path);
+    uint64_t root;
+    if (!js_target_read_u64(mono->target, mono->root_domain, &root, error))
+        return js_fail_within(error, "Mono's root domain");
+    if (!root)
+        return not_started(error);
+    char version[VERSION_LIMIT];
+    read_version(mono, version);
+    if (!choose_layout(mono, version, error))
+        return false;
+
+    mono->domain_list = js_mono_static_used_by(mono, "mono_domain_get_by_id", is_domain_list);
+    mono->domain_count = js_mono_static_used_by(mono, "mono_domain_get_by_id", is_domain_count);
+    if (!mono->domain_list || !mono->domain_count)
+        js_target_note(mono->target, "cannot find Mono's list of AppDomains: only the root domain is read");
+    bool interprets = is_interpreting(mono);
+    if (interprets)
+        js_target_note(mono->target, "Mono is running its interpreter: managed frames are not shown. "
+                                     "Run the program without --interpreter to see them");
+    snprintf(description, description_size, "Mono %s%s(%s%s)", version, *version ? " " : "",
+             has_export(mono, "GC_base") ? "Boehm" : "SGen", interprets ? ", interpreter" : "");
+    return true;
+}

@@ -1,0 +1,85 @@
+/* Mono, read from its memory alone.
+ *
+ * Each AppDomain has a sorted table of the code that the JIT made, trampolines included. The root domain has
+ * a second table with the AOT images, which describe their own methods. A few stubs are in no table and are
+ * known by their bytes. */
+#ifndef JS_RUNTIME_MONO_MONO_H
+#define JS_RUNTIME_MONO_MONO_H
+
+#include "format/mono_aot.h"
+#include "isa/instruction.h"
+#include "runtime/assembly.h"
+#include "runtime/mono/layout.h"
+#include "runtime/runtime.h"
+
+enum { JS_MONO_WORD = 8, JS_MONO_CODE_LIMIT = 1 << 28 };
+
+/* A static variable without a symbol, which is sought when first needed. */
+typedef struct js_mono_static {
+    uint64_t address; /* 0 until found */
+    uint64_t sought_epoch;
+} js_mono_static;
+
+typedef JS_VECTOR(uint64_t) js_mono_addresses;
+
+typedef struct js_mono {
+    js_target *target;
+    const js_module *module;
+    js_decoder *decoder;
+    js_mono_layout layout;
+
+    /* The addresses of variables, whose values change as the program runs. */
+    uint64_t root_domain, domain_list, domain_count, unwind_cache;
+    bool has_inline_unwind_cache;
+    js_mono_static debug_tables, thread_list;
+
+    uint64_t epoch; /* of the next two */
+    js_mono_addresses domains;
+    JS_VECTOR(struct js_mono_aot_image *) aot_images;
+
+    js_map known_aot_images; /* by start of code */
+    js_map assemblies;       /* by a hash of path and GUID */
+    struct js_mono_threads *threads;
+    struct js_mono_heap *heap;
+} js_mono;
+
+/* What js_code.private holds. For a method that the JIT compiled, js_code.handle is its MonoMethod. */
+enum { JS_MONO_KIND, JS_MONO_RECORD, JS_MONO_CONTEXT };
+
+typedef enum js_mono_kind {
+    JS_MONO_JIT_METHOD, /* the record is its table entry, and the context its domain */
+    JS_MONO_TRAMPOLINE, /* the same */
+    JS_MONO_AOT_METHOD, /* the record is its index, and the context the start of its image's code */
+    JS_MONO_LAZY_STUB,
+    JS_MONO_CALL_FILTER,
+    JS_MONO_RESTORE_CONTEXT,
+} js_mono_kind;
+
+/* The bits above the kind tell apart the dynamic methods that reuse one place. */
+enum { JS_MONO_KIND_BITS = 8 };
+
+static inline js_mono_kind js_mono_kind_of(const js_code *code) {
+    return code->private[JS_MONO_KIND] % (1 << JS_MONO_KIND_BITS);
+}
+
+static inline js_mono *js_mono_of(const js_method *method) {
+    return method->runtime->state;
+}
+
+/* A saved MonoContext has the general registers, in the order of their encoding, and then rip. */
+enum {
+    JS_MONO_CONTEXT_RSP = 4 * JS_MONO_WORD,
+    JS_MONO_CONTEXT_RSI = 6 * JS_MONO_WORD,
+    JS_MONO_CONTEXT_RIP = 16 * JS_MONO_WORD,
+};
+
+/* Fills in everything that js_mono needs from the start. */
+bool js_mono_discover(js_mono *mono, char *description, size_t description_size, js_error *error);
+/* Brings the lists of domains and AOT images up to date. */
+bool js_mono_refresh(js_mono *mono, js_error *error);
+
+extern const struct js_runtime_traits js_mono_traits;
+extern const struct js_object_ops js_mono_objects;
+extern const struct js_referent_ops js_mono_referents;
+
+#endif

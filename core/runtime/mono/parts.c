@@ -1,0 +1,154 @@
+#include "runtime/mono/parts.h"
+
+#include "format/mono_unwind.h"
+#include "runtime/mono/aot_image.h"
+#include "runtime/mono/assemblies.h"
+#include "runtime/mono/jit_table.h"
+#include "runtime/mono/names.h"
+#include "runtime/mono/stubs.h"
+#include "support/text.h"
+
+static bool read_entry(const js_method *method, js_mono_entry *entry, js_error *error) {
+    return js_mono_entry_read(js_mono_of(method), method->code.private[JS_MONO_RECORD], entry, error);
+}
+
+uint64_t js_mono_method_handle(const js_method *method) {
+    if (js_mono_kind_of(&method->code) != JS_MONO_AOT_METHOD)
+        return method->code.handle;
+    return js_mono_aot_extra_method(js_mono_aot_image_of(method), method->code.private[JS_MONO_RECORD]);
+}
+
+js_assembly *js_mono_method_definition(const js_method *method, uint32_t *token, js_error *error) {
+    js_mono *mono = js_mono_of(method);
+    uint64_t handle = js_mono_method_handle(method);
+    if (handle && !js_mono_wrapper_kind(mono, handle)) {
+        *token = js_mono_u32(mono, handle + mono->layout.method.token);
+        return js_mono_assembly(mono, js_mono_image_of_method(mono, handle), error);
+    }
+    if (!handle && js_mono_kind_of(&method->code) == JS_MONO_AOT_METHOD) {
+        uint32_t index = method->code.private[JS_MONO_RECORD];
+        *token = js_token(JS_TABLE_METHOD_DEF, index + 1);
+        js_assembly *assembly = js_mono_assembly(mono, js_mono_aot_image_of(method)->image, error);
+        if (!assembly || index < js_metadata_rows(&assembly->metadata, JS_TABLE_METHOD_DEF))
+            return assembly;
+    }
+    js_error_set(error, JS_NOT_FOUND, "Mono generated this code, so it has no source");
+    return NULL;
+}
+
+static const char *keep_file_name(js_method *method, uint64_t image) {
+    JS_AUTO_BUFFER path = {0};
+    if (!js_mono_image_path(js_mono_of(method), image, &path, NULL))
+        return NULL;
+    return js_arena_string(&method->arena, js_path_base(js_buffer_text(&path)));
+}
+
+static bool identify_by_handle(js_method *method, uint64_t handle, js_error *error) {
+    js_mono *mono = js_mono_of(method);
+    JS_AUTO_BUFFER text = {0};
+    if (!js_mono_name_method(mono, handle, &text, error))
+        return false;
+    method->identity.name = js_arena_string(&method->arena, js_buffer_text(&text));
+    js_buffer_truncate(&text, 0);
+    if (js_mono_name_parameters(mono, handle, &text, NULL))
+        method->identity.signature = js_arena_string(&method->arena, js_buffer_text(&text));
+    if (js_mono_wrapper_kind(mono, handle) != JS_MONO_DYNAMIC_METHOD)
+        method->identity.assembly = keep_file_name(method, js_mono_image_of_method(mono, handle));
+    return method->identity.name || js_fail_memory(error);
+}
+
+static bool identify_aot_method(js_method *method, js_error *error) {
+    uint32_t token;
+    js_assembly *assembly = js_mono_method_definition(method, &token, error);
+    if (assembly)
+        return js_assembly_identify(assembly, token, NULL, method, error);
+    /* For an instance that the runtime has not looked up, there is only the image's own mangled symbol. */
+    js_native_place place = js_native_symbol(method->runtime->target, method->code.start);
+    if (place.function_start != method->code.start)
+        return false;
+    method->identity.name = place.function;
+    method->identity.assembly = keep_file_name(method, js_mono_aot_image_of(method)->image);
+    return true;
+}
+
+bool js_mono_decode_identity(js_method *method, js_error *error) {
+    js_mono_kind kind = js_mono_kind_of(&method->code);
+    if (kind != JS_MONO_JIT_METHOD && kind != JS_MONO_AOT_METHOD)
+        return js_mono_identify_stub(method, error);
+    uint64_t handle = js_mono_method_handle(method);
+    bool is_named = handle ? identify_by_handle(method, handle, error) : identify_aot_method(method, error);
+    method->identity.tier = kind == JS_MONO_AOT_METHOD ? "AOT" : "JIT";
+    return is_named;
+}
+
+static bool decode_cached_rules(js_method *method, js_error *error) {
+    js_mono *mono = js_mono_of(method);
+    js_mono_entry entry;
+    js_mono_unwind_program program = {.code_size = method->code.size};
+    if (!read_entry(method, &entry, error) ||
+        !js_mono_entry_epilog_size(mono, &entry, &program.epilog_size, error))
+        return false;
+    uint64_t address;
+    uint32_t size;
+    if (!js_mono_cached_unwind_program(mono, js_mono_word(mono, mono->unwind_cache), entry.unwind_index,
+                                       &address, &size))
+        return js_fail(error, entry.is_trampoline ? JS_NOT_FOUND : JS_CORRUPT,
+                       "Mono has no unwind program for the code at 0x%" PRIx64, entry.code);
+    JS_AUTO_FREE uint8_t *bytes = malloc(size);
+    if (!bytes)
+        return js_fail_memory(error);
+    program.bytes = (js_bytes){bytes, size};
+    return js_target_read(mono->target, address, bytes, size, error) &&
+           js_mono_unwind_decode(program, &method->arena, &method->rules, error);
+}
+
+bool js_mono_decode_rules(js_method *method, js_error *error) {
+    switch (js_mono_kind_of(&method->code)) {
+    case JS_MONO_JIT_METHOD:
+    case JS_MONO_TRAMPOLINE:
+        return decode_cached_rules(method, error);
+    case JS_MONO_AOT_METHOD:
+        return js_mono_aot_rules(method, error);
+    default:
+        return js_mono_stub_rules(method, error);
+    }
+}
+
+static js_clause convert_clause(const js_mono_clause *clause) {
+    js_clause converted = {JS_CATCH, clause->try_start, clause->try_end, clause->handler_start, 0, 0};
+    if (clause->kind == JS_MONO_FILTER) {
+        converted.kind = JS_FILTER;
+        converted.filter_start = clause->detail;
+    } else if (clause->kind == JS_MONO_FINALLY) {
+        converted.kind = JS_FINALLY;
+        converted.handler_end = clause->detail > clause->handler_start ? clause->detail : 0;
+    } else if (clause->kind == JS_MONO_FAULT) {
+        converted.kind = JS_FAULT;
+    }
+    return converted;
+}
+
+static bool keep_clauses(js_method *method, const js_mono_clauses *clauses, js_error *error) {
+    js_clause *items = js_arena_alloc(&method->arena, clauses->count, sizeof *items);
+    if (!items)
+        return js_fail_memory(error);
+    for (size_t i = 0; i < clauses->count; i++)
+        items[i] = convert_clause(&clauses->items[i]);
+    method->clauses = (js_clause_table){items, clauses->count};
+    return true;
+}
+
+bool js_mono_decode_clauses(js_method *method, js_error *error) {
+    if (js_mono_kind_of(&method->code) == JS_MONO_AOT_METHOD) {
+        JS_AUTO_MONO_AOT_RECORD record = {0};
+        return js_mono_aot_record_read(method, &record, error) &&
+               keep_clauses(method, &record.clauses, error);
+    }
+    js_mono_entry entry;
+    JS_AUTO_FREE js_mono_clauses clauses = {0};
+    if (js_mono_kind_of(&method->code) == JS_MONO_JIT_METHOD &&
+        !(read_entry(method, &entry, error) &&
+          js_mono_entry_clauses(js_mono_of(method), &entry, &clauses, error)))
+        return false;
+    return keep_clauses(method, &clauses, error);
+}

@@ -1,0 +1,16 @@
+/* The decoders for the parts of a method record. */
+#ifndef JS_RUNTIME_MONO_PARTS_H
+#define JS_RUNTIME_MONO_PARTS_H
+
+#include "runtime/mono/mono.h"
+
+js_part_decoder js_mono_decode_identity, js_mono_decode_rules, js_mono_decode_clauses, js_mono_decode_lines,
+    js_mono_decode_variables;
+
+/* The method's MonoMethod. In an AOT image, only generic instances and wrappers have one to be found. */
+uint64_t js_mono_method_handle(const js_method *method);
+
+/* The assembly that defines a method, and its MethodDef there. A wrapper is JS_NOT_FOUND. */
+js_assembly *js_mono_method_definition(const js_method *method, uint32_t *token, js_error *error);
+
+#endif

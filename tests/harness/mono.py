@@ -1,0 +1,112 @@
+"""The builds of Mono that scripts/setup installs, and the programs to run on them."""
+
+import resource
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cli import TIMEOUT, environment, run
+from .compilers import build_once, compile_c, probe_library
+from .places import CACHE, PROGRAMS, ROOT, Missing, require
+from .process import Process
+
+MONO_PROGRAMS = ROOT / "tests" / "mono" / "programs"
+
+
+@dataclass(frozen=True)
+class Mono:
+    """Release 6.8 is the distribution's, and the others are from conda-forge."""
+
+    release: str
+    collector: str = "sgen"
+    embedded: bool = False
+
+    def __str__(self):
+        return f"{'lib' if self.embedded else ''}mono{self.release}-{self.collector}"
+
+    @property
+    def prefix(self):
+        return Path("/usr") if self.release == "6.8" else require(CACHE / "conda" / f"mono-{self.release}")
+
+    @property
+    def original(self):
+        """The runtime as it was installed. From conda-forge it has DWARF."""
+        library = f"lib/libmono{self.collector}-2.0.so.1"
+        return require(self.prefix / (library if self.embedded else f"bin/mono-{self.collector}"))
+
+    @property
+    def mcs(self):
+        return require(self.prefix / "lib" / "mono" / "4.5" / "mcs.exe")
+
+    @property
+    def executable(self):
+        """The program to run, in which the runtime has no symbols."""
+        if not self.embedded:
+            return self._stripped()
+        library = self._stripped()
+        flags = ["-O0", "-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}:{self.prefix / 'lib'}"]
+        return compile_c(MONO_PROGRAMS / "host.c", flags=flags)
+
+    def _stripped(self):
+        if self.release == "6.8":
+            return self.original
+
+        def make(output):
+            output.mkdir()
+            run(["strip", "-o", output / self.original.name, self.original])
+            # The runtime looks for its class library beside the folder that it is in.
+            for name in ("lib", "etc"):
+                (output.parent / name).symlink_to(self.prefix / name)
+
+        identity = [self.original, self.original.stat().st_mtime]
+        return build_once("bin", [], identity, make) / self.original.name
+
+    def command(self, assembly, *arguments, options=()):
+        return [self.executable, *options, assembly, *arguments]
+
+    def start(self, assembly, *arguments, options=(), **process_options):
+        return Process(self.command(assembly, *arguments, options=options), **process_options)
+
+    def crash(self, folder, *arguments):
+        """Runs Crash.cs in `folder`, and gives the core that the kernel wrote."""
+        if not Path("/proc/sys/kernel/core_pattern").read_text().startswith("core"):
+            raise Missing("the kernel does not write cores here: sysctl kernel.core_pattern=core")
+        # Mono's crash report would run whichever debugger it finds.
+        env = environment({"MONO_DEBUG": "no-gdb-backtrace"})
+        limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
+        command = ["prlimit", f"--core={limit}", *self.command(mono_program("Crash"), *arguments)]
+        subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=TIMEOUT, check=False)
+        return next(Path(folder).glob("core*"))
+
+
+DEBIAN_MONO = Mono("6.8")
+MONO_RELEASES = [DEBIAN_MONO, Mono("6.12"), Mono("5.14"), Mono("4.8")]
+MONO_VARIANTS = [
+    Mono("6.8", "boehm"),
+    Mono("6.8", embedded=True),
+    Mono("6.8", "boehm", embedded=True),
+    Mono("6.12", embedded=True),
+]
+
+
+def compile_with_mcs(*sources, name=None, flags=("-debug",)):
+    """Gives an assembly that runs on every Mono, with its .mdb file and the C libraries next to it."""
+    faults = compile_c(MONO_PROGRAMS / "faults.c", name="libfaults.so", flags=["-O2"])
+    libraries = [probe_library(), faults]
+
+    def make(output):
+        run([DEBIAN_MONO.original, DEBIAN_MONO.mcs, "-unsafe", *flags, f"-out:{output}", *sources])
+        for path in libraries:
+            shutil.copy(path, output.parent)
+
+    return build_once(f"{name or Path(sources[0]).stem}.exe", [*sources, *libraries], flags, make)
+
+
+def mono_sources(name):
+    return [MONO_PROGRAMS / f"{name}.cs", MONO_PROGRAMS / "Probe.cs", PROGRAMS / "Witness.cs"]
+
+
+def mono_program(name, **options):
+    """Builds tests/mono/programs/NAME.cs. The options are those of `compile_with_mcs`."""
+    return compile_with_mcs(*mono_sources(name), **options)
