@@ -14,6 +14,10 @@ from .process import Process
 MONO_PROGRAMS = ROOT / "tests" / "mono" / "programs"
 
 
+def mono_sources(name):
+    return [MONO_PROGRAMS / f"{name}.cs", MONO_PROGRAMS / "Probe.cs", PROGRAMS / "Witness.cs"]
+
+
 @dataclass(frozen=True)
 class Mono:
     """Release 6.8 is the distribution's, and the others are from conda-forge."""
@@ -62,6 +66,22 @@ class Mono:
         identity = [self.original, self.original.stat().st_mtime]
         return build_once("bin", [], identity, make) / self.original.name
 
+    def compile(self, *sources, flags=("-debug",)):
+        """Gives an assembly from this release's mcs, with its .mdb file and the C libraries next to it."""
+        faults = compile_c(MONO_PROGRAMS / "faults.c", name="libfaults.so", flags=["-O2"])
+        libraries = [probe_library(), faults]
+
+        def make(output):
+            run([Mono(self.release).original, self.mcs, "-unsafe", *flags, f"-out:{output}", *sources])
+            for path in libraries:
+                shutil.copy(path, output.parent)
+
+        return build_once(f"{Path(sources[0]).stem}.exe", [*sources, *libraries], [self.release, *flags], make)
+
+    def program(self, name, **options):
+        """Builds tests/mono/programs/NAME.cs. The options are those of `compile`."""
+        return self.compile(*mono_sources(name), **options)
+
     def command(self, assembly, *arguments, options=()):
         return [self.executable, *options, assembly, *arguments]
 
@@ -75,7 +95,7 @@ class Mono:
         # Mono's crash report would run whichever debugger it finds.
         env = environment({"MONO_DEBUG": "no-gdb-backtrace"})
         limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
-        command = ["prlimit", f"--core={limit}", *self.command(mono_program("Crash"), *arguments)]
+        command = ["prlimit", f"--core={limit}", *self.command(self.program("Crash"), *arguments)]
         subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=TIMEOUT, check=False)
         return next(Path(folder).glob("core*"))
 
@@ -88,25 +108,3 @@ MONO_VARIANTS = [
     Mono("6.8", "boehm", embedded=True),
     Mono("6.12", embedded=True),
 ]
-
-
-def compile_with_mcs(*sources, name=None, flags=("-debug",)):
-    """Gives an assembly that runs on every Mono, with its .mdb file and the C libraries next to it."""
-    faults = compile_c(MONO_PROGRAMS / "faults.c", name="libfaults.so", flags=["-O2"])
-    libraries = [probe_library(), faults]
-
-    def make(output):
-        run([DEBIAN_MONO.original, DEBIAN_MONO.mcs, "-unsafe", *flags, f"-out:{output}", *sources])
-        for path in libraries:
-            shutil.copy(path, output.parent)
-
-    return build_once(f"{name or Path(sources[0]).stem}.exe", [*sources, *libraries], flags, make)
-
-
-def mono_sources(name):
-    return [MONO_PROGRAMS / f"{name}.cs", MONO_PROGRAMS / "Probe.cs", PROGRAMS / "Witness.cs"]
-
-
-def mono_program(name, **options):
-    """Builds tests/mono/programs/NAME.cs. The options are those of `compile_with_mcs`."""
-    return compile_with_mcs(*mono_sources(name), **options)

@@ -13,5 +13,8 @@ static class Crash
         return Probe.Segv(depth) + 1; // @segv
     }
 
-    static int Main(string[] arguments) => Descend(2, arguments.Length > 0); // @main
+    static int Main(string[] arguments)
+    {
+        return Descend(2, arguments.Length > 0); // @main
+    }
 }

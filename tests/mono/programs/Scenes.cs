@@ -1,4 +1,5 @@
 // Every kind of frame. Runs the scenes that the arguments name, or all; each stops once, in Witness.Stop.
+// mcs records no lines for a method with an expression body, so all have blocks.
 using System;
 using System.Collections.Generic;
 using System.IO;
@@ -15,12 +16,18 @@ namespace Shop
     class Box<T>
     {
         [MethodImpl(NoInlining)]
-        public void Open(Action next) => next();
+        public void Open(Action next)
+        {
+            next();
+        }
 
         public class Lid<U>
         {
             [MethodImpl(NoInlining)]
-            public static void Lift<V>(Action next) => next();
+            public static void Lift<V>(Action next)
+            {
+                next();
+            }
         }
     }
 
@@ -31,7 +38,10 @@ namespace Shop
 
     struct Square : IShape
     {
-        void IShape.Draw() => Witness.Stop("Constructors");
+        void IShape.Draw()
+        {
+            Witness.Stop("Constructors");
+        }
     }
 
     class Members
@@ -53,7 +63,10 @@ namespace Shop
 
     public class Guest : MarshalByRefObject
     {
-        public void Visit() => Witness.Stop("Domain");
+        public void Visit()
+        {
+            Witness.Stop("Domain");
+        }
     }
 
     public static class Scenes
@@ -69,11 +82,13 @@ namespace Shop
             total += doubled + text.Length;
         }
 
-        static void Generics() =>
+        static void Generics()
+        {
             new Box<int>().Open(() =>
                 new Box<string>().Open(() =>
                     new Box<KeyValuePair<long, bool>>().Open(() =>
                         Box<byte>.Lid<double>.Lift<char>(() => Witness.Stop("Generics")))));
+        }
 
         // Where the class library is precompiled, the sort's frames are AOT code.
         static void Library()
@@ -89,16 +104,28 @@ namespace Shop
         }
 
         // An instance for a value type is a method of its own in an AOT image.
-        static void Instance() => new List<int> { 1 }.ForEach(_ => Witness.Stop("Instance"));
+        static void Instance()
+        {
+            new List<int> { 1 }.ForEach(_ => Witness.Stop("Instance"));
+        }
 
         [MethodImpl(NoInlining)]
-        static void Throw() => throw new InvalidOperationException(); // @throw
+        static void Throw()
+        {
+            throw new InvalidOperationException(); // @throw
+        }
 
         [MethodImpl(NoInlining)]
-        static int Length(string text) => text.Length; // @null
+        static int Length(string text)
+        {
+            return text.Length; // @null
+        }
 
         [MethodImpl(NoInlining)]
-        static int Divide(int number) => number / zero; // @divide
+        static int Divide(int number)
+        {
+            return number / zero; // @divide
+        }
 
         [MethodImpl(NoInlining)]
         static int Sum(int[] numbers, int index)
@@ -184,8 +211,10 @@ namespace Shop
             ((Action<Action>)method.CreateDelegate(typeof(Action<Action>)))(() => Witness.Stop("Dynamic"));
         }
 
-        static void ForwardThrough(Type type, string scene) =>
+        static void ForwardThrough(Type type, string scene)
+        {
             type.GetMethod("Forward").Invoke(null, new object[] { (Action)(() => Witness.Stop(scene)) });
+        }
 
         static void Emitted()
         {
@@ -197,10 +226,15 @@ namespace Shop
         }
 
         [MethodImpl(NoInlining)]
-        public static void Forward(Action next) => next();
+        public static void Forward(Action next)
+        {
+            next();
+        }
 
-        static void FromBytes() =>
+        static void FromBytes()
+        {
             ForwardThrough(Assembly.Load(File.ReadAllBytes(typeof(Scenes).Assembly.Location)).GetType("Shop.Scenes"), "FromBytes");
+        }
 
         static int CalledBack(int argument)
         {
@@ -208,7 +242,10 @@ namespace Shop
             return argument;
         }
 
-        static void Interop() => Probe.Call(CalledBack, 1); // @interop
+        static void Interop()
+        {
+            Probe.Call(CalledBack, 1); // @interop
+        }
 
         static unsafe int Stackalloc(int size)
         {
