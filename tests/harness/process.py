@@ -96,10 +96,10 @@ class Process:
 
     def core(self, kind):
         """Writes a core of one of CORE_KINDS. The kernel's ends the process."""
-        path = self.folder / f"{kind}.core"
         if kind == "kernel":
-            self._kernel_core().rename(path)
-            return path
+            # No runtime handles this signal, so the stacks stay as they are.
+            return self._kernel_core(lambda: os.kill(self.pid, signal.SIGSYS))
+        path = self.folder / f"{kind}.core"
         if kind == "gcore":
             run(["gdb", "-nx", "-batch", "--readnever", "-p", self.pid, "-ex", f"gcore {path}"])
         else:
@@ -107,13 +107,16 @@ class Process:
         self.wait_asleep(self.tid or self.pid)
         return path
 
-    def _kernel_core(self):
+    def crash_core(self):
+        """Lets the program leave its stop and crash, and gives the kernel's core."""
+        return self._kernel_core(lambda: self.resume(wait=False))
+
+    def _kernel_core(self, end):
         pattern = Path("/proc/sys/kernel/core_pattern").read_text().strip()
         limit = resource.prlimit(self.pid, resource.RLIMIT_CORE)[1]
         if not pattern.startswith("core") or limit != resource.RLIM_INFINITY:
             raise Missing("the kernel does not write cores here: sysctl kernel.core_pattern=core")
         resource.prlimit(self.pid, resource.RLIMIT_CORE, (limit, limit))
-        # No runtime handles this signal, so the stacks stay as they are.
-        os.kill(self.pid, signal.SIGSYS)
+        end()
         self.child.wait(TIMEOUT)
-        return next(self.folder.glob("core*"))
+        return next(self.folder.glob("core*")).rename(self.folder / "kernel.core")
