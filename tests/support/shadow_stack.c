@@ -37,6 +37,11 @@ static size_t count_above(const shadow_stack *shadow, uint64_t sp) {
     return count;
 }
 
+void shadow_abandon_for(shadow_stack *shadow, const js_registers *resumed) {
+    shadow->callers.count = count_above(shadow, sp_of(resumed));
+    shadow_push(shadow, resumed);
+}
+
 bool shadow_follow(shadow_stack *shadow, const js_registers *before, const js_registers *after,
                    uint64_t top_word) {
     bool jumped = !follows(pc_of(after), before);

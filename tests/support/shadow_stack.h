@@ -14,6 +14,8 @@ typedef struct shadow_stack {
 } shadow_stack;
 
 void shadow_push(shadow_stack *shadow, const js_registers *caller);
+/* Drops the callers up to and including the frame that `resumed` replaces. */
+void shadow_abandon_for(shadow_stack *shadow, const js_registers *resumed);
 /* One instruction took the thread from `before` to `after`, leaving `top_word` at sp. True for a call. */
 bool shadow_follow(shadow_stack *shadow, const js_registers *before, const js_registers *after,
                    uint64_t top_word);

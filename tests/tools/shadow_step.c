@@ -1,4 +1,4 @@
-/* usage: shadow_step [--over NAME]... [--no-registers] COMMAND...
+/* usage: shadow_step [--over NAME]... [--no-registers] [--fold-local-calls] COMMAND...
  *
  * Runs a program, and single-steps its first thread between each pair of calls to probe_trace (probe.h). At
  * every instruction it walks the stack and compares each caller's pc, sp and callee-saved registers with a
@@ -11,7 +11,8 @@
  *     failures          by the place whose caller came out wrong: place, kind, problem, count, example
  *
  * Calls to the native function or library NAME run at full speed. --no-registers is for programs whose
- * collector moves objects, and so changes saved registers. */
+ * collector moves objects, and so changes saved registers. --fold-local-calls is for a runtime whose
+ * stack traces have no frame for a finally block that its own method calls. */
 #include "shadow_stack.h"
 #include "target/native.h"
 #include "target/process.h"
@@ -32,7 +33,7 @@ static const char *const kind_names[] = {"native", "managed", "stub", "signal"};
 
 typedef struct checker {
     JS_VECTOR(const char *) over;
-    bool checks_registers;
+    bool checks_registers, folds_local_calls;
 
     tracee thread;
     js_target *target;
@@ -126,6 +127,10 @@ static void check(checker *self) {
         count(self->code, json_string_value(method));
     }
 
+    /* A stub that restores a context gives the frame to be resumed as its caller. The rest must hold. */
+    if (top->method && top->kind == JS_FRAME_SIGNAL && self->frames.count > 1)
+        shadow_abandon_for(&self->shadow, &self->frames.items[1].registers);
+
     size_t found = self->frames.count - 1, expected = self->shadow.callers.count;
     for (size_t depth = 1; depth <= JS_MIN(found, expected); depth++) {
         if (!compare(self, depth, UINT64_C(1) << JS_X64_RIP | UINT64_C(1) << JS_X64_RSP, "caller"))
@@ -201,6 +206,17 @@ static bool held_signal_is_due(checker *self) {
     return ++self->steps_outside_handler >= STEPS_BETWEEN_SIGNALS && self->held_signal.si_signo;
 }
 
+/* Whether the call just made starts no frame. One that ends a stub only passes the address that follows. */
+static bool is_frameless_call(checker *self, const js_registers *before) {
+    js_method *method = self->runtime ? js_runtime_method_at(self->runtime, pc_of(before), NULL) : NULL;
+    if (!method)
+        return false;
+    uint64_t back = pc_of(&self->shadow.callers.items[self->shadow.callers.count - 1]) - method->code.start;
+    uint64_t target = pc_of(&self->thread.registers) - method->code.start;
+    return (method->code.is_stub && back == method->code.size) ||
+           (self->folds_local_calls && target > 0 && target < method->code.size);
+}
+
 /* False at the end of the stretch. */
 static bool advance(checker *self) {
     if (held_signal_is_due(self)) {
@@ -219,8 +235,11 @@ static bool advance(checker *self) {
         enter_handler(self, self->thread.signal);
     else if (signal != SIGTRAP)
         self->held_signal = self->thread.signal;
-    else if (shadow_follow(&self->shadow, &before, after, tracee_read_word(&self->thread, sp_of(after))) &&
-             is_stepped_over(self))
+    else if (!shadow_follow(&self->shadow, &before, after, tracee_read_word(&self->thread, sp_of(after))))
+        return true;
+    else if (is_frameless_call(self, &before))
+        self->shadow.callers.count--;
+    else if (is_stepped_over(self))
         finish_call(self);
     return true;
 }
@@ -252,12 +271,16 @@ static void print_report(checker *self) {
 }
 
 int main(int argc, char **argv) {
-    static const struct option options[] = {
-        {"over", required_argument, NULL, 'o'}, {"no-registers", no_argument, NULL, 'r'}, {0}};
+    static const struct option options[] = {{"over", required_argument, NULL, 'o'},
+                                            {"no-registers", no_argument, NULL, 'r'},
+                                            {"fold-local-calls", no_argument, NULL, 'f'},
+                                            {0}};
     static checker self = {.checks_registers = true};
     for (int option; (option = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
         if (option == 'r')
             self.checks_registers = false;
+        else if (option == 'f')
+            self.folds_local_calls = true;
         else if (option != 'o' || !js_vector_push(&self.over, optarg))
             return 2;
     }
