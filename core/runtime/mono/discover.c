@@ -120,8 +120,10 @@ static bool caches_program(const js_mono *mono, uint64_t cache, uint32_t index) 
 static bool try_cache(void *context, const js_mono_entry *entry, js_error *error) {
     (void)error;
     cache_trial *trial = context;
-    return entry->is_aot || (caches_program(trial->mono, trial->cache, entry->unwind_index) &&
-                             ++trial->fitting < SAMPLE_LIMIT);
+    /* A trampoline may have an empty program. */
+    return entry->is_aot || entry->is_trampoline ||
+           (caches_program(trial->mono, trial->cache, entry->unwind_index) &&
+            ++trial->fitting < SAMPLE_LIMIT);
 }
 
 static bool is_unwind_cache(js_mono *mono, uint64_t address, unsigned size) {

@@ -33,7 +33,8 @@ uint64_t js_mono_hash_get(const js_mono *mono, uint64_t table, uint64_t key) {
     enum { BUCKETS = 16, BUCKET_COUNT = 24, NODE_VALUE = 8, NODE_NEXT = 16, CHAIN_LIMIT = 4096 };
     uint64_t buckets = js_mono_word(mono, table + BUCKETS);
     uint32_t count = js_mono_u32(mono, table + BUCKET_COUNT);
-    /* A table hashes a pointer as it is, or without the bits that alignment leaves zero, or scrambles that. */
+    /* A table hashes a pointer as it is, or without the bits that alignment leaves zero, or scrambles that.
+     */
     const uint32_t aligned = (uint32_t)key / JS_MONO_WORD, golden_ratio = 0x9e3779b1;
     const uint32_t hashes[] = {key, aligned, aligned * golden_ratio};
     for (size_t i = 0; table && count && i < JS_COUNT(hashes); i++) {
@@ -112,7 +113,8 @@ uint64_t js_mono_static_anywhere(js_mono *mono, js_mono_recogniser *recognise) {
 
 bool js_mono_static_is_due(js_mono *mono, js_mono_static *sought) {
     uint64_t epoch = js_target_epoch(mono->target);
-    bool is_due = !sought->address && sought->sought_epoch != epoch;
+    if (sought->address || epoch < 2 * sought->sought_epoch)
+        return false;
     sought->sought_epoch = epoch;
-    return is_due;
+    return true;
 }

@@ -41,7 +41,7 @@ typedef bool js_mono_recogniser(js_mono *mono, uint64_t address, unsigned size);
 uint64_t js_mono_static_used_by(js_mono *mono, const char *function, js_mono_recogniser *recognise);
 /* The same among all the pointers in the runtime's writable data. */
 uint64_t js_mono_static_anywhere(js_mono *mono, js_mono_recogniser *recognise);
-/* Whether to look now for a static that has not been found: once each time the program has run. */
+/* Whether to look now for a static that has not been found: ever more rarely as the program runs. */
 bool js_mono_static_is_due(js_mono *mono, js_mono_static *sought);
 
 #endif

@@ -20,11 +20,9 @@ static thread read_thread(const js_mono *mono, uint64_t node) {
                     js_mono_word(mono, node + mono->layout.thread.jit_data)};
 }
 
-/* The head of the list is followed by the function that frees a node. A pthread_t points to itself. */
+/* A pthread_t points to itself. */
 static bool is_thread_list(js_mono *mono, uint64_t address, unsigned size) {
-    uint64_t free_node = js_mono_word(mono, address + size);
-    if (free_node < mono->module->start || free_node >= mono->module->end)
-        return false;
+    (void)size;
     uint64_t node = js_mono_word(mono, address), pthread = js_mono_word(mono, node + NODE_KEY);
     thread first = read_thread(mono, node);
     return js_mono_is_pointer(pthread) && js_mono_word(mono, pthread) == pthread &&
