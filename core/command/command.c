@@ -69,12 +69,21 @@ static void say(js_output *messages, const char *lead, const char *text) {
     js_output_printf(messages, "\n");
 }
 
+void js_invocation_note(js_invocation *invocation, const char *format, ...) {
+    JS_AUTO_BUFFER note = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    js_buffer_vprintf(&note, format, arguments);
+    va_end(arguments);
+    say(&invocation->messages, "note: ", js_buffer_text(&note));
+}
+
 static int finish(js_invocation *invocation, bool done, js_error *error) {
     done = done && js_buffer_check(&invocation->out.pending, error);
     if (invocation->session && !invocation->in_debugger) {
         const char *note;
         for (size_t i = 0; (note = js_target_note_at(invocation->session->target, i)); i++)
-            say(&invocation->messages, "note: ", note);
+            js_invocation_note(invocation, "%s", note);
         js_session_destroy(invocation->session);
         invocation->session = NULL;
     }

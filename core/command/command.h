@@ -79,6 +79,9 @@ int js_command_run(js_invocation *invocation, int count, const char **arguments)
 /* The same for one line, split as a shell would. */
 int js_command_run_line(js_invocation *invocation, const char *line);
 
+/* Tells the user of something missing or wrong that does not fail the command. */
+void js_invocation_note(js_invocation *invocation, const char *format, ...) JS_PRINTF(2);
+
 /* Whether a debugger or the command line gave a process or a core. */
 bool js_invocation_has_target(const js_invocation *invocation);
 /* Opens the target on first use. It is released when the command returns. */

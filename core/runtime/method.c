@@ -6,16 +6,21 @@ static const char *const part_names[JS_PART_COUNT] = {
     "name", "unwind rules", "lines", "variables", "exception clauses", "funclets", "GC info",
 };
 
+static bool run_decoder(js_method *method, js_method_part part, js_error *error) {
+    const js_runtime_ops *ops = method->runtime->ops;
+    if (ops->decoders[part])
+        return ops->decoders[part](method, error);
+    if (ops->decode)
+        return ops->decode(method, part, error);
+    return js_fail(error, JS_NOT_FOUND, "%s records no %s", method->runtime->description, part_names[part]);
+}
+
 static bool decode(js_method *method, js_method_part part, js_error *error) {
     static const js_error no_memory = {JS_NO_MEMORY, "out of memory"};
     if (!(method->decoded >> part & 1)) {
         method->decoded |= 1U << part;
-        js_part_decoder *decoder = method->runtime->ops->decoders[part];
         js_error failure = {0};
-        if (!decoder)
-            js_error_set(&failure, JS_NOT_FOUND, "%s records no %s", method->runtime->description,
-                         part_names[part]);
-        if (!decoder || !decoder(method, &failure)) {
+        if (!run_decoder(method, part, &failure)) {
             const js_error *kept = js_arena_copy(&method->arena, &failure, 1, sizeof failure);
             method->failures[part] = kept ? kept : &no_memory;
         }

@@ -36,6 +36,8 @@ typedef struct js_runtime_ops {
     /* A NULL decoder means that no method has the part. A stub without rules is unwound by following its
      * instructions. */
     js_part_decoder *decoders[JS_PART_COUNT];
+    /* Stands in for the decoders that are NULL, where one function serves several parts. */
+    bool (*decode)(js_method *method, js_method_part part, js_error *error);
 
     /* The rest may be NULL or empty. */
 

@@ -2,16 +2,22 @@
 
 js_unwinder *js_unwinder_create(js_target *target, js_error *error) {
     js_unwinder *unwinder = calloc(1, sizeof *unwinder);
-    if (unwinder)
-        unwinder->target = target;
-    else
+    if (!unwinder) {
         js_fail_memory(error);
-    return unwinder;
+        return NULL;
+    }
+    unwinder->target = target;
+    if (js_target_cpu(target) != &js_cpu_ia64 || (unwinder->ia64 = js_ia64_walker_create(target, error)))
+        return unwinder;
+    free(unwinder);
+    return NULL;
 }
 
 void js_unwinder_destroy(js_unwinder *unwinder) {
     if (!unwinder)
         return;
+    if (unwinder->ia64)
+        js_ia64_walker_destroy(unwinder->ia64);
     js_map_deinit(&unwinder->native_rules);
     js_arena_deinit(&unwinder->arena);
     free(unwinder);
@@ -34,6 +40,8 @@ bool js_unwinder_walk(js_unwinder *unwinder, js_runtime *runtime, const js_threa
                       js_frame_visitor *visit, void *context, js_error *end) {
     js_error unheard;
     end = end ? end : &unheard;
+    if (unwinder->ia64)
+        return js_ia64_walker_walk(unwinder->ia64, thread, visit, context, end);
     const js_cpu *cpu = js_target_cpu(unwinder->target);
     if (!js_register_known(&thread->registers, cpu->pc) || !js_register_known(&thread->registers, cpu->sp))
         return js_fail(end, JS_UNREADABLE, "the thread is not stopped, so its registers cannot be read");

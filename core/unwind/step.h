@@ -3,12 +3,14 @@
 #define JS_UNWIND_STEP_H
 
 #include "support/map.h"
+#include "unwind/ia64/walk.h"
 #include "unwind/stack.h"
 
 struct js_unwinder {
     js_target *target;
     js_map native_rules; /* by address */
     js_arena arena;
+    js_ia64_walker *ia64; /* which does all the work on that CPU */
 };
 
 typedef enum js_step_result { JS_STEP_FAILED, JS_STEP_OUTERMOST, JS_STEP_DONE } js_step_result;

@@ -1,0 +1,116 @@
+/* Code that the JIT compiled, as its code header describes it. */
+#include "runtime/coreclr/code.h"
+
+enum { HEADER_DEBUG_INFO = 0, HEADER_CLAUSES = 8, HEADER_GC_INFO = 16, HEADER_METHOD = 24 };
+enum { HEADER_FUNCTION_COUNT = 32, HEADER_FUNCTIONS = 36, FUNCTION_END = 4, CLAUSE_LIMIT = 1 << 20 };
+
+/* An address is reused as soon as it is freed, often with the same MethodDesc and size. */
+static uint64_t fingerprint(js_coreclr *clr, const js_code *code, const js_coreclr_method_desc *desc) {
+    JS_AUTO_BUFFER contents = {0};
+    void *instructions = js_buffer_extend(&contents, code->size);
+    if (instructions)
+        js_buffer_truncate(&contents,
+                           js_target_read_some(clr->target, code->start, instructions, code->size));
+    if (desc->classification == JS_METHOD_DYNAMIC)
+        js_coreclr_method_name(clr, desc, &contents, NULL, NULL);
+    else
+        js_buffer_integer(&contents, js_coreclr_module_fingerprint(clr, desc->module), sizeof(uint64_t));
+    return js_hash(contents.data, contents.size, desc->token);
+}
+
+bool js_coreclr_jitted_code(js_coreclr *clr, const js_coreclr_section *section, uint64_t start,
+                            uint64_t header, js_code *code, js_error *error) {
+    js_peek peek = {.target = clr->target};
+    uint64_t count = js_peek_u32(&peek, header + HEADER_FUNCTION_COUNT),
+             functions = header + HEADER_FUNCTIONS;
+    uint64_t first = section->begin + js_peek_u32(&peek, functions);
+    uint64_t end = section->begin +
+                   js_peek_u32(&peek, functions + (count - 1) * JS_RUNTIME_FUNCTION_SIZE + FUNCTION_END);
+    *code =
+        (js_code){.start = start, .size = end - start, .handle = js_peek_u64(&peek, header + HEADER_METHOD)};
+    code->private[JS_CODE_HEADER] = header;
+    code->private[JS_CODE_BASE] = section->begin;
+    if (!js_peek_check(&peek, "a method's code header", error))
+        return false;
+    if (count == 0 || first != start || end <= start || end > section->end || end - start > JS_CLR_CODE_LIMIT)
+        return js_fail(error, JS_CORRUPT, "the code header of the method at 0x%" PRIx64 " is corrupt", start);
+    /* A MethodDesc that cannot be read costs the name, but the frame still unwinds. */
+    js_coreclr_method_desc desc;
+    code->may_unload =
+        js_coreclr_read_method_desc(clr, code->handle, &desc, NULL) &&
+        ((section->flags & JS_SECTION_COLLECTIBLE) || desc.classification == JS_METHOD_DYNAMIC);
+    if (code->may_unload)
+        code->private[JS_CODE_FINGERPRINT] = fingerprint(clr, code, &desc);
+    return true;
+}
+
+/* Steps over the flag byte and the blocks that it announces. */
+static uint64_t skip_debug_extras(const js_coreclr *clr, js_peek *peek, uint64_t address) {
+    enum { HAS_PATCHPOINTS = 1, HAS_RICH_INFO = 2 };
+    uint8_t flags = js_peek_u8(peek, address++);
+    if (flags & HAS_PATCHPOINTS) {
+        uint64_t count_offset = clr->layout.major >= 10 ? 16 : 8, fixed_size = count_offset + 24;
+        address += fixed_size + 4 * (uint64_t)js_peek_u32(peek, address + count_offset);
+    }
+    if (flags & HAS_RICH_INFO)
+        address += 4 + (uint64_t)js_peek_u32(peek, address);
+    return address;
+}
+
+static bool read_clauses(js_method *method, js_peek *peek, uint64_t table, js_error *error) {
+    enum { FIRST = 8, SIZE = 32, FILTER_START = 24, FILTER = 1, FINALLY = 2, FAULT = 4, DUPLICATE = 8 };
+    uint64_t count = table ? js_peek_u64(peek, table - 8) : 0;
+    if (count > CLAUSE_LIMIT)
+        return js_fail(error, JS_CORRUPT, "a method claims %" PRIu64 " exception clauses", count);
+    js_clause *clauses = js_arena_alloc(&method->arena, count, sizeof *clauses);
+    if (!clauses)
+        return js_fail_memory(error);
+    size_t kept = 0;
+    for (uint64_t record = table + FIRST; count-- && !peek->failed; record += SIZE) {
+        uint32_t flags = js_peek_u32(peek, record);
+        if (flags & DUPLICATE)
+            continue;
+        clauses[kept++] = (js_clause){
+            .kind = flags & FILTER    ? JS_FILTER
+                    : flags & FINALLY ? JS_FINALLY
+                    : flags & FAULT   ? JS_FAULT
+                                      : JS_CATCH,
+            .try_start = js_peek_u32(peek, record + 4),
+            .try_end = js_peek_u32(peek, record + 8),
+            .handler_start = js_peek_u32(peek, record + 12),
+            .handler_end = js_peek_u32(peek, record + 16),
+            .filter_start = flags & FILTER ? js_peek_u32(peek, record + FILTER_START) : 0,
+        };
+    }
+    method->clauses = (js_clause_table){clauses, kept};
+    return js_peek_check(peek, "a method's exception clauses", error);
+}
+
+bool js_coreclr_jitted_decode(js_method *method, js_method_part part, js_error *error) {
+    js_coreclr *clr = js_coreclr_of(method->runtime);
+    js_peek peek = {.target = clr->target};
+    uint64_t header = method->code.private[JS_CODE_HEADER];
+    js_clr_body body = {.base = method->code.private[JS_CODE_BASE],
+                        .functions = header + HEADER_FUNCTIONS,
+                        .function_count = js_peek_u32(&peek, header + HEADER_FUNCTION_COUNT),
+                        .packed_map = clr->layout.major >= 10};
+    switch (part) {
+    case JS_PART_RULES:
+        return js_clr_body_rules(method, &body, error);
+    case JS_PART_FUNCLETS:
+        return js_clr_body_funclets(method, &body, error);
+    case JS_PART_CLAUSES:
+        return read_clauses(method, &peek, js_peek_u64(&peek, header + HEADER_CLAUSES), error);
+    case JS_PART_GC:
+        method->gc =
+            (js_gc_source){js_peek_u64(&peek, header + HEADER_GC_INFO), clr->layout.gc_format, JS_GC_X64};
+        return js_peek_check(&peek, "a method's code header", error);
+    default:
+        break;
+    }
+    uint64_t debug_info = js_peek_u64(&peek, header + HEADER_DEBUG_INFO);
+    body.debug_info = debug_info ? skip_debug_extras(clr, &peek, debug_info) : 0;
+    if (part != JS_PART_IDENTITY && !js_peek_check(&peek, "a method's debug info", error))
+        return false;
+    return js_coreclr_decode_described(method, part, &body, error);
+}

@@ -1,0 +1,161 @@
+#include "runtime/coreclr/layout.h"
+
+#include <gelf.h>
+#include <stdio.h>
+
+enum { OLDEST = 8, NEWEST = 10, VERSIONS = NEWEST - OLDEST + 1, LOCAL_BUILD = 42 };
+enum { DESCRIPTOR_LIMIT = 1 << 20, DATA_SEGMENT_LIMIT = 16 << 20 };
+
+#define FIELD(name) offsetof(js_coreclr_layout, name)
+
+static const struct {
+    size_t field;
+    const char *type, *name; /* in the descriptor */
+    uint16_t offsets[VERSIONS];
+} fields[] = {
+    {FIELD(module_pe_assembly), "Module", "PEAssembly", {272, 280, 216}},
+    {FIELD(module_flags), "Module", "Flags", {280, 296, 232}},
+    {FIELD(module_ready_to_run), "Module", "ReadyToRunInfo", {1152, 984, 704}},
+    {FIELD(module_dynamic_metadata), "Module", "DynamicMetadata", {0, 1120, 840}},
+    {FIELD(image_loaded_layout), "PEImage", "LoadedImageLayout", {120, 120, 128}},
+    {FIELD(ready_to_run_entry_points), "ReadyToRunInfo", "EntryPointToMethodDescMap", {432, 432, 360}},
+    {FIELD(method_code_data), "MethodDesc", "CodeData", {0, 8, 8}},
+    {FIELD(method_arguments), "InstantiatedMethodDesc", "PerInstInfo", {16, 24, 24}},
+    {FIELD(method_argument_count), "InstantiatedMethodDesc", "NumGenericArgs", {26, 34, 34}},
+    {FIELD(method_dynamic_name), "DynamicMethodDesc", "MethodName", {24, 32, 32}},
+    {FIELD(type_desc_argument), "ParamTypeDesc", "TypeArg", {8, 16, 16}},
+    {FIELD(type_variable_module), "TypeVarTypeDesc", "Module", {8, 16, 16}},
+    {FIELD(type_variable_token), "TypeVarTypeDesc", "Token", {40, 40, 40}},
+    {FIELD(function_pointer_count), "FnPtrTypeDesc", "NumArgs", {16, 24, 24}},
+    {FIELD(function_pointer_types), "FnPtrTypeDesc", "RetAndArgTypes", {24, 32, 32}},
+    {FIELD(thread_store_first), "ThreadStore", "FirstThreadLink", {160, 160, 88}},
+    {FIELD(thread_link), "Thread", "LinkNext", {216, 112, 112}},
+    {FIELD(thread_os_id), "Thread", "OSId", {408, 296, 296}},
+};
+
+static const uint8_t gc_formats[VERSIONS] = {2, 3, 4};
+static const uint8_t thread_store_indices[VERSIONS] = {16, 16, 15};
+
+/* An entry is a value, or a list of the value and its type. */
+static json_t *descriptor_value(json_t *entry) {
+    return json_is_array(entry) && json_array_size(entry) == 2 ? json_array_get(entry, 0) : entry;
+}
+
+bool js_coreclr_descriptor_offset(const js_coreclr_layout *layout, const char *type, const char *field,
+                                  uint16_t *offset) {
+    json_t *fields_of_type = json_object_get(json_object_get(layout->descriptor, "types"), type);
+    const json_t *value = descriptor_value(json_object_get(fields_of_type, field));
+    if (json_is_integer(value))
+        *offset = json_integer_value(value);
+    return json_is_integer(value);
+}
+
+bool js_coreclr_descriptor_global(js_target *target, const js_coreclr_layout *layout, const char *name,
+                                  uint64_t *value) {
+    const json_t *entry =
+        descriptor_value(json_object_get(json_object_get(layout->descriptor, "globals"), name));
+    if (json_is_string(entry)) {
+        *value = strtoull(json_string_value(entry), NULL, 0);
+        return true;
+    }
+    const json_t *index = json_array_get(entry, 0);
+    return json_is_integer(index) &&
+           js_target_read_u64(target, layout->descriptor_globals + 8 * (uint64_t)json_integer_value(index),
+                              value, NULL);
+}
+
+static void read_descriptor(js_target *target, const js_module *library, js_coreclr_layout *layout) {
+    enum { SIZE = 12, TEXT = 16, GLOBALS = 32 };
+    uint64_t address;
+    if (!js_module_export(target, library, "DotNetRuntimeContractDescriptor", &address))
+        return;
+    js_peek peek = {.target = target};
+    uint32_t size = js_peek_u32(&peek, address + SIZE);
+    uint64_t text_address = js_peek_u64(&peek, address + TEXT);
+    layout->descriptor_globals = js_peek_u64(&peek, address + GLOBALS);
+    JS_AUTO_FREE char *text = peek.failed || size > DESCRIPTOR_LIMIT ? NULL : malloc(size + 1);
+    if (text && js_target_read(target, text_address, text, size, NULL))
+        layout->descriptor = json_loadb(text, strnlen(text, size), 0, NULL);
+}
+
+/* The stamp reads "@(#)Version 8.0.2225.52707", where 2225 is the patch and the year. */
+static bool find_stamp(const char *data, size_t size, js_coreclr_layout *layout) {
+    static const char lead[] = "@(#)Version ";
+    const char *stamp = memmem(data, size, lead, strlen(lead));
+    if (!stamp)
+        return false;
+    char *rest;
+    layout->major = strtoul(stamp + strlen(lead), &rest, 10);
+    unsigned long minor = strtoul(rest + (*rest == '.'), &rest, 10);
+    unsigned long build = strtoul(rest + (*rest == '.'), NULL, 10);
+    snprintf(layout->version, sizeof layout->version, "%u.%lu.%lu", layout->major, minor, build / 100);
+    return true;
+}
+
+static bool read_version(js_target *target, const js_module *library, js_coreclr_layout *layout,
+                         js_error *error) {
+    uint64_t bias;
+    Elf *elf = js_module_elf(target, library, &bias, error);
+    size_t count;
+    if (!elf || elf_getphdrnum(elf, &count) != 0)
+        return false;
+    /* The stamp is in the last writable segment, so that comes first. */
+    for (GElf_Phdr segment; count && gelf_getphdr(elf, (int)--count, &segment);) {
+        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W) || segment.p_filesz > DATA_SEGMENT_LIMIT)
+            continue;
+        JS_AUTO_FREE char *data = calloc(segment.p_filesz + 1, 1);
+        if (!data)
+            return js_fail_memory(error);
+        if (!js_target_read(target, segment.p_vaddr + bias, data, segment.p_filesz, error))
+            return js_fail_within(error, "the .NET runtime's version");
+        if (find_stamp(data, segment.p_filesz, layout))
+            return true;
+    }
+    return js_fail(error, JS_UNSUPPORTED, "%s does not say which version of .NET it is", library->path);
+}
+
+/* A runtime built from source has a placeholder for a version, but its descriptor shows its age. */
+static void identify_local_build(js_target *target, js_coreclr_layout *layout) {
+    uint64_t gc_format = 0;
+    if (js_coreclr_descriptor_global(target, layout, "GCInfoVersion", &gc_format))
+        layout->major = gc_format == gc_formats[NEWEST - OLDEST] ? NEWEST : NEWEST + 1;
+    else
+        layout->major = layout->descriptor ? OLDEST + 1 : OLDEST;
+    snprintf(layout->version, sizeof layout->version, "%u (local build)", layout->major);
+}
+
+bool js_coreclr_layout_read(js_target *target, const js_module *library, uint64_t dac_table,
+                            js_coreclr_layout *layout, js_error *error) {
+    *layout = (js_coreclr_layout){.dac_table = dac_table};
+    if (!js_target_read_u64(target, dac_table, &layout->code_map, error))
+        return js_fail_within(error, "the .NET runtime's tables");
+    if (!layout->code_map)
+        return js_fail(error, JS_NOT_FOUND, "the .NET runtime has not started yet");
+    if (!read_version(target, library, layout, error))
+        return false;
+    read_descriptor(target, library, layout);
+    if (layout->major == LOCAL_BUILD)
+        identify_local_build(target, layout);
+    if (layout->major < OLDEST || layout->major > NEWEST)
+        return js_fail(error, JS_UNSUPPORTED, ".NET %s is not supported; jitscope %s reads .NET %d to %d",
+                       layout->version, JITSCOPE_VERSION, OLDEST, NEWEST);
+
+    unsigned column = layout->major - OLDEST;
+    layout->gc_format = gc_formats[column];
+    for (size_t i = 0; i < JS_COUNT(fields); i++) {
+        uint16_t offset = fields[i].offsets[column];
+        js_coreclr_descriptor_offset(layout, fields[i].type, fields[i].name, &offset);
+        memcpy((char *)layout + fields[i].field, &offset, sizeof offset);
+    }
+    js_coreclr_descriptor_global(target, layout, "ExecutionManagerCodeRangeMapAddress", &layout->code_map);
+    if (!js_coreclr_descriptor_global(target, layout, "ThreadStore", &layout->thread_store))
+        js_target_read_u64(target, dac_table + 8 * (uint64_t)thread_store_indices[column],
+                           &layout->thread_store, NULL);
+    return (layout->code_map >= library->start && layout->code_map < library->end) ||
+           js_fail(error, JS_CORRUPT, "the tables of .NET %s are not where they should be", layout->version);
+}
+
+void js_coreclr_layout_deinit(js_coreclr_layout *layout) {
+    json_decref(layout->descriptor);
+    layout->descriptor = NULL;
+}

@@ -1,0 +1,44 @@
+/* Where this build of the runtime keeps things. Offsets come from its contract descriptor where that has
+ * them, and else from a table for each major version. Those that no version has moved are constants in the
+ * files that use them. */
+#ifndef JS_RUNTIME_CORECLR_LAYOUT_H
+#define JS_RUNTIME_CORECLR_LAYOUT_H
+
+#include "target/native.h"
+
+#include <jansson.h>
+
+typedef struct js_coreclr_layout {
+    unsigned major;
+    char version[48]; /* "10.0.12" */
+    unsigned gc_format;
+
+    uint64_t dac_table;    /* g_dacTable: the addresses of the runtime's globals */
+    uint64_t code_map;     /* the top level of the range section map */
+    uint64_t thread_store; /* the global that points to it */
+    json_t *descriptor;    /* NULL before .NET 9 */
+    uint64_t descriptor_globals;
+
+    /* 0 where a version has no such field. */
+    uint16_t module_pe_assembly, module_flags, module_ready_to_run, module_dynamic_metadata;
+    uint16_t image_loaded_layout;
+    uint16_t ready_to_run_entry_points;
+    uint16_t method_code_data, method_arguments, method_argument_count, method_dynamic_name;
+    uint16_t type_desc_argument, type_variable_module, type_variable_token;
+    uint16_t function_pointer_count, function_pointer_types;
+    uint16_t thread_store_first, thread_link, thread_os_id;
+} js_coreclr_layout;
+
+/* JS_NOT_FOUND until the runtime has started. */
+bool js_coreclr_layout_read(js_target *target, const js_module *library, uint64_t dac_table,
+                            js_coreclr_layout *layout, js_error *error);
+void js_coreclr_layout_deinit(js_coreclr_layout *layout);
+
+/* From the descriptor; false if there is none, or it does not say. A global that is a variable gives its
+ * address. */
+bool js_coreclr_descriptor_offset(const js_coreclr_layout *layout, const char *type, const char *field,
+                                  uint16_t *offset);
+bool js_coreclr_descriptor_global(js_target *target, const js_coreclr_layout *layout, const char *name,
+                                  uint64_t *value);
+
+#endif

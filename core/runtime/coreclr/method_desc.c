@@ -1,0 +1,80 @@
+/* Reading and naming a MethodDesc. */
+#include "runtime/coreclr/coreclr.h"
+
+enum { DESC_TOKEN = 0, DESC_CHUNK_INDEX = 2, DESC_SLOT = 4, DESC_FLAGS = 6, DESC_ALIGNMENT = 8 };
+enum { CHUNK_TABLE = 0, CHUNK_LAST_INDEX = 16, CHUNK_TOKEN = 18, CHUNK_SIZE = 24 };
+enum { TABLE_VIRTUAL_COUNT = 12, TABLE_MODULE = 24 };
+enum { TOKEN_BITS = 12, TOKEN_MASK = 0xfff, UNBOXING_STUB = 0x4000, TIERED = 0x8000, CLASS_MASK = 7 };
+
+bool js_coreclr_read_method_desc(js_coreclr *clr, uint64_t address, js_coreclr_method_desc *desc,
+                                 js_error *error) {
+    js_peek peek = {.target = clr->target};
+    uint16_t token_and_flags = js_peek_u16(&peek, address + DESC_TOKEN);
+    uint8_t index = js_peek_u8(&peek, address + DESC_CHUNK_INDEX);
+    uint64_t chunk = address - CHUNK_SIZE - (uint64_t)DESC_ALIGNMENT * index;
+    uint32_t row =
+        (js_peek_u16(&peek, chunk + CHUNK_TOKEN) & TOKEN_MASK) << TOKEN_BITS | (token_and_flags & TOKEN_MASK);
+    *desc = (js_coreclr_method_desc){
+        .address = address,
+        .method_table = js_peek_u64(&peek, chunk + CHUNK_TABLE),
+        .token = js_token(JS_TABLE_METHOD_DEF, row),
+        .slot = js_peek_u16(&peek, address + DESC_SLOT),
+        .classification = js_peek_u16(&peek, address + DESC_FLAGS) & CLASS_MASK,
+        .is_tiered = token_and_flags & TIERED,
+        .is_unboxing_stub = token_and_flags & UNBOXING_STUB,
+    };
+    bool is_in_chunk = index <= js_peek_u8(&peek, chunk + CHUNK_LAST_INDEX);
+    desc->module = js_peek_u64(&peek, desc->method_table + TABLE_MODULE);
+    return js_peek_check(&peek, "a MethodDesc", error) &&
+           ((address % DESC_ALIGNMENT == 0 && is_in_chunk &&
+             js_coreclr_is_method_table(clr, desc->method_table)) ||
+            js_fail(error, JS_CORRUPT, "0x%" PRIx64 " is not a MethodDesc", address));
+}
+
+static bool name_dynamic(js_coreclr *clr, const js_coreclr_method_desc *desc, js_buffer *name,
+                         js_error *error) {
+    uint64_t text;
+    size_t start = name->size;
+    if (!js_target_read_u64(clr->target, desc->address + clr->layout.method_dynamic_name, &text, error) ||
+        !js_target_read_string(clr->target, text, JS_NAME_LIMIT, name, error))
+        return false;
+    js_buffer_put(name, name->size == start ? "[dynamic method]" : "");
+    return true;
+}
+
+/* An array's methods have no metadata. They follow its virtual ones, in a fixed order. */
+static bool name_array_method(js_coreclr *clr, const js_coreclr_method_desc *desc, js_buffer *name,
+                              js_error *error) {
+    static const char *const accessors[] = {"Get", "Set", "Address"};
+    js_peek peek = {.target = clr->target};
+    unsigned index = desc->slot - (unsigned)js_peek_u16(&peek, desc->method_table + TABLE_VIRTUAL_COUNT);
+    if (!js_coreclr_type_name(clr, desc->method_table, name, error))
+        return false;
+    js_buffer_printf(name, ".%s", index < JS_COUNT(accessors) ? accessors[index] : ".ctor");
+    return true;
+}
+
+static bool read_generics(js_coreclr *clr, const js_coreclr_method_desc *desc, js_arena *arena,
+                          js_generics *generics, js_error *error) {
+    js_peek peek = {.target = clr->target};
+    bool is_instantiated = desc->classification == JS_METHOD_INSTANTIATED;
+    uint64_t handles = is_instantiated ? js_peek_u64(&peek, desc->address + clr->layout.method_arguments) : 0;
+    size_t count = handles ? js_peek_u16(&peek, desc->address + clr->layout.method_argument_count) : 0;
+    return js_peek_check(&peek, "a generic method", error) &&
+           js_coreclr_type_arguments(clr, desc->method_table, arena, &generics->type, error) &&
+           js_coreclr_spell_types(clr, handles, count, arena, &generics->method, error);
+}
+
+bool js_coreclr_method_name(js_coreclr *clr, const js_coreclr_method_desc *desc, js_buffer *name,
+                            js_buffer *signature, js_error *error) {
+    if (desc->classification == JS_METHOD_DYNAMIC)
+        return name_dynamic(clr, desc, name, error) && js_buffer_check(name, error);
+    if (desc->classification == JS_METHOD_ARRAY)
+        return name_array_method(clr, desc, name, error) && js_buffer_check(name, error);
+    JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
+    js_generics generics = {0};
+    js_assembly *assembly = js_coreclr_assembly(clr, desc->module, error);
+    return assembly && read_generics(clr, desc, &arena, &generics, error) &&
+           js_name_member(&assembly->metadata, desc->token, &generics, name, error) &&
+           (!signature || js_name_parameters(&assembly->metadata, desc->token, &generics, signature, error));
+}

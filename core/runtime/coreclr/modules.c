@@ -1,0 +1,139 @@
+/* From the runtime's Module to its assembly. */
+#include "runtime/coreclr/coreclr.h"
+
+#include "support/text.h"
+
+enum { PE_ASSEMBLY_IMAGE = 8, PE_ASSEMBLY_IMPORTER = 24 };
+enum { LAYOUT_BASE = 8, LAYOUT_FLAGS = 20, LAYOUT_MAPPED = 1 };
+enum { STRING_SIZE = 0, STRING_FLAGS = 8, STRING_TEXT = 16, STRING_ENCODING = 7, STRING_UTF16 = 4 };
+enum { IMPORTER_ROW_COUNTS = 48, PATH_LIMIT = 1 << 14, PE_HEADERS = 512 };
+
+/* Where a module's metadata comes from. */
+typedef struct module_source {
+    uint64_t pe_assembly, image;
+    uint64_t base; /* of the PE image, or of bare metadata if there is no `image` */
+    uint32_t metadata_size;
+    js_pe_layout layout;
+} module_source;
+
+typedef struct known_module {
+    uint64_t fingerprint, checked_epoch;
+    js_assembly *assembly;
+    const js_error *failure;
+} known_module;
+
+static module_source read_source(js_coreclr *clr, js_peek *peek, uint64_t module) {
+    module_source source = {.pe_assembly = js_peek_u64(peek, module + clr->layout.module_pe_assembly)};
+    source.image = js_peek_u64(peek, source.pe_assembly + PE_ASSEMBLY_IMAGE);
+    if (source.image) {
+        uint64_t layout = js_peek_u64(peek, source.image + clr->layout.image_loaded_layout);
+        source.base = js_peek_u64(peek, layout + LAYOUT_BASE);
+        source.layout = js_peek_u32(peek, layout + LAYOUT_FLAGS) & LAYOUT_MAPPED ? JS_PE_MAPPED : JS_PE_FLAT;
+    } else if (clr->layout.module_dynamic_metadata) {
+        uint64_t saved = js_peek_u64(peek, module + clr->layout.module_dynamic_metadata);
+        source.metadata_size = saved ? js_peek_u32(peek, saved) : 0;
+        source.base = saved ? saved + sizeof source.metadata_size : 0;
+    }
+    return source;
+}
+
+static uint64_t fingerprint_of(js_coreclr *clr, const module_source *source) {
+    /* The headers hold a time stamp or a hash of the contents. */
+    uint8_t headers[PE_HEADERS];
+    size_t size = js_target_read_some(clr->target, source->base, headers, sizeof headers);
+    return js_hash(headers, size, source->base + source->metadata_size);
+}
+
+uint64_t js_coreclr_module_fingerprint(js_coreclr *clr, uint64_t module) {
+    js_peek peek = {.target = clr->target};
+    module_source source = read_source(clr, &peek, module);
+    /* A dynamic module's metadata grows while its code stays. */
+    return source.image ? fingerprint_of(clr, &source) : source.pe_assembly;
+}
+
+/* An assembly that was loaded from bytes has no path. */
+static void read_path(js_coreclr *clr, uint64_t image, js_buffer *path) {
+    js_peek peek = {.target = clr->target};
+    uint32_t size = js_peek_u32(&peek, image + STRING_SIZE);
+    bool is_utf16 = (js_peek_u32(&peek, image + STRING_FLAGS) & STRING_ENCODING) == STRING_UTF16;
+    uint64_t address = js_peek_u64(&peek, image + STRING_TEXT);
+    JS_AUTO_FREE char *text = peek.failed || size > PATH_LIMIT ? NULL : malloc(size + 1);
+    if (!text || !js_target_read(clr->target, address, text, size, NULL))
+        return;
+    if (is_utf16)
+        js_text_from_utf16(path, text, size / 2);
+    else
+        js_buffer_append(path, text, size);
+}
+
+/* A core does not hold an assembly's pages, so they come from whatever file has its path now. The runtime's
+ * own count of each table's rows tells whether that is still the same build. */
+static bool has_runtimes_rows(js_coreclr *clr, const module_source *source, const js_assembly *assembly) {
+    static const js_table tables[] = {JS_TABLE_TYPE_REF,   JS_TABLE_TYPE_DEF, JS_TABLE_FIELD,
+                                      JS_TABLE_METHOD_DEF, JS_TABLE_PARAM,    JS_TABLE_MEMBER_REF};
+    js_peek peek = {.target = clr->target};
+    uint64_t rows = js_peek_u64(&peek, source->pe_assembly + PE_ASSEMBLY_IMPORTER) + IMPORTER_ROW_COUNTS;
+    /* Hot reload swaps in another kind of importer, which does not have its one Module row here. */
+    if (js_peek_u32(&peek, rows) != 1)
+        return true;
+    for (size_t i = 0; i < JS_COUNT(tables); i++)
+        if (js_peek_u32(&peek, rows + 4 * (uint64_t)tables[i]) !=
+            js_metadata_rows(&assembly->metadata, tables[i]))
+            return peek.failed;
+    return true;
+}
+
+static js_assembly *open_assembly(js_coreclr *clr, const module_source *source, js_error *error) {
+    if (!source->base) {
+        js_error_set(error, JS_UNSUPPORTED, ".NET %s keeps no readable metadata for a dynamic assembly",
+                     clr->layout.version);
+        return NULL;
+    }
+    if (!source->image)
+        return js_assembly_open_metadata(clr->target, source->base, source->metadata_size, NULL, error);
+    JS_AUTO_BUFFER path = {0};
+    read_path(clr, source->image, &path);
+    const char *known_path = *js_buffer_text(&path) ? path.data : NULL;
+    js_assembly *assembly =
+        js_assembly_open_image(clr->target, source->base, source->layout, known_path, error);
+    if (!assembly || has_runtimes_rows(clr, source, assembly))
+        return assembly;
+    js_error_set(error, JS_MISMATCH, "%s is not the build that the program loaded",
+                 known_path ? known_path : assembly->file_name);
+    js_assembly_close(assembly);
+    return NULL;
+}
+
+static bool reopen(js_coreclr *clr, const module_source *source, known_module *known, js_error *error) {
+    if (!js_vector_reserve(&clr->assemblies, clr->assemblies.count + 1))
+        return js_fail_memory(error);
+    js_error failure;
+    known->assembly = open_assembly(clr, source, &failure);
+    if (known->assembly)
+        return js_vector_push(&clr->assemblies, known->assembly);
+    known->failure = js_arena_copy(&clr->arena, &failure, 1, sizeof failure);
+    return known->failure || js_fail_memory(error);
+}
+
+js_assembly *js_coreclr_assembly(js_coreclr *clr, uint64_t module, js_error *error) {
+    known_module *known = js_map_get(&clr->modules, module);
+    if (!known || known->checked_epoch != js_target_epoch(clr->target)) {
+        js_peek peek = {.target = clr->target};
+        module_source source = read_source(clr, &peek, module);
+        if (!js_peek_check(&peek, "a module", error))
+            return NULL;
+        if (!known && (!(known = js_arena_alloc(&clr->arena, 1, sizeof *known)) ||
+                       !js_map_put(&clr->modules, module, known))) {
+            js_fail_memory(error);
+            return NULL;
+        }
+        uint64_t fingerprint = fingerprint_of(clr, &source);
+        if (fingerprint != known->fingerprint && !reopen(clr, &source, known, error))
+            return NULL;
+        known->fingerprint = fingerprint;
+        known->checked_epoch = js_target_epoch(clr->target);
+    }
+    if (!known->assembly)
+        js_fail_as(error, known->failure);
+    return known->assembly;
+}

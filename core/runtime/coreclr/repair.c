@@ -1,0 +1,87 @@
+/* The two kinds of frame in which the runtime makes the stack lie. */
+#include "runtime/coreclr/coreclr.h"
+
+enum { WORD = 8, PUSH_RAX = 0x50, THREAD_SEARCH = 2048, RED_ZONE = 128 };
+
+static bool in_library(const js_coreclr *clr, uint64_t address) {
+    return address >= clr->library->start && address < clr->library->end;
+}
+
+static bool is_code(js_coreclr *clr, uint64_t address) {
+    return js_runtime_method_at(clr->runtime, address - 1, NULL) || js_module_at(clr->target, address - 1);
+}
+
+/* To suspend a thread, the collector replaces a return address with a routine of its own, whose first
+ * instruction makes room for the real one. No call in the runtime is followed by that instruction. */
+static bool is_hijack_routine(js_coreclr *clr, uint64_t address) {
+    uint8_t first;
+    return in_library(clr, address) && js_target_read(clr->target, address, &first, 1, NULL) &&
+           first == PUSH_RAX;
+}
+
+/* The Thread keeps the slot's address and its old value side by side. */
+static bool find_hijacked_address(js_coreclr *clr, uint64_t slot, uint64_t *address) {
+    JS_AUTO_FREE js_coreclr_threads threads = {0};
+    js_coreclr_list_threads(clr, &threads, NULL);
+    for (size_t i = 0; i < threads.count; i++) {
+        uint8_t fields[THREAD_SEARCH];
+        size_t size = js_target_read_some(clr->target, threads.items[i], fields, sizeof fields);
+        for (size_t offset = WORD; offset + WORD <= size; offset += WORD)
+            if (js_le64(fields + offset - WORD) == slot && is_code(clr, js_le64(fields + offset))) {
+                *address = js_le64(fields + offset);
+                return true;
+            }
+    }
+    return false;
+}
+
+static bool repair_hijack(js_coreclr *clr, js_step *step) {
+    uint64_t *return_address = &step->caller.values[JS_X64_RIP];
+    if (step->callee_method)
+        return is_hijack_routine(clr, *return_address) &&
+               find_hijacked_address(clr, step->return_slot, return_address);
+    /* The thread has returned into the routine, which has yet to put the real address back. */
+    uint64_t pc = step->callee->values[JS_X64_RIP], sp = step->callee->values[JS_X64_RSP], popped;
+    if (step->return_slot == sp && js_target_read_u64(clr->target, sp - WORD, &popped, NULL) &&
+        popped == pc && is_hijack_routine(clr, pc) && find_hijacked_address(clr, sp - WORD, return_address)) {
+        step->caller.values[JS_X64_RSP] = sp;
+        return true;
+    }
+    return !is_code(clr, *return_address) && find_hijacked_address(clr, step->return_slot, return_address);
+}
+
+/* The handler's copy of the registers at the fault, a CONTEXT, is on the stack not far below it. */
+static void recover_fault_registers(js_coreclr *clr, js_step *step) {
+    enum { ALIGNMENT = 16, FLAGS = 48, REGISTERS = 120, RBP = 160, RIP = 248, SEARCH = 16 << 10 };
+    enum { AMD64_CONTROL_AND_INTEGER = 0x100003 };
+    uint64_t top = step->return_slot & ~(uint64_t)(ALIGNMENT - 1);
+    js_peek peek = {.target = clr->target};
+    for (uint64_t context = top - RIP - WORD; context > top - SEARCH && !peek.failed; context -= ALIGNMENT) {
+        if (js_peek_u64(&peek, context + RIP) != step->caller.values[JS_X64_RIP] ||
+            js_peek_u64(&peek, context + RBP) != step->caller.values[JS_X64_RBP] ||
+            (~js_peek_u32(&peek, context + FLAGS) & AMD64_CONTROL_AND_INTEGER))
+            continue;
+        for (uint64_t i = 0; i < JS_COUNT(js_x64_from_encoding); i++)
+            js_register_set(&step->caller, js_x64_from_encoding[i],
+                            js_peek_u64(&peek, context + REGISTERS + WORD * i));
+        return;
+    }
+}
+
+/* After a fault the runtime leaves the signal stack, and fakes a call from the faulting instruction that
+ * skips the red zone. After a stack overflow it does that on another stack, so even sp is wrong. */
+static bool repair_fault(js_coreclr *clr, js_step *step) {
+    if (step->callee_method || step->return_slot + RED_ZONE >= step->caller.values[JS_X64_RSP])
+        return false;
+    step->caller_interrupted = true;
+    recover_fault_registers(clr, step);
+    return true;
+}
+
+bool js_coreclr_repair(js_runtime *runtime, js_step *step) {
+    js_coreclr *clr = js_coreclr_of(runtime);
+    if (!step->return_slot || step->caller_interrupted ||
+        (!step->callee_method && !in_library(clr, step->callee->values[JS_X64_RIP])))
+        return false;
+    return repair_fault(clr, step) || repair_hijack(clr, step);
+}

@@ -1,0 +1,181 @@
+/* Naming the runtime's types. */
+#include "runtime/coreclr/coreclr.h"
+
+enum { TABLE_FLAGS = 0, TABLE_BASE_SIZE = 4, TABLE_FLAGS2 = 8, TABLE_MODULE = 24, TABLE_CLASS = 40 };
+enum { TABLE_DICTIONARIES = 48, TABLE_ELEMENT = 48, CLASS_TABLE = 16, CANONICAL_TAG = 1, TYPE_DESC_TAG = 2 };
+enum { GENERICS_MASK = 0x30, ARRAY_MASK = 0xc0000, ARRAY = 0x80000, VECTOR = 0x20000 };
+enum { HAS_COMPONENT_SIZE_BIT = 31, VECTOR_BASE_SIZE = 24, RANK_LIMIT = 32 };
+enum { POINTER = 0x0f, BY_REFERENCE = 0x10, TYPE_VARIABLE = 0x13, FUNCTION = 0x1b, METHOD_VARIABLE = 0x1e };
+
+typedef struct spelling {
+    js_coreclr *clr;
+    js_arena *arena;
+    unsigned depth;
+    size_t total; /* of all the arguments so far, which can double at each level */
+} spelling;
+
+bool js_coreclr_is_method_table(js_coreclr *clr, uint64_t address) {
+    js_peek peek = {.target = clr->target};
+    uint64_t canonical = address, class = address % 8 ? 0 : js_peek_u64(&peek, address + TABLE_CLASS);
+    if (class & CANONICAL_TAG) {
+        canonical = class - CANONICAL_TAG;
+        class = js_peek_u64(&peek, canonical + TABLE_CLASS);
+    }
+    return class && js_peek_u64(&peek, class + CLASS_TABLE) == canonical && !peek.failed;
+}
+
+// NOLINTBEGIN(misc-no-recursion): types nest, to a depth that `spell` bounds
+static bool spell(spelling *self, uint64_t handle, js_buffer *name, js_error *error);
+
+static bool spell_list(spelling *self, uint64_t handles, size_t count, js_type_arguments *arguments,
+                       js_error *error) {
+    const char **items = count > JS_NAME_LIMIT ? NULL : js_arena_alloc(self->arena, count, sizeof *items);
+    if (!items)
+        return js_fail_memory(error);
+    *arguments = (js_type_arguments){items, count};
+    for (size_t i = 0; i < count; i++) {
+        JS_AUTO_BUFFER name = {0};
+        uint64_t handle;
+        if (!js_target_read_u64(self->clr->target, handles + 8 * i, &handle, error) ||
+            !spell(self, handle, &name, error))
+            return false;
+        if (!(items[i] = js_arena_string(self->arena, js_buffer_text(&name))))
+            return js_fail_memory(error);
+        if ((self->total += name.size) > (size_t)JS_NAME_LIMIT * 16)
+            return js_fail(error, JS_LIMIT, "a type's name is longer than %d bytes", JS_NAME_LIMIT);
+    }
+    return true;
+}
+
+static bool spell_arguments(spelling *self, uint64_t table, js_type_arguments *arguments, js_error *error) {
+    js_peek peek = {.target = self->clr->target};
+    uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
+    uint64_t handles = 0, count = 0;
+    if (!(flags >> HAS_COMPONENT_SIZE_BIT) && (flags & GENERICS_MASK)) {
+        /* Each generic ancestor has a dictionary, which starts with its arguments. The type's own is last. */
+        uint64_t dictionaries = js_peek_u64(&peek, table + TABLE_DICTIONARIES);
+        uint64_t dictionary_count = js_peek_u16(&peek, dictionaries - 4);
+        count = js_peek_u16(&peek, dictionaries - 2);
+        handles = js_peek_u64(&peek, dictionaries + 8 * (dictionary_count - 1));
+    }
+    return js_peek_check(&peek, "a generic type", error) &&
+           spell_list(self, handles, count, arguments, error);
+}
+
+static bool spell_array(spelling *self, js_peek *peek, uint64_t table, js_buffer *name, js_error *error) {
+    bool is_vector = js_peek_u32(peek, table + TABLE_FLAGS) & VECTOR;
+    /* Any other array stores a length and a lower bound for each dimension. */
+    uint32_t rank = is_vector ? 1 : (js_peek_u32(peek, table + TABLE_BASE_SIZE) - VECTOR_BASE_SIZE) / 8;
+    if (rank == 0 || rank > RANK_LIMIT)
+        return js_fail(error, JS_CORRUPT, "the array type at 0x%" PRIx64 " has rank %u", table, rank);
+    if (!spell(self, js_peek_u64(peek, table + TABLE_ELEMENT), name, error))
+        return false;
+    js_buffer_put(name, is_vector || rank > 1 ? "[" : "[*");
+    while (--rank)
+        js_buffer_byte(name, ',');
+    js_buffer_byte(name, ']');
+    return true;
+}
+
+static bool spell_table(spelling *self, uint64_t table, js_buffer *name, js_error *error) {
+    js_peek peek = {.target = self->clr->target};
+    uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
+    uint32_t row = js_peek_u32(&peek, table + TABLE_FLAGS2) >> (self->clr->layout.major == 8 ? 16 : 8);
+    uint64_t module = js_peek_u64(&peek, table + TABLE_MODULE);
+    if (!js_peek_check(&peek, "a type", error))
+        return false;
+    if (!js_coreclr_is_method_table(self->clr, table))
+        return js_fail(error, JS_CORRUPT, "0x%" PRIx64 " is not a type", table);
+    if ((flags & ARRAY_MASK) == ARRAY)
+        return spell_array(self, &peek, table, name, error);
+    if (self->clr->layout.major == 8 && row == UINT16_MAX)
+        return js_fail(error, JS_LIMIT, "on .NET 8, types past an assembly's first 65,534 cannot be named");
+    js_generics generics = {0};
+    js_assembly *assembly = js_coreclr_assembly(self->clr, module, error);
+    return assembly && spell_arguments(self, table, &generics.type, error) &&
+           js_name_type(&assembly->metadata, js_token(JS_TABLE_TYPE_DEF, row), &generics, name, error);
+}
+
+static bool spell_variable(spelling *self, js_peek *peek, uint64_t desc, js_buffer *name, js_error *error) {
+    const js_coreclr_layout *layout = &self->clr->layout;
+    uint32_t token = js_peek_u32(peek, desc + layout->type_variable_token);
+    js_assembly *assembly =
+        js_coreclr_assembly(self->clr, js_peek_u64(peek, desc + layout->type_variable_module), error);
+    if (!assembly)
+        return false;
+    js_buffer_put(name, js_metadata_string(&assembly->metadata, token, JS_GENERIC_PARAM_NAME));
+    return js_metadata_check(&assembly->metadata, error);
+}
+
+static bool spell_function(spelling *self, js_peek *peek, uint64_t desc, js_buffer *name, js_error *error) {
+    const js_coreclr_layout *layout = &self->clr->layout;
+    js_type_arguments types;
+    if (!spell_list(self, desc + layout->function_pointer_types,
+                    js_peek_u16(peek, desc + layout->function_pointer_count) + 1U, &types, error))
+        return false;
+    js_buffer_put(name, "delegate*<");
+    for (size_t i = 1; i < types.count; i++)
+        js_buffer_printf(name, "%s, ", types.items[i]);
+    js_buffer_printf(name, "%s>", types.items[0]);
+    return true;
+}
+
+static bool spell_desc(spelling *self, uint64_t desc, js_buffer *name, js_error *error) {
+    js_peek peek = {.target = self->clr->target};
+    uint8_t element = js_peek_u8(&peek, desc);
+    if (element == TYPE_VARIABLE || element == METHOD_VARIABLE)
+        return spell_variable(self, &peek, desc, name, error);
+    if (element == FUNCTION)
+        return spell_function(self, &peek, desc, name, error);
+    if (element != POINTER && element != BY_REFERENCE)
+        return js_fail(error, JS_CORRUPT, "0x%" PRIx64 " is not a type", desc + TYPE_DESC_TAG);
+    js_buffer_put(name, element == BY_REFERENCE ? "ref " : "");
+    if (!spell(self, js_peek_u64(&peek, desc + self->clr->layout.type_desc_argument), name, error))
+        return false;
+    js_buffer_put(name, element == POINTER ? "*" : "");
+    return true;
+}
+
+static bool spell(spelling *self, uint64_t handle, js_buffer *name, js_error *error) {
+    js_coreclr *clr = self->clr;
+    if (clr->type_names_epoch != js_target_epoch(clr->target)) {
+        clr->type_names_epoch = js_target_epoch(clr->target);
+        js_map_deinit_owned(&clr->type_names);
+    }
+    const char *known = js_map_get(&clr->type_names, handle);
+    if (known) {
+        js_buffer_put(name, known);
+        return js_buffer_check(name, error);
+    }
+    if (self->depth == JS_NAME_DEPTH_LIMIT)
+        return js_fail(error, JS_LIMIT, "a type is nested more than %d deep", JS_NAME_DEPTH_LIMIT);
+    size_t start = name->size;
+    self->depth++;
+    bool spelt = handle & TYPE_DESC_TAG ? spell_desc(self, handle - TYPE_DESC_TAG, name, error)
+                                        : spell_table(self, handle, name, error);
+    self->depth--;
+    if (!spelt || !js_buffer_check(name, error)) {
+        js_buffer_truncate(name, start);
+        return false;
+    }
+    char *copy = strdup(js_buffer_text(name) + start);
+    if (copy && !js_map_put(&clr->type_names, handle, copy))
+        free(copy);
+    return true;
+}
+// NOLINTEND(misc-no-recursion)
+
+bool js_coreclr_type_name(js_coreclr *clr, uint64_t handle, js_buffer *name, js_error *error) {
+    JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
+    return spell(&(spelling){.clr = clr, .arena = &arena}, handle, name, error);
+}
+
+bool js_coreclr_spell_types(js_coreclr *clr, uint64_t handles, size_t count, js_arena *arena,
+                            js_type_arguments *arguments, js_error *error) {
+    return spell_list(&(spelling){.clr = clr, .arena = arena}, handles, count, arguments, error);
+}
+
+bool js_coreclr_type_arguments(js_coreclr *clr, uint64_t method_table, js_arena *arena,
+                               js_type_arguments *arguments, js_error *error) {
+    return spell_arguments(&(spelling){.clr = clr, .arena = arena}, method_table, arguments, error);
+}
