@@ -139,8 +139,8 @@ static const char *name_operand(js_listing *listing, js_row *row, const js_opera
                                 const js_reference *reference, char label[LABEL_SIZE]) {
     switch (reference->kind) {
     case JS_REFERENT_UNKNOWN:
-        if (reference->name)
-            js_listing_comment(listing, row, "%s", reference->name);
+        js_listing_comment(listing, row, "unnamed%s%s", reference->name ? ": " : "",
+                           reference->name ? reference->name : "");
         return NULL;
     case JS_REFERENT_LABEL:
         return reference->target_count ? spell_label(listing, reference->targets[0], label) : NULL;

@@ -23,7 +23,10 @@ static double float_at(const uint8_t *bytes, unsigned size) {
 
 /* Float instructions also load masks and integers, which make odd floats. */
 static bool are_plain_floats(const uint8_t *bytes, unsigned size, unsigned element) {
-    const double smallest = size == element ? 0 : 1e-30, largest = size == element ? DBL_MAX : 1e30;
+    const double smallest = size > element          ? 1e-30
+                            : size == sizeof(float) ? FLT_MIN
+                                                    : DBL_MIN,
+                 largest = size == element ? DBL_MAX : 1e30;
     for (unsigned i = 0; i < size; i += element) {
         double value = fabs(float_at(bytes + i, element));
         if (!(value == 0 || (value >= smallest && value <= largest)))

@@ -437,10 +437,15 @@ static bool format(js_decoder *base, js_bytes bytes, uint64_t address, js_syntax
     x86_decoder *decoder = (x86_decoder *)base;
     const size_t room = sizeof text->text - strlen("e*"); /* what the corrections can add */
     decoded raw;
-    if (!run_zydis(decoder, bytes, &raw) ||
-        !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&decoder->formatters[syntax], &raw.instruction,
-                                                      raw.operands, raw.instruction.operand_count_visible,
-                                                      text->text, room, address, text)))
+    if (!run_zydis(decoder, bytes, &raw))
+        return false;
+    /* A small negative number is a quantity, and a large one is a pattern of bits. */
+    ZydisFormatter *formatter = &decoder->formatters[syntax];
+    formatter->imm_signedness =
+        raw.instruction.raw.imm[0].value.s >= INT16_MIN ? ZYDIS_SIGNEDNESS_AUTO : ZYDIS_SIGNEDNESS_UNSIGNED;
+    if (!ZYAN_SUCCESS(ZydisFormatterFormatInstruction(formatter, &raw.instruction, raw.operands,
+                                                      raw.instruction.operand_count_visible, text->text, room,
+                                                      address, text)))
         return false;
     respell_condition(&raw, text);
     if (syntax == JS_SYNTAX_ATT) {
@@ -460,7 +465,7 @@ static void init_formatter(ZydisFormatter *formatter, ZydisFormatterStyle style)
         {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
         {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
         {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_AUTO},
+
     };
     ZydisFormatterInit(formatter, style);
     for (size_t i = 0; i < JS_COUNT(settings); i++)

@@ -93,6 +93,13 @@ static js_referent_kind name_code(js_namer *namer, uint64_t address, js_buffer *
     return JS_REFERENT_UNKNOWN;
 }
 
+bool js_namer_is_address(const js_namer *namer, uint64_t value) {
+    const js_mapping *mapping = js_target_mapping_at(namer->target, value);
+    return mapping &&
+           ((mapping->flags & JS_MAP_READ) || js_target_read_some(namer->target, value, &(uint8_t){0}, 1) ||
+            js_module_at(namer->target, value));
+}
+
 static js_referent find_name(js_namer *namer, js_use use, uint64_t address) {
     JS_AUTO_BUFFER name = {0};
     const js_referent_ops *ops = ops_of(namer);
@@ -110,7 +117,7 @@ static js_referent find_name(js_namer *namer, js_use use, uint64_t address) {
         if (callee.kind != JS_REFERENT_UNKNOWN)
             return callee;
     }
-    if (use == JS_USE_VALUE && !js_target_mapping_at(namer->target, address))
+    if (use == JS_USE_VALUE && !js_namer_is_address(namer, address))
         return (js_referent){JS_REFERENT_NUMBER, NULL};
     kind = name_code(namer, address, &name);
     return keep(namer, kind, &name);

@@ -93,6 +93,8 @@ void js_namer_deinit(js_namer *namer);
 /* Names stay valid as long as the namer. A runtime's `name` may call this, as for the target of a stub;
  * a cycle gives JS_REFERENT_UNKNOWN. */
 js_referent js_namer_name(js_namer *namer, js_use use, uint64_t address);
+/* Whether a value points to anything. Runtimes reserve so much memory that a number may well lie in it. */
+bool js_namer_is_address(const js_namer *namer, uint64_t value);
 /* Appends that name and gives its kind, for a runtime's `name` to pass on. */
 js_referent_kind js_namer_forward(js_namer *namer, js_use use, uint64_t address, js_buffer *name);
 /* The same for where the first jump of a stub goes. */

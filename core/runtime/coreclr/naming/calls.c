@@ -1,0 +1,158 @@
+/* Finding the method behind a precode, a cell or a stub. The answer must not depend on how far the runtime
+ * has got with that method: whether it is compiled, counted or promoted, or how a call site was last
+ * resolved. */
+#include "runtime/coreclr/naming/naming.h"
+
+enum { STUB_DATA_DISTANCE = 0x4000, FIXUP_METHOD = 8, RETURN_BUFFER_METHOD = 8 };
+enum {
+    DISPATCH_STEP_LIMIT = 32,
+    SHUFFLE_LIMIT = 256,
+    R11 = JS_X64_R8 + 3,
+    TOKEN_TYPE_SHIFT = 32,
+    PINVOKE = 2,
+    PINVOKE_WORDS = 8
+};
+enum { METHOD_STATIC = 0x10, METHOD_VIRTUAL = 0x40, CATEGORY_MASK = 0xf0000, CATEGORY_INTERFACE = 0xc0000 };
+
+static bool decode_at(const js_clr_naming *self, uint64_t address, js_instruction *instruction) {
+    uint8_t bytes[JS_INSTRUCTION_LIMIT];
+    size_t size = js_target_read_some(self->namer->target, address, bytes, sizeof bytes);
+    return js_decode(self->namer->decoder, (js_bytes){bytes, size}, address, instruction);
+}
+
+static uint64_t method_at(js_clr_naming *self, uint64_t place) {
+    js_coreclr_method_desc desc;
+    return js_coreclr_read_method_desc(self->clr, js_clr_word(self, place), &desc, NULL) ? desc.address : 0;
+}
+
+/* A precode's data is at the same place in the page after it. A fixup precode begins by jumping through the
+ * word before its MethodDesc, and any other by loading the MethodDesc, or a record that has it. */
+uint64_t js_clr_precode_method(js_clr_naming *self, uint64_t address) {
+    js_instruction first;
+    if (!decode_at(self, address, &first) || !first.operand_count)
+        return 0;
+    const js_operand *data = &first.operands[first.operand_count - 1];
+    if (data->kind != JS_OPERAND_MEMORY || !data->is_relative ||
+        data->value - address - STUB_DATA_DISTANCE > JS_CLR_WORD)
+        return 0;
+    if (first.flow == JS_FLOW_JUMP)
+        return method_at(self, data->value + FIXUP_METHOD);
+    uint64_t method = method_at(self, data->value);
+    return method ? method : method_at(self, js_clr_word(self, data->value) + RETURN_BUFFER_METHOD);
+}
+
+js_referent_kind js_clr_name_precode_cell(js_clr_naming *self, uint64_t cell, js_buffer *name) {
+    uint64_t method = method_at(self, cell + FIXUP_METHOD);
+    if (!method || js_clr_precode_method(self, cell - STUB_DATA_DISTANCE) != method)
+        return JS_REFERENT_UNKNOWN;
+    return js_clr_name_callee(self, method, name);
+}
+
+js_referent_kind js_clr_name_code(js_clr_naming *self, uint64_t address, js_buffer *name) {
+    js_coreclr_section section;
+    if (!js_coreclr_section_at(self->clr, address, &section, NULL))
+        return JS_REFERENT_UNKNOWN;
+    uint64_t desc = js_clr_precode_method(self, address);
+    if (desc)
+        return js_clr_name_callee(self, desc, name);
+    js_method *method = js_runtime_method_at(self->namer->runtime, address, NULL);
+    if (!method || method->code.is_stub)
+        return method || (section.flags & JS_SECTION_STUBS) ? js_namer_follow(self->namer, address, name)
+                                                            : JS_REFERENT_UNKNOWN;
+    bool is_entry = method->code.start == address && method->code.handle;
+    return is_entry ? js_clr_name_callee(self, method->code.handle, name) : JS_REFERENT_UNKNOWN;
+}
+
+/* An interface's slots are its virtual instance methods, in the order of their definitions. */
+bool js_clr_put_slot(js_clr_naming *self, uint64_t interface, uint32_t slot, js_type_arguments arguments,
+                     js_buffer *name) {
+    JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
+    js_generics generics = {.type = arguments};
+    uint32_t type;
+    bool is_interface = (js_clr_word(self, interface) & CATEGORY_MASK) == CATEGORY_INTERFACE;
+    js_metadata *metadata = js_clr_metadata_of_type(self, interface, &type);
+    if (!metadata || !is_interface ||
+        (!arguments.count && !js_coreclr_type_arguments(self->clr, interface, &arena, &generics.type, NULL)))
+        return false;
+    js_rows rows = js_metadata_list(metadata, type, JS_TYPE_DEF_METHODS);
+    for (uint32_t position = rows.first; position < rows.end; position++) {
+        uint32_t method = js_metadata_list_item(metadata, JS_TABLE_METHOD_DEF, position);
+        uint32_t flags = js_metadata_get(metadata, method, JS_METHOD_FLAGS);
+        if ((flags & (METHOD_VIRTUAL | METHOD_STATIC)) == METHOD_VIRTUAL && slot-- == 0)
+            return js_name_member(metadata, method, &generics, name, NULL) &&
+                   js_name_parameters(metadata, method, &generics, name, NULL);
+    }
+    js_metadata_check(metadata, NULL);
+    return false;
+}
+
+/* A lookup stub and a resolve stub load their token before they branch. A dispatch stub has none, but its
+ * branch leads to a resolve stub. */
+static bool find_token(js_clr_naming *self, uint64_t address, uint64_t *interface, uint32_t *slot) {
+    js_instruction instruction;
+    uint64_t loaded = 0;
+    for (int step = 0; step < DISPATCH_STEP_LIMIT && decode_at(self, address, &instruction); step++) {
+        const js_operand *source = js_instruction_source(&instruction),
+                         *target = js_instruction_target(&instruction);
+        address += instruction.size;
+        if (instruction.flow == JS_FLOW_BRANCH || instruction.flow == JS_FLOW_JUMP) {
+            address = target->kind == JS_OPERAND_TARGET ? (uint64_t)target->value : loaded;
+        } else if (source && source->kind == JS_OPERAND_IMMEDIATE && source->field_size == JS_CLR_WORD) {
+            loaded = source->value;
+            *interface = (uintptr_t)js_map_get(&self->interfaces, loaded >> TOKEN_TYPE_SHIFT);
+            *slot = (uint32_t)loaded;
+            if (*interface && *slot <= UINT16_MAX && !js_target_mapping_at(self->namer->target, loaded))
+                return true;
+        }
+    }
+    return false;
+}
+
+js_referent_kind js_clr_name_dispatch_cell(js_clr_naming *self, uint64_t cell, js_buffer *name) {
+    uint64_t stub = js_clr_word(self, cell), block, interface;
+    js_coreclr_section section;
+    if (!js_coreclr_section_at(self->clr, stub, &section, NULL) || !(section.flags & JS_SECTION_CODE_HEAP) ||
+        !js_coreclr_block_at(self->clr, &section, stub, &block, NULL) ||
+        js_clr_word(self, block - JS_CLR_WORD) >= JS_STUB_KIND_LIMIT)
+        return JS_REFERENT_UNKNOWN;
+    if (!self->has_interfaces)
+        js_clr_read_type_ids(self, self->layout.domain_interface_ids, 0, &self->interfaces);
+    self->has_interfaces = true;
+    uint32_t slot;
+    bool is_named = find_token(self, stub, &interface, &slot) &&
+                    js_clr_put_slot(self, interface, slot, (js_type_arguments){0}, name);
+    return is_named ? JS_REFERENT_METHOD : JS_REFERENT_UNKNOWN;
+}
+
+js_referent_kind js_clr_name_shuffle(js_clr_naming *self, uint64_t address, js_buffer *name) {
+    const js_mapping *mapping = js_target_mapping_at(self->namer->target, address);
+    if (!mapping || (mapping->flags && !(mapping->flags & JS_MAP_EXECUTE)))
+        return JS_REFERENT_UNKNOWN;
+    js_instruction step = {.address = address};
+    bool keeps_delegate = false;
+    /* It keeps the delegate in r11, and ends by jumping to the delegate's method. */
+    for (int count = 0; step.flow == JS_FLOW_NEXT; count++) {
+        if (count == SHUFFLE_LIMIT || !decode_at(self, step.address + step.size, &step) ||
+            (step.flow == JS_FLOW_NEXT &&
+             !(step.traits & (JS_IS_MOVE | JS_IS_ADD | JS_IS_NOP | JS_IS_SINGLE | JS_IS_DOUBLE))))
+            return JS_REFERENT_UNKNOWN;
+        keeps_delegate |= (step.traits & JS_IS_MOVE) &&
+                          js_decoder_register(self->namer->decoder, step.operands[0].base) == R11;
+    }
+    if (step.flow != JS_FLOW_JUMP || !keeps_delegate || !step.operands[0].base)
+        return JS_REFERENT_UNKNOWN;
+    js_buffer_put(name, "delegate shuffle thunk");
+    return JS_REFERENT_HELPER;
+}
+
+js_referent_kind js_clr_name_slot(js_clr_naming *self, uint64_t slot, js_buffer *name) {
+    /* A P/Invoke keeps its target in its MethodDesc, and binds it on the first call. */
+    js_coreclr_method_desc desc;
+    for (uint64_t words = 1; words < PINVOKE_WORDS; words++)
+        if (js_clr_is_method(self, slot - JS_CLR_WORD * words, &desc)) {
+            if ((int)desc.classification == PINVOKE)
+                return js_clr_name_callee(self, desc.address, name);
+            break;
+        }
+    return js_namer_forward(self->namer, JS_USE_CALL, js_clr_word(self, slot), name);
+}

@@ -1,0 +1,177 @@
+/* Naming the functions of a runtime that has no symbols, from the tables by which it binds them. */
+#include "runtime/coreclr/naming/naming.h"
+
+#include "support/text.h"
+#include "target/imports.h"
+
+enum { HELPER_TABLE_GLOBAL = 6, DYNAMIC_TABLE_GLOBAL = 7, HELPER_LIMIT = 1024, SECTION_LIMIT = 64 << 20 };
+enum { FCALL_END = 1, FCALL_HAS_SIGNATURE = 2, FCALL_LIMIT = 1024 };
+
+/* A copy of one section of a library, as it is in the target. */
+typedef struct section {
+    uint64_t address;
+    js_buffer bytes;
+} section;
+
+static void free_section(section *copy) {
+    js_buffer_deinit(&copy->bytes);
+}
+#define AUTO_SECTION JS_CLEANUP(free_section) section
+
+static section read_section(js_target *target, const js_module *module, const char *name) {
+    GElf_Shdr header;
+    section copy = {0};
+    if (!js_module_section(target, module, name, &header) || header.sh_size > SECTION_LIMIT)
+        return copy;
+    copy.address = header.sh_addr;
+    void *data = js_buffer_extend(&copy.bytes, header.sh_size);
+    if (data)
+        js_buffer_truncate(&copy.bytes, js_target_read_some(target, copy.address, data, header.sh_size));
+    return copy;
+}
+
+/* 0 and NULL outside the section. */
+static uint64_t word_in(const section *copy, uint64_t address) {
+    js_cursor cursor = js_cursor_at((js_bytes){(const uint8_t *)copy->bytes.data, copy->bytes.size},
+                                    address - copy->address);
+    return js_cursor_u64(&cursor);
+}
+
+static const char *text_in(const section *copy, uint64_t address) {
+    return address - copy->address < copy->bytes.size ? copy->bytes.data + (address - copy->address) : NULL;
+}
+
+static uint64_t find_in(const section *copy, const void *wanted, size_t size) {
+    const char *found = memmem(js_buffer_text(&copy->bytes), copy->bytes.size, wanted, size);
+    return found ? copy->address + (found - copy->bytes.data) : 0;
+}
+
+/* Functions that the linker merged take the first of their names. */
+static void add_name(js_clr_naming *self, js_map *names, uint64_t address, const char *name) {
+    if (address && name && !js_map_get(names, address))
+        self->namer->failed |= !js_map_put(names, address, (void *)name);
+}
+
+static void add_helper(js_clr_naming *self, uint64_t index, const char *jit_name) {
+    uint64_t globals = self->clr->layout.dac_table;
+    uint64_t table = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * HELPER_TABLE_GLOBAL);
+    uint64_t dynamic_table = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * DYNAMIC_TABLE_GLOBAL);
+    /* Renamed in .NET 10. */
+    bool is_renamed = strcmp(jit_name, JS_HELPER_PREFIX "NEWARR_1_OBJ") == 0;
+    const char *name =
+        js_arena_string(&self->namer->arena, is_renamed ? JS_HELPER_PREFIX "NEWARR_1_PTR" : jit_name);
+    uint64_t entry = js_clr_word(self, table + JS_CLR_WORD * index);
+    if (entry && entry < HELPER_LIMIT) {
+        uint64_t cell = dynamic_table + JS_CLR_WORD * (entry - 1);
+        add_name(self, &self->helpers, cell, name);
+        entry = js_clr_word(self, cell);
+    }
+    js_method *method = js_runtime_method_at(self->namer->runtime, entry, NULL);
+    uint64_t desc = js_clr_precode_method(self, entry);
+    if (!desc && method && !method->code.is_stub)
+        desc = method->code.handle;
+    add_name(self, &self->helpers, desc ? desc : entry, name);
+}
+
+/* The JIT has the helpers' names, in the order of the runtime's table. */
+static bool read_helpers(js_clr_naming *self, const js_module *jit) {
+    static const char first_name[] = JS_HELPER_PREFIX "UNDEF";
+    AUTO_SECTION texts = read_section(self->namer->target, jit, ".rodata");
+    AUTO_SECTION pointers = read_section(self->namer->target, jit, ".data.rel.ro");
+    uint64_t first = htole64(find_in(&texts, first_name, sizeof first_name));
+    uint64_t names = first ? find_in(&pointers, &first, sizeof first) : 0;
+    for (uint64_t i = 0; names && i < HELPER_LIMIT; i++) {
+        const char *name = text_in(&texts, word_in(&pointers, names + JS_CLR_WORD * i));
+        if (!name || strncmp(name, JS_HELPER_PREFIX, strlen(JS_HELPER_PREFIX)) != 0)
+            break;
+        add_helper(self, i, name);
+    }
+    return names != 0;
+}
+
+static const js_module *find_jit(js_target *target) {
+    const js_module *module;
+    for (size_t i = 0; (module = js_module_by_index(target, i)); i++)
+        if (strstr(js_path_base(module->path), "clrjit"))
+            return module;
+    uint64_t address;
+    return js_native_export(target, "jitStartup", &address);
+}
+
+const char *js_clr_helper(js_clr_naming *self, uint64_t address) {
+    if (!self->has_helpers) {
+        self->has_helpers = true;
+        /* A single-file program has the JIT and the runtime in one module. */
+        const js_module *jit = find_jit(self->namer->target);
+        if (!read_helpers(self, jit ? jit : self->clr->library))
+            js_target_note(self->namer->target,
+                           "the JIT library's names for the runtime's helpers cannot be read");
+    }
+    return js_map_get(&self->helpers, address);
+}
+
+typedef struct call_tables {
+    js_clr_naming *naming;
+    const section *texts, *pointers;
+    GElf_Shdr code;
+} call_tables;
+
+static bool is_code(const call_tables *self, uint64_t address) {
+    return address - self->code.sh_addr < self->code.sh_size;
+}
+
+/* A class's FCalls are records of flags, entry point, name and perhaps a signature. */
+static void add_fcalls(const call_tables *self, const char *type_namespace, const char *type,
+                       uint64_t record) {
+    for (unsigned count = 0; count < FCALL_LIMIT; count++) {
+        uint64_t flags = word_in(self->pointers, record),
+                 entry = word_in(self->pointers, record + JS_CLR_WORD);
+        const char *name = text_in(self->texts, word_in(self->pointers, record + (uint64_t)JS_CLR_WORD * 2));
+        if ((flags & FCALL_END) || !name)
+            return;
+        add_name(self->naming, &self->naming->internal_calls, entry,
+                 js_arena_format(&self->naming->namer->arena, "%s.%s.%s", type_namespace, type, name));
+        record += (uint64_t)JS_CLR_WORD * (flags & FCALL_HAS_SIGNATURE ? 4 : 3);
+    }
+}
+
+static bool is_qcall(const call_tables *self, uint64_t record) {
+    return text_in(self->texts, word_in(self->pointers, record)) &&
+           is_code(self, word_in(self->pointers, record + JS_CLR_WORD));
+}
+
+/* Neither table has a symbol, so both are found by their shapes: a class is two names and its FCalls, and the
+ * QCalls are a long run of names and entry points. */
+static void read_internal_calls(js_clr_naming *naming) {
+    enum { PAIR = 2 * JS_CLR_WORD, LONG_RUN = 32 };
+    js_target *target = naming->namer->target;
+    AUTO_SECTION texts = read_section(target, naming->clr->library, ".rodata");
+    AUTO_SECTION pointers = read_section(target, naming->clr->library, ".data.rel.ro");
+    call_tables self = {.naming = naming, .texts = &texts, .pointers = &pointers};
+    if (!js_module_section(target, naming->clr->library, ".text", &self.code))
+        return;
+    for (uint64_t at = pointers.address; at < pointers.address + pointers.bytes.size; at += JS_CLR_WORD) {
+        const char *first = text_in(&texts, word_in(&pointers, at));
+        if (!first)
+            continue;
+        const char *second = text_in(&texts, word_in(&pointers, at + JS_CLR_WORD));
+        if (second && strncmp(second, "System", strlen("System")) == 0)
+            add_fcalls(&self, second, first, word_in(&pointers, at + PAIR));
+        uint64_t end = at;
+        while (is_qcall(&self, end))
+            end += PAIR;
+        if (end - at < (uint64_t)LONG_RUN * PAIR)
+            continue;
+        for (; at < end; at += PAIR)
+            add_name(naming, &naming->internal_calls, word_in(&pointers, at + JS_CLR_WORD),
+                     js_arena_string(&naming->namer->arena, text_in(&texts, word_in(&pointers, at))));
+        at -= JS_CLR_WORD;
+    }
+}
+
+const char *js_clr_internal_call(js_clr_naming *self, uint64_t address) {
+    if (!self->has_internal_calls)
+        read_internal_calls(self);
+    self->has_internal_calls = true;
+    return js_map_get(&self->internal_calls, address);
+}

@@ -1,0 +1,329 @@
+/* Operands that only their use explains: the tokens and indexes that code passes to helpers, and what the JIT
+ * emits around those calls. Such numbers shift whenever anything else in the program does. x86-64 only. */
+#include "runtime/coreclr/naming/naming.h"
+
+#include "support/text.h"
+
+enum {
+    NEARBY = 8 /* instructions */,
+    TRACE_LIMIT = 4096,
+    SMALL = 1 << 16,
+    ARRAY_DATA = 16,
+    DIRECT_INDEX = 2 << 24
+};
+
+typedef struct site {
+    js_clr_naming *naming;
+    js_named_code *code;
+    size_t call;
+    const char *helper; /* without its prefix */
+} site;
+
+/* An operand of the code, with what it stands for. */
+typedef struct found {
+    const js_operand *operand;
+    js_referent *referent;
+} found;
+
+static found operand_at(const js_named_code *code, size_t index, unsigned number) {
+    return (found){&code->instructions[index].operands[number], &code->referents[index][number]};
+}
+
+static bool writes(const js_named_code *code, const js_instruction *instruction, unsigned number) {
+    const js_operand *first = instruction->operands;
+    return instruction->operand_count && first->kind == JS_OPERAND_REGISTER &&
+           (first->access & JS_OPERAND_WRITTEN) && js_decoder_register(code->decoder, first->base) == number;
+}
+
+/* The constant that is in a register before instruction `index`, through any copies. */
+static found constant_in(const js_named_code *code, size_t index, unsigned number) {
+    for (size_t i = index; i-- > 0 && index - i < TRACE_LIMIT;) {
+        const js_instruction *instruction = &code->instructions[i];
+        if (instruction->flow == JS_FLOW_CALL && !(js_cpu_x64.preserved >> number & 1))
+            break;
+        if (!writes(code, instruction, number))
+            continue;
+        const js_operand *source = &instruction->operands[1];
+        if (instruction->traits & JS_IS_ADDRESS_OF)
+            return source->is_relative ? operand_at(code, i, 1) : (found){0};
+        if (!(instruction->traits & JS_IS_MOVE) || source->kind == JS_OPERAND_MEMORY)
+            break;
+        if (source->kind == JS_OPERAND_IMMEDIATE)
+            return operand_at(code, i, 1);
+        number = js_decoder_register(code->decoder, source->base);
+    }
+    return (found){0};
+}
+
+static found argument(const site *self, unsigned number) {
+    return constant_in(self->code, self->call, number);
+}
+
+static void name_handle(found place, const char *name) {
+    if (place.referent)
+        *place.referent = (js_referent){JS_REFERENT_HANDLE, name};
+}
+
+static js_referent type_referent(const site *self, uint64_t type) {
+    return type ? js_namer_name(self->naming->namer, JS_USE_VALUE, type)
+                : (js_referent){JS_REFERENT_UNKNOWN, NULL};
+}
+
+static void name_lazy_string(const site *self) {
+    found row = argument(self, JS_X64_RDI), module = argument(self, JS_X64_RSI);
+    if (!row.operand)
+        return;
+    *row.referent = (js_referent){JS_REFERENT_UNKNOWN, NULL};
+    js_assembly *assembly =
+        module.operand ? js_coreclr_assembly(self->naming->clr, module.operand->value, NULL) : NULL;
+    if (!assembly)
+        return;
+    js_bytes units =
+        js_metadata_user_string(&assembly->metadata, js_token(JS_TABLE_USER_STRING, row.operand->value));
+    JS_AUTO_BUFFER name = {0};
+    js_referent_quote(&name, units.data, units.size / 2);
+    if (js_metadata_check(&assembly->metadata, NULL))
+        *row.referent = js_namer_keep(self->naming->namer, JS_REFERENT_STRING, "%s", js_buffer_text(&name));
+}
+
+/* Before a branch to the helper, code tests the slot of a dictionary, or that the dictionary is large enough
+ * to have it. Slots are given out in the order in which the type's methods happen to be compiled. */
+static void name_tested_slot(const js_named_code *code, size_t branch, js_referent slot) {
+    if (branch < 2 || code->instructions[branch - 1].operand_count != 2)
+        return;
+    const js_instruction *test = &code->instructions[branch - 1];
+    found place = operand_at(code, branch - 1, test->operands[1].value ? 1 : 0);
+    if (place.operand->kind == JS_OPERAND_REGISTER) {
+        if (!(test[-1].traits & JS_IS_MOVE) ||
+            !writes(code, test - 1, js_decoder_register(code->decoder, place.operand->base)))
+            return;
+        place = operand_at(code, branch - 2, 1);
+    }
+    if (place.operand->value > 0 && place.referent->kind == JS_REFERENT_NUMBER &&
+        !js_decoder_is_frame_register(code->decoder, place.operand->base))
+        *place.referent = slot;
+}
+
+static void name_lookup(const site *self) {
+    const js_named_code *code = self->code;
+    found signature = argument(self, JS_X64_RSI);
+    if (!signature.operand)
+        return;
+    *signature.referent =
+        js_clr_name_lookup(self->naming, signature.operand->value, strstr(self->helper, "_CLASS"));
+    if (!signature.referent->name || code->count > TRACE_LIMIT)
+        return;
+    js_referent slot = js_namer_keep(self->naming->namer, JS_REFERENT_HANDLE, "slotof%s",
+                                     strchr(signature.referent->name, '('));
+    size_t first = self->call;
+    while (first > 0 && code->instructions[first - 1].flow == JS_FLOW_NEXT)
+        first--;
+    for (size_t i = 0; i < code->count; i++) {
+        const js_instruction *branch = &code->instructions[i];
+        uint64_t target = branch->operands[0].value;
+        if (branch->flow == JS_FLOW_BRANCH &&
+            (i + 1 == first || (target >= code->instructions[first].address &&
+                                target <= code->instructions[self->call].address)))
+            name_tested_slot(code, i, slot);
+    }
+}
+
+/* .NET 8 names a class by its module's statics and a number. */
+static void name_class_number(const site *self) {
+    found block = argument(self, JS_X64_RDI), number = argument(self, JS_X64_RSI);
+    uint64_t module = block.operand ? js_clr_module_of_statics(self->naming, block.operand->value) : 0;
+    if (!module || !number.operand)
+        return;
+    uint32_t value = (uint32_t)number.operand->value;
+    *number.referent =
+        type_referent(self, strstr(self->helper, "DYNAMICCLASS")
+                                ? js_clr_numbered_type(self->naming, block.operand->value, value)
+                                : js_clr_type_of_row(self->naming, module, value + 1));
+}
+
+static const char *callee_of(const js_named_code *code, size_t index) {
+    const js_instruction *instruction = &code->instructions[index];
+    if (instruction->flow != JS_FLOW_CALL)
+        return NULL;
+    const js_operand *target = instruction->operands;
+    const js_referent *callee = &code->referents[index][0];
+    if (target->base && !target->index && !target->value)
+        callee = constant_in(code, index, js_decoder_register(code->decoder, target->base)).referent;
+    return callee && callee->kind != JS_REFERENT_UNKNOWN ? callee->name : NULL;
+}
+
+static bool is_thread_lookup(const char *callee) {
+    return callee && strcmp(callee, "__tls_get_addr") == 0;
+}
+
+/* The fast path compares the index with the count of the thread's blocks, and then loads that block. */
+static void name_inline_index(const js_named_code *code, size_t lookup, int64_t index, js_referent type) {
+    bool is_compared = false;
+    for (size_t i = lookup + 1; i < code->count && i <= lookup + NEARBY; i++) {
+        const js_instruction *instruction = &code->instructions[i];
+        if (instruction->operand_count != 2)
+            continue;
+        const js_operand *source = &instruction->operands[1];
+        int64_t offset = source->value - index * JS_CLR_WORD;
+        if (!is_compared && source->kind == JS_OPERAND_IMMEDIATE && source->value == index) {
+            is_compared = true;
+            code->referents[i++][1] = type;
+            i++; /* past the branch and the load of the array of blocks */
+        } else if (is_compared && source->kind == JS_OPERAND_MEMORY &&
+                   (offset == 0 || offset == ARRAY_DATA)) {
+            code->referents[i][1] = type;
+            return;
+        }
+    }
+}
+
+static bool name_thread_block(const site *self, uint64_t scope, uint32_t number, js_referent *referent) {
+    js_referent owner = type_referent(self, js_clr_numbered_type(self->naming, scope, number));
+    if (owner.name)
+        *referent = js_namer_keep(self->naming->namer, JS_REFERENT_HANDLE, "threadstaticsof(%s)", owner.name);
+    return owner.name != NULL;
+}
+
+/* From .NET 9, the first few types' numbers are kept in the thread-local data itself. */
+static void name_thread_data(const site *self) {
+    name_handle(argument(self, JS_X64_RDI), "thread-local data");
+    const js_instruction *next = &self->code->instructions[self->call + 1];
+    if (self->call + 1 < self->code->count && next->operand_count == 2 &&
+        (next->traits & (JS_IS_ADD | JS_IS_ADDRESS_OF)))
+        name_thread_block(self, JS_CLR_THREAD_STATICS, DIRECT_INDEX | (uint32_t)next->operands[1].value,
+                          &self->code->referents[self->call + 1][1]);
+}
+
+static void name_thread_index(const site *self) {
+    found index = argument(self, JS_X64_RDI);
+    uint64_t scope = strstr(self->helper, "NONGC") ? JS_CLR_THREAD_STATICS : JS_CLR_GC_THREAD_STATICS;
+    uint32_t kind = strstr(self->helper, "OPTIMIZED2") ? DIRECT_INDEX : 0;
+    if (!index.operand ||
+        !name_thread_block(self, scope, kind | (uint32_t)index.operand->value, index.referent))
+        return;
+    for (size_t i = 0; i < self->code->count; i++)
+        if (is_thread_lookup(callee_of(self->code, i)))
+            name_inline_index(self->code, i, index.operand->value, *index.referent);
+}
+
+/* The epilog compares a slot with the cookie, and fails fast unless they are equal. */
+static void name_cookie(const site *self) {
+    const js_named_code *code = self->code;
+    if (self->call < 2 || code->instructions[self->call - 1].flow != JS_FLOW_BRANCH)
+        return;
+    const js_instruction *compare = &code->instructions[self->call - 2];
+    if (compare->operand_count != 2 || compare->operands[0].kind != JS_OPERAND_MEMORY)
+        return;
+    found cookie = operand_at(code, self->call - 2, 1);
+    if (cookie.operand->kind == JS_OPERAND_REGISTER)
+        cookie = constant_in(code, self->call - 2, js_decoder_register(code->decoder, cookie.operand->base));
+    name_handle(cookie, "GS cookie");
+    for (size_t i = 0; cookie.operand && i < self->call; i++) {
+        const js_instruction *store = &code->instructions[i];
+        const js_operand *source = &store->operands[1];
+        if ((store->traits & JS_IS_MOVE) && source->kind == JS_OPERAND_IMMEDIATE &&
+            source->value == cookie.operand->value &&
+            (store->operands[0].value == compare->operands[0].value || source->field_size == JS_CLR_WORD)) {
+            name_handle(operand_at(code, i, 1), "GS cookie");
+            return;
+        }
+    }
+}
+
+/* The only variable of the runtime's that code tests is the one that asks it to stop for a collection. */
+static void name_trap_flag(const site *self) {
+    const js_named_code *code = self->code;
+    const js_module *library = self->naming->clr->library;
+    for (size_t i = 0; i < code->count; i++) {
+        const js_instruction *compare = &code->instructions[i];
+        if (compare->operand_count != 2 || compare->operands[0].kind != JS_OPERAND_MEMORY ||
+            js_instruction_target(compare))
+            continue;
+        found flag = operand_at(code, i, 0);
+        if (!flag.operand->is_relative && !flag.operand->value)
+            flag = constant_in(code, i, js_decoder_register(code->decoder, flag.operand->base));
+        if (flag.operand && flag.operand->value - library->start < library->end - library->start)
+            name_handle(flag, "TrapReturningThreads");
+    }
+}
+
+static void name_profile_data(const site *self) {
+    name_handle(argument(self, strstr(self->helper, "COUNT")    ? JS_X64_RDI
+                               : strstr(self->helper, "VTABLE") ? JS_X64_RDX
+                                                                : JS_X64_RSI),
+                "profile data");
+}
+
+static void name_class_lock(const site *self) {
+    found lock = argument(self, JS_X64_RDI);
+    if (lock.operand && lock.referent->kind == JS_REFERENT_UNKNOWN)
+        name_handle(lock, "the class's lock");
+}
+
+/* .NET 10 binds this one function at run time, so none of its tables has it. */
+static void name_string_allocator(const site *self) {
+    js_referent *callee = self->code->referents[self->call];
+    if (callee->kind != JS_REFERENT_UNKNOWN ||
+        js_module_at(self->naming->namer->target, self->code->instructions[self->call].operands[0].value) !=
+            self->naming->clr->library)
+        return;
+    const js_referent *type = argument(self, JS_X64_RDI).referent;
+    if (type && type->kind == JS_REFERENT_TYPE && strcmp(type->name, "string") == 0)
+        *callee = (js_referent){JS_REFERENT_HELPER, "System.String.FastAllocateString"};
+}
+
+static void refine_call(site *self, const char *callee, unsigned *done) {
+    static const struct {
+        const char *part; /* of the helper's name; the first that fits counts */
+        void (*refine)(const site *self);
+        bool is_once; /* it covers the whole method */
+    } idioms[] = {
+        {"STRCNS", name_lazy_string, false},      {"RUNTIMEHANDLE_", name_lookup, false},
+        {"_OPTIMIZED", name_thread_index, false}, {"SHARED_", name_class_number, false},
+        {"FAIL_FAST", name_cookie, false},        {"STOP_FOR_GC", name_trap_flag, true},
+        {"POLL_GC", name_trap_flag, true},        {"PROFILE", name_profile_data, false},
+        {"MON_", name_class_lock, false},
+    };
+    if (is_thread_lookup(callee))
+        name_thread_data(self);
+    if (strncmp(callee, JS_HELPER_PREFIX, strlen(JS_HELPER_PREFIX)) != 0)
+        return;
+    self->helper = callee + strlen(JS_HELPER_PREFIX);
+    for (size_t i = 0; i < JS_COUNT(idioms); i++)
+        if (strstr(self->helper, idioms[i].part)) {
+            if (!(*done >> i & 1))
+                idioms[i].refine(self);
+            *done |= (unsigned)idioms[i].is_once << i;
+            return;
+        }
+}
+
+static void refine_numbers(js_clr_naming *naming, const js_named_code *code, size_t index) {
+    const js_instruction *instruction = &code->instructions[index];
+    for (unsigned n = 0; n < instruction->operand_count; n++) {
+        found number = operand_at(code, index, n);
+        int64_t value = number.operand->value;
+        if ((value < SMALL && value > -SMALL) || number.operand->is_relative ||
+            number.referent->kind != JS_REFERENT_NUMBER)
+            continue;
+        const char *seed = js_clr_seed_name(naming, value);
+        if (seed)
+            *number.referent = (js_referent){JS_REFERENT_FOLDED, seed};
+    }
+}
+
+void js_clr_refine(js_namer *namer, js_named_code *code) {
+    if (js_decoder_isa(code->decoder) != JS_ISA_X64)
+        return;
+    site self = {.naming = namer->state, .code = code};
+    unsigned done = 0;
+    for (size_t i = 0; i < code->count; i++) {
+        const char *callee = callee_of(code, i);
+        self.call = i;
+        if (callee)
+            refine_call(&self, callee, &done);
+        else if (code->instructions[i].flow == JS_FLOW_CALL || code->instructions[i].flow == JS_FLOW_JUMP)
+            name_string_allocator(&self);
+        refine_numbers(self.naming, code, i);
+    }
+}

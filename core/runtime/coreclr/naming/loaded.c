@@ -1,0 +1,122 @@
+/* Walking the runtime's lists of modules and types. What cannot be read ends a walk, and stays unnamed. */
+#include "runtime/coreclr/naming/naming.h"
+
+enum { LIST_FIRST_BLOCK = 8, BLOCK_NEXT = 0, BLOCK_SIZE = 8, BLOCK_ITEMS = 16 };
+enum { MAP_NEXT = 0, MAP_ITEMS = 8, MAP_COUNT = 16, MAP_FLAGS = 3 };
+enum { HASH_BUCKETS = 16, BUCKETS_RESERVED = 3, ENTRY_NEXT = 8, END_TAG = 1 };
+enum { ID_BUCKET_SIZE = 64, ID_BUCKET_KEYS = 4, ID_FIRST = 2 };
+enum { TABLE_FLAGS2 = 8, TABLE_VIRTUAL_COUNT = 12, SLOTS_PER_RUN = 8, CANONICAL_TAG = 1, TYPE_DESC_TAG = 2 };
+enum { MODULE_LIMIT = 1 << 16, TYPE_LIMIT = 1 << 22, CHAIN_LIMIT = 1 << 10 };
+
+static uint32_t read_count(const js_clr_naming *self, uint64_t address) {
+    return (uint32_t)js_clr_word(self, address);
+}
+
+void js_clr_read_modules(js_clr_naming *self) {
+    if (self->has_modules)
+        return;
+    self->has_modules = true;
+    uint64_t list = self->domain + self->layout.domain_assemblies;
+    uint32_t left = JS_MIN(read_count(self, list), (uint32_t)MODULE_LIMIT);
+    for (uint64_t block = list + LIST_FIRST_BLOCK; block && left;
+         block = js_clr_word(self, block + BLOCK_NEXT)) {
+        uint32_t size = read_count(self, block + BLOCK_SIZE);
+        if (!size)
+            return;
+        for (uint64_t i = 0; i < size && left; i++, left--) {
+            uint64_t entry = js_clr_word(self, block + BLOCK_ITEMS + JS_CLR_WORD * i);
+            uint64_t assembly = self->clr->layout.major >= 10 ? js_clr_word(self, entry) : entry;
+            uint64_t module = entry ? js_clr_word(self, assembly + self->layout.assembly_module) : 0;
+            if (module)
+                self->namer->failed |= !js_vector_push(&self->modules, module);
+        }
+    }
+}
+
+bool js_clr_is_module(js_clr_naming *self, uint64_t address) {
+    js_clr_read_modules(self);
+    for (size_t i = 0; i < self->modules.count; i++)
+        if (self->modules.items[i] == address)
+            return true;
+    return false;
+}
+
+uint64_t js_clr_type_of_row(js_clr_naming *self, uint64_t module, uint32_t row) {
+    uint64_t map = module + self->layout.module_types;
+    for (unsigned depth = 0; map && depth < CHAIN_LIMIT; depth++, map = js_clr_word(self, map + MAP_NEXT)) {
+        uint32_t count = read_count(self, map + MAP_COUNT);
+        if (row < count)
+            return js_clr_word(self, js_clr_word(self, map + MAP_ITEMS) + (uint64_t)JS_CLR_WORD * row) &
+                   ~(uint64_t)MAP_FLAGS;
+        row -= count;
+    }
+    return 0;
+}
+
+static void visit_definitions(js_clr_naming *self, uint64_t module, size_t *budget,
+                              js_clr_type_visitor *visit) {
+    js_peek peek = {.target = self->namer->target};
+    for (uint64_t map = module + self->layout.module_types; map && *budget;
+         map = js_peek_u64(&peek, map + MAP_NEXT)) {
+        uint64_t items = js_peek_u64(&peek, map + MAP_ITEMS), count = js_peek_u32(&peek, map + MAP_COUNT);
+        for (uint64_t row = 0; --*budget && row < count && !peek.failed; row++) {
+            uint64_t type = js_peek_u64(&peek, items + JS_CLR_WORD * row) & ~(uint64_t)MAP_FLAGS;
+            if (type)
+                visit(self, module, type);
+        }
+    }
+}
+
+static void visit_instantiations(js_clr_naming *self, uint64_t module, size_t *budget,
+                                 js_clr_type_visitor *visit) {
+    js_peek peek = {.target = self->namer->target};
+    uint64_t buckets =
+        js_peek_u64(&peek, js_peek_u64(&peek, module + self->layout.module_instantiations) + HASH_BUCKETS);
+    uint64_t count = js_peek_u64(&peek, buckets);
+    for (uint64_t i = 0; i < count && *budget && !peek.failed; i++) {
+        uint64_t entry = js_peek_u64(&peek, buckets + JS_CLR_WORD * (BUCKETS_RESERVED + i));
+        for (; --*budget && entry && !(entry & END_TAG); entry = js_peek_u64(&peek, entry + ENTRY_NEXT)) {
+            uint64_t type = js_peek_u64(&peek, entry) & ~(uint64_t)END_TAG;
+            if (type && !(type & TYPE_DESC_TAG))
+                visit(self, module, type);
+        }
+    }
+}
+
+void js_clr_visit_types(js_clr_naming *self, bool instantiations, js_clr_type_visitor *visit) {
+    js_clr_read_modules(self);
+    size_t budget = TYPE_LIMIT;
+    for (size_t i = 0; i < self->modules.count; i++)
+        (instantiations ? visit_instantiations : visit_definitions)(self, self->modules.items[i], &budget,
+                                                                    visit);
+}
+
+/* A bucket has its keys and then its values, each shifted right to make room for a flag at the top. */
+void js_clr_read_type_ids(js_clr_naming *self, uint16_t table, uint64_t tag, js_map *types) {
+    js_peek peek = {.target = self->namer->target};
+    uint64_t buckets = js_peek_u64(&peek, self->domain + table), count = js_peek_u64(&peek, buckets);
+    for (uint64_t i = 1; i <= count && i < TYPE_LIMIT && !peek.failed; i++)
+        for (uint64_t n = 0; n < ID_BUCKET_KEYS; n++) {
+            uint64_t key = buckets + ID_BUCKET_SIZE * i + JS_CLR_WORD * n, id = js_peek_u64(&peek, key);
+            uint64_t type = js_peek_u64(&peek, key + (uint64_t)JS_CLR_WORD * ID_BUCKET_KEYS) << 1;
+            if (id >= ID_FIRST && type)
+                js_clr_map_address(self, types, tag + id, type);
+        }
+}
+
+js_metadata *js_clr_metadata_of_type(js_clr_naming *self, uint64_t type, uint32_t *token) {
+    uint32_t row = read_count(self, type + TABLE_FLAGS2) >> (self->clr->layout.major == 8 ? 16 : 8);
+    js_assembly *assembly =
+        js_coreclr_assembly(self->clr, js_clr_word(self, type + JS_CLR_TABLE_MODULE), NULL);
+    *token = js_token(JS_TABLE_TYPE_DEF, row);
+    return assembly ? &assembly->metadata : NULL;
+}
+
+uint64_t js_clr_class_of(const js_clr_naming *self, uint64_t type) {
+    uint64_t class = js_clr_word(self, type + JS_CLR_TABLE_CLASS);
+    return class & CANONICAL_TAG ? js_clr_word(self, class - CANONICAL_TAG + JS_CLR_TABLE_CLASS) : class;
+}
+
+uint64_t js_clr_vtable_runs(const js_clr_naming *self, uint64_t type) {
+    return ((uint16_t)read_count(self, type + TABLE_VIRTUAL_COUNT) + SLOTS_PER_RUN - 1) / SLOTS_PER_RUN;
+}
