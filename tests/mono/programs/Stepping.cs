@@ -3,8 +3,9 @@
 //     exceptions ROUNDS     throws through a filter and finally blocks
 //     faults                a null reference and a division by zero
 //     cold                  calls to methods that are not compiled yet
-//     mcs COMPILER SOURCE   the C# compiler's second run on SOURCE
+//     mcs COMPILER SOURCE   the C# compiler, from each odd warning to the next
 using System;
+using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
@@ -79,11 +80,22 @@ static class Stepping
     [MethodImpl(NoInlining)]
     static int Cold(ICounter counter) => counter.Count("") + ((Func<int, int>)(number => number + 1))(count);
 
-    static Action Compiler(string path, string source)
+    class TracingWriter : StringWriter
+    {
+        public override void WriteLine(string line)
+        {
+            if (line.Contains("warning CS"))
+                Probe.Trace();
+        }
+    }
+
+    // The first run leaves little for the JIT to do in the second.
+    static void Compile(string path, string source)
     {
         var method = Assembly.LoadFrom(path).GetType("Mono.CSharp.CompilerCallableEntryPoint").GetMethod("InvokeCompiler");
         string[] options = { "-noconfig", "-target:library", "-out:stepped.dll", source };
-        return () => method.Invoke(null, new object[] { options, Console.Error });
+        foreach (var writer in new[] { new StringWriter(), new TracingWriter() })
+            method.Invoke(null, new object[] { options, writer });
     }
 
     static void Trace(Action work)
@@ -108,6 +120,6 @@ static class Stepping
         else if (arguments[0] == "cold")
             Trace(() => Cold(new Counter()));
         else
-            TraceSecondRun(Compiler(arguments[1], arguments[2]));
+            Compile(arguments[1], arguments[2]);
     }
 }
