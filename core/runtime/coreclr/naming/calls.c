@@ -45,7 +45,8 @@ js_referent_kind js_clr_name_precode_cell(js_clr_naming *self, uint64_t cell, js
     uint64_t method = method_at(self, cell + FIXUP_METHOD);
     if (!method || js_clr_precode_method(self, cell - STUB_DATA_DISTANCE) != method)
         return JS_REFERENT_UNKNOWN;
-    return js_clr_name_callee(self, method, name);
+    return js_clr_name_callee(
+        self, method, js_runtime_method_at(self->namer->runtime, js_clr_word(self, cell), NULL), name);
 }
 
 js_referent_kind js_clr_name_code(js_clr_naming *self, uint64_t address, js_buffer *name) {
@@ -54,13 +55,13 @@ js_referent_kind js_clr_name_code(js_clr_naming *self, uint64_t address, js_buff
         return JS_REFERENT_UNKNOWN;
     uint64_t desc = js_clr_precode_method(self, address);
     if (desc)
-        return js_clr_name_callee(self, desc, name);
+        return js_clr_name_callee(self, desc, NULL, name);
     js_method *method = js_runtime_method_at(self->namer->runtime, address, NULL);
     if (!method || method->code.is_stub)
         return method || (section.flags & JS_SECTION_STUBS) ? js_namer_follow(self->namer, address, name)
                                                             : JS_REFERENT_UNKNOWN;
     bool is_entry = method->code.start == address && method->code.handle;
-    return is_entry ? js_clr_name_callee(self, method->code.handle, name) : JS_REFERENT_UNKNOWN;
+    return is_entry ? js_clr_name_callee(self, method->code.handle, method, name) : JS_REFERENT_UNKNOWN;
 }
 
 /* An interface's slots are its virtual instance methods, in the order of their definitions. */
@@ -151,7 +152,7 @@ js_referent_kind js_clr_name_slot(js_clr_naming *self, uint64_t slot, js_buffer 
     for (uint64_t words = 1; words < PINVOKE_WORDS; words++)
         if (js_clr_is_method(self, slot - JS_CLR_WORD * words, &desc)) {
             if ((int)desc.classification == PINVOKE)
-                return js_clr_name_callee(self, desc.address, name);
+                return js_clr_name_callee(self, desc.address, NULL, name);
             break;
         }
     return js_namer_forward(self->namer, JS_USE_CALL, js_clr_word(self, slot), name);

@@ -20,12 +20,18 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t address, js_buffer *name) {
+js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t address, js_method *code, js_buffer *name) {
     js_coreclr_method_desc desc;
     size_t start = name->size;
-    if (!js_coreclr_read_method_desc(self->clr, address, &desc, NULL) ||
-        !js_coreclr_method_name(self->clr, &desc, name, name, NULL))
+    const js_identity *identity =
+        code && !code->code.is_stub && code->code.handle == address ? js_method_identity(code) : NULL;
+    if (identity && !code->failures[JS_PART_IDENTITY]) {
+        js_buffer_put(name, identity->name);
+        js_buffer_put(name, identity->signature ? identity->signature : "");
+    } else if (!js_coreclr_read_method_desc(self->clr, address, &desc, NULL) ||
+               !js_coreclr_method_name(self->clr, &desc, name, name, NULL)) {
         return JS_REFERENT_UNKNOWN;
+    }
     /* Helpers move from native to managed code between versions. Those that programs can call for themselves,
      * such as Memmove, keep their own names. */
     const char *spelt = js_buffer_text(name) + start;

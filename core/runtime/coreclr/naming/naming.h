@@ -97,8 +97,8 @@ uint64_t js_clr_vtable_runs(const js_clr_naming *self, uint64_t type);
 
 js_referent_kind js_clr_name_type(js_clr_naming *self, uint64_t handle, js_buffer *name);
 bool js_clr_is_method(js_clr_naming *self, uint64_t address, js_coreclr_method_desc *desc);
-/* A MethodDesc, as what a call goes to. */
-js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t desc, js_buffer *name);
+/* A MethodDesc, as what a call goes to. `code`, if it is that method's, saves spelling the name twice. */
+js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t desc, js_method *code, js_buffer *name);
 /* Appends Type.field. */
 bool js_clr_put_field(js_clr_naming *self, uint64_t type, uint32_t field, js_buffer *name);
 /* A type, MethodDesc, FieldDesc or module. */
