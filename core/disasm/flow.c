@@ -22,6 +22,7 @@ bool js_flow_begin(js_flow_walk *walk, js_bytes code, uint64_t start, js_error *
     walk->instructions.count = walk->gaps.count = walk->tables.count = walk->table_targets.count = 0;
     walk->pending.count = walk->cursor = 0;
     walk->has_open_jump = walk->failed = false;
+    walk->is_in_order = true;
     js_flow_enter(walk, 0);
     return true;
 }
@@ -35,8 +36,11 @@ void js_flow_enter(js_flow_walk *walk, uint64_t offset) {
 }
 
 void js_flow_mark_data(js_flow_walk *walk, uint64_t address, uint64_t size) {
-    for (uint64_t i = 0; i < size && js_flow_contains(walk, address + i); i++)
-        walk->marks.items[address + i - walk->start] |= JS_MARK_DATA;
+    for (uint64_t i = 0; i < size && js_flow_contains(walk, address + i); i++) {
+        uint8_t *mark = &walk->marks.items[address + i - walk->start];
+        walk->is_in_order &= !(*mark & (JS_MARK_START | JS_MARK_INSIDE));
+        *mark |= JS_MARK_DATA;
+    }
 }
 
 static bool ends_run(const js_instruction *instruction) {
@@ -84,15 +88,23 @@ static void note_operands(js_flow_walk *walk, const js_instruction *instruction)
         walk->has_open_jump = true;
 }
 
+/* Where the next instruction goes, or NULL when memory runs out. */
+static js_instruction *next_slot(js_flow_walk *walk) {
+    walk->failed |= !js_vector_reserve(&walk->instructions, walk->instructions.count + 1);
+    return walk->failed ? NULL : &walk->instructions.items[walk->instructions.count];
+}
+
 static void follow(js_flow_walk *walk, uint32_t offset) {
-    js_instruction instruction;
-    for (; decode_free(walk, offset, &instruction); offset += instruction.size) {
+    js_instruction *instruction;
+    for (; (instruction = next_slot(walk)) && decode_free(walk, offset, instruction);
+         offset += instruction->size) {
+        walk->is_in_order &= !walk->instructions.count++ || instruction[-1].address < instruction->address;
         uint8_t *marks = walk->marks.items + offset;
         *marks |= JS_MARK_START;
-        for (unsigned i = 1; i < instruction.size; i++)
+        for (unsigned i = 1; i < instruction->size; i++)
             marks[i] |= JS_MARK_INSIDE;
-        note_operands(walk, &instruction);
-        if (ends_run(&instruction))
+        note_operands(walk, instruction);
+        if (ends_run(instruction))
             return;
     }
 }
@@ -136,7 +148,7 @@ static bool looks_like_code(const js_flow_walk *walk, uint32_t offset) {
 
 static void follow_unreached(js_flow_walk *walk) {
     const uint8_t *marks = walk->marks.items;
-    for (uint32_t offset = 0; offset < walk->code.size;) {
+    for (uint32_t offset = 0; offset < walk->code.size && !walk->failed;) {
         if (marks[offset] & TAKEN) {
             offset++;
         } else if (looks_like_code(walk, offset)) {
@@ -176,14 +188,11 @@ static uint32_t collect_gap(js_flow_walk *walk, uint32_t offset) {
 /* Data that was found late wins over what had been decoded there. */
 static void collect(js_flow_walk *walk) {
     const uint8_t *marks = walk->marks.items;
-    for (uint32_t offset = 0; offset < walk->code.size;) {
-        if (!js_vector_reserve(&walk->instructions, walk->instructions.count + 1)) {
-            walk->failed = true;
-            return;
-        }
-        js_instruction *instruction = &walk->instructions.items[walk->instructions.count];
+    js_instruction *instruction;
+    walk->instructions.count = 0;
+    for (uint32_t offset = 0; offset < walk->code.size && (instruction = next_slot(walk));) {
         if ((marks[offset] & (JS_MARK_START | JS_MARK_DATA)) == JS_MARK_START &&
-            js_flow_decode(walk, offset, instruction) &&
+            (walk->is_in_order || js_flow_decode(walk, offset, instruction)) &&
             !(marks[offset + instruction->size - 1] & JS_MARK_DATA)) {
             walk->instructions.count++;
             offset += instruction->size;

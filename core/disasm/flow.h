@@ -28,7 +28,8 @@ typedef struct js_flow_walk {
 
     JS_VECTOR(uint8_t) marks; /* for each byte */
     JS_VECTOR(uint32_t) pending;
-    uint32_t cursor; /* entries below it are in `pending`, and the rest are only marked */
+    uint32_t cursor;  /* entries below it are in `pending`, and the rest are only marked */
+    bool is_in_order; /* the instructions were found as they lie, and none turned out to be data */
     bool has_open_jump, failed;
 } js_flow_walk;
 
