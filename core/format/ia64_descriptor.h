@@ -6,6 +6,9 @@
 #include "jitscope/ia64.h"
 #include "support/cursor.h"
 
+/* For the few functions on which the cost of a step depends. */
+#define JS_IA64_INLINE __attribute__((always_inline)) inline
+
 /* What a procedure can save. The order is that of the spill area, and of saves to consecutive GRs. */
 typedef enum js_ia64_item {
     JS_IA64_ITEM_R4 = 0,

@@ -2,6 +2,8 @@
  * or a label therefore remembers a state by keeping a pointer, and the work is linear in the descriptors. */
 #include "format/ia64_rule.h"
 
+#include "format/ia64_decode.h"
+
 enum { SLOTS_PER_BUNDLE = 3, FIRST_STACKED = JS_IA64_GR + 32, SCRATCH_AREA = 16 };
 
 /* No descriptor saves more items for its size than P5, with 24 in four bytes. */
@@ -50,6 +52,7 @@ void js_ia64_workspace_deinit(js_ia64_workspace *workspace) {
 void js_ia64_leaf_rule(js_ia64_rule *rule) {
     rule->saved = rule->consulted = 0;
     rule->return_link = JS_IA64_BR;
+    rule->uses_static_registers = false;
     rule->marker = (js_ia64_abi){0};
 }
 
@@ -79,7 +82,7 @@ static void add_event(interpreter *run, unsigned item, js_ia64_where where, uint
     run->now.events = run->free_event++;
 }
 
-static void move(interpreter *run, const js_ia64_descriptor *descriptor) {
+static JS_IA64_INLINE void move(interpreter *run, const js_ia64_descriptor *descriptor) {
     if (!has_happened(run, descriptor->time))
         return;
     if (descriptor->predicate) {
@@ -198,8 +201,8 @@ static bool run_prologue(interpreter *run, const js_ia64_descriptor *header, js_
     plan.spill_mask = (js_bytes){0};
     plan.next_gr = header->items ? place_items(&plan, header->items, header->where) : FIRST_STACKED;
     while (js_ia64_reader_in_region(&run->reader)) {
-        js_ia64_descriptor descriptor;
-        if (!js_ia64_read_descriptor(&run->reader, &descriptor, error))
+        js_ia64_descriptor descriptor = {0};
+        if (!read_descriptor(&run->reader, IN_PROLOGUE, &descriptor, error))
             return false;
         plan_prologue(run, &plan, &descriptor);
     }
@@ -224,8 +227,8 @@ static bool run_body(interpreter *run, js_error *error) {
     bool has_epilogue = false, is_over = has_happened(run, UINT64_MAX);
     uint64_t extra_prologues = 0;
     while (js_ia64_reader_in_region(&run->reader)) {
-        js_ia64_descriptor descriptor;
-        if (!js_ia64_read_descriptor(&run->reader, &descriptor, error))
+        js_ia64_descriptor descriptor = {0};
+        if (!read_descriptor(&run->reader, IN_BODY, &descriptor, error))
             return false;
         if (descriptor.statement == JS_IA64_MOVE) {
             move(run, &descriptor);
@@ -255,29 +258,31 @@ static bool is_in_released_frame(js_ia64_where where) {
 }
 
 static void collect_rule(const interpreter *run, js_ia64_rule *rule) {
-    const event *latest[JS_IA64_ITEM_COUNT];
-    js_ia64_items seen = 0;
+    uint64_t times[JS_IA64_ITEM_COUNT];
+    js_ia64_items seen = 0, saved = 0;
     for (const event *each = run->now.events; each; each = each->earlier) {
-        if (!(seen >> each->item & 1) || each->time > latest[each->item]->time)
-            latest[each->item] = each;
-        seen |= js_ia64_items_of(each->item);
+        js_ia64_items item = js_ia64_items_of(each->item);
+        if ((seen & item) && each->time <= times[each->item])
+            continue;
+        seen |= item;
+        times[each->item] = each->time;
+        js_ia64_where where = rule->where[each->item] = each->where;
+        saved |= item;
+        if (where.kind == JS_IA64_TO_REGISTER) {
+            if (where.value - FIRST_STACKED >= JS_IA64_FR - FIRST_STACKED)
+                rule->uses_static_registers = true;
+        } else if (where.kind == JS_IA64_NOT_SAVED || (run->sp_restored && is_in_released_frame(where))) {
+            saved ^= item;
+        }
     }
-    if (run->sp_restored)
-        seen &= ~js_ia64_items_of(JS_IA64_ITEM_PSP);
-    rule->saved = seen;
-    while (seen) {
-        unsigned item = js_ia64_take_item(&seen);
-        js_ia64_where where = rule->where[item] = latest[item]->where;
-        if (where.kind == JS_IA64_NOT_SAVED || (run->sp_restored && is_in_released_frame(where)))
-            rule->saved ^= js_ia64_items_of(item);
-    }
+    rule->saved = run->sp_restored ? saved & ~js_ia64_items_of(JS_IA64_ITEM_PSP) : saved;
 }
 
 /* Leaves `region_start` at the end of the regions if none of them holds the stop. */
 static bool run_regions(interpreter *run, bool *found, js_error *error) {
     while (!js_ia64_reader_at_end(&run->reader)) {
-        js_ia64_descriptor header;
-        if (!js_ia64_read_descriptor(&run->reader, &header, error) ||
+        js_ia64_descriptor header = {0};
+        if (!read_descriptor(&run->reader, HEADER, &header, error) ||
             !(header.statement == JS_IA64_BODY ? run_body(run, error) : run_prologue(run, &header, error)))
             return false;
         *found = header.count > run->stop - run->region_start;

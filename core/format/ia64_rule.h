@@ -13,6 +13,7 @@ typedef struct js_ia64_rule {
     js_ia64_where where[JS_IA64_ITEM_COUNT]; /* set for the saved items only */
     uint64_t consulted;                      /* the predicates that the rule depends on, true or false */
     uint16_t return_link;                    /* holds rp until it is saved */
+    bool uses_static_registers;              /* something is saved in a register other than r32 to r127 */
     js_ia64_abi marker;
 } js_ia64_rule;
 

@@ -23,19 +23,21 @@ static const uint32_t grs_always = 0x0000af02, grs_otherwise = 0xffff400c;
 bool js_ia64_read_signal_context(js_ia64_unwinder *unwinder, js_ia64_signal_context *context,
                                  js_error *error) {
     js_ia64_memory *memory = &unwinder->memory;
-    if (!js_ia64_memory_word(memory, unwinder->frame.sp + CONTEXT_POINTER, &context->address, error) ||
-        !js_ia64_memory_word(memory, context->address + FLAGS, &context->flags, error) ||
-        !js_ia64_memory_word(memory, context->address + NEW_STORE, &context->new_store, error))
+    if (!js_ia64_memory_word(memory, JS_IA64_MEMORY_STACK, unwinder->frame.sp + CONTEXT_POINTER,
+                             &context->address, error) ||
+        !js_ia64_memory_word(memory, JS_IA64_MEMORY_STACK, context->address + FLAGS, &context->flags,
+                             error) ||
+        !js_ia64_memory_word(memory, JS_IA64_MEMORY_STACK, context->address + NEW_STORE, &context->new_store,
+                             error))
         return js_fail_within(error, "the signal context");
     context->rnat = js_ia64_in_memory(context->address + RNAT);
     return true;
 }
 
 static void place_frs(js_ia64_place *places, uint64_t context, unsigned first, unsigned last) {
-    for (unsigned number = first; number <= last; number++) {
-        places[JS_IA64_FR + number] = js_ia64_in_memory(context + FRS + number * sizeof(js_ia64_float));
-        places[JS_IA64_FR + number].is_float = true;
-    }
+    for (unsigned number = first; number <= last; number++)
+        places[JS_IA64_FR + number] = (js_ia64_place){context + FRS + number * sizeof(js_ia64_float),
+                                                      JS_IA64_IN_MEMORY | JS_IA64_HOLDS_FLOAT};
 }
 
 static void place_br(js_ia64_place *places, uint64_t context, unsigned number) {
@@ -49,11 +51,10 @@ void js_ia64_place_scratch_registers(js_ia64_unwinder *unwinder, const js_ia64_s
     uint32_t stored = grs_always | (in_system_call ? 0 : grs_otherwise);
     for (unsigned number = 0; number < JS_IA64_FIRST_STACKED; number++)
         if (stored >> number & 1)
-            places[JS_IA64_GR + number] = (js_ia64_place){.kind = JS_IA64_IN_MEMORY,
-                                                          .at = address + GRS + number * sizeof(uint64_t),
-                                                          .nat_kind = JS_IA64_IN_MEMORY,
-                                                          .nat_at = address + NAT_BITS,
-                                                          .nat_bit = (uint8_t)number};
+            places[JS_IA64_GR + number] = (js_ia64_place){
+                address + GRS + number * sizeof(uint64_t),
+                JS_IA64_IN_MEMORY |
+                    js_ia64_nat_flag(unwinder, js_ia64_in_memory(address + NAT_BITS), number)};
     places[JS_IA64_PFS] = js_ia64_in_memory(address + PFS);
     place_br(places, address, 0);
     place_br(places, address, 6);

@@ -9,6 +9,7 @@ enum {
     JS_IA64_FIRST_STACKED = 32,
     JS_IA64_STACKED_COUNT = 96,
     JS_IA64_GROUP_REGISTERS = 63,
+    JS_IA64_GROUP_SIZE = 512,
     JS_IA64_NAT_WORD = 0x1f8, /* or this into an address to get its group's NaT bits */
 };
 
@@ -81,8 +82,7 @@ static inline uint64_t js_ia64_store_address(uint64_t index) {
 }
 
 static inline uint64_t js_ia64_store_above(uint64_t address, unsigned registers) {
-    unsigned nat_words = (js_ia64_word_in_group(address) + registers) / JS_IA64_GROUP_REGISTERS;
-    return address + (registers + nat_words) * sizeof(uint64_t);
+    return js_ia64_store_address(js_ia64_store_index(address) + registers);
 }
 
 static inline uint64_t js_ia64_store_below(uint64_t address, unsigned registers) {

@@ -17,8 +17,9 @@ void js_ia64_reset_cache(js_ia64_unwinder *unwinder, bool enabled) {
     unwinder->caches_rules = enabled;
 }
 
-static inline bool read_predicates(js_ia64_unwinder *unwinder, uint64_t *predicates, js_error *error) {
-    if (!js_ia64_read_place(unwinder, &unwinder->places[JS_IA64_PR], predicates, error))
+static JS_IA64_INLINE bool read_predicates(js_ia64_unwinder *unwinder, uint64_t *predicates,
+                                           js_error *error) {
+    if (!js_ia64_read_place(unwinder, unwinder->places[JS_IA64_PR], predicates, error))
         return js_fail_within(error, "the saves depend on pr");
     *predicates = js_ia64_rotate_predicates(*predicates, unwinder->frame.cfm);
     return true;
@@ -70,7 +71,7 @@ static void keep_rule(js_ia64_unwinder *unwinder) {
     js_map_put(&unwinder->rules, unwinder->frame.ip, kept);
 }
 
-static bool decode_and_keep(js_ia64_unwinder *unwinder, js_error *error) {
+__attribute__((noinline)) static bool decode_and_keep(js_ia64_unwinder *unwinder, js_error *error) {
     if (!decode_rule(unwinder, &unwinder->decoded, error))
         return false;
     if (unwinder->caches_rules)
@@ -79,10 +80,10 @@ static bool decode_and_keep(js_ia64_unwinder *unwinder, js_error *error) {
     return true;
 }
 
-bool js_ia64_find_rule(js_ia64_unwinder *unwinder, js_error *error) {
-    const js_ia64_known_rule *known = js_map_get(&unwinder->rules, unwinder->frame.ip);
+bool js_ia64_find_any_rule(js_ia64_unwinder *unwinder, const js_ia64_known_rule *cached, js_error *error) {
+    const js_ia64_known_rule *known = cached;
     /* Which predicates a rule consults depends on the ip alone. */
-    if (known && known->rule.consulted) {
+    if (known) {
         uint64_t predicates;
         if (!read_predicates(unwinder, &predicates, error))
             return false;

@@ -12,13 +12,27 @@
 
 enum { JS_IA64_SWITCH_LIMIT = 1024, JS_IA64_REGISTER_FILE = 128 };
 
-/* Where a value is, and the word that has its NaT bit. The kinds are js_ia64_location_kind; the value of
- * a computed one is in `at`. */
+/* A frame reaches at most this many groups from the one that it starts in. */
+enum { JS_IA64_GROUPS_AROUND = 2 };
+
+/* A place is a js_ia64_location_kind with these flags. */
+enum {
+    JS_IA64_KIND_BITS = 7,
+    JS_IA64_HOLDS_FLOAT = 8, /* an FR or its spill image, whichever register it now stands for */
+    JS_IA64_NAT_SET = 16,
+    JS_IA64_NAT_LOST = 32,
+    JS_IA64_EPILOG_FIELD = 64, /* the value is that field of a saved ar.pfs */
+    JS_IA64_STORE_SHIFT = 7,   /* above the flags, which of the backing stores has it, and so its NaT bit */
+};
+
+/* The value of a computed place is in `at`. Two whole words are quick to make and to copy. */
 typedef struct js_ia64_place {
-    uint64_t at, nat_at;
-    uint8_t kind, nat_kind, nat_bit;
-    bool is_float; /* the place is an FR or its spill image, whichever register it now stands for */
+    uint64_t at, form;
 } js_ia64_place;
+
+static inline js_ia64_location_kind js_ia64_kind_of(js_ia64_place place) {
+    return (js_ia64_location_kind)(place.form & JS_IA64_KIND_BITS);
+}
 
 /* A backing store. Its registers from `stored_end` up were still in the processor when a frame switched
  * away, so they are `shift` registers further on, in the store that the walk came from. */
@@ -37,9 +51,13 @@ typedef struct js_ia64_known_rule {
 struct js_ia64_unwinder {
     js_ia64_frame frame;
     const js_ia64_known_rule *rule; /* of this frame, once it has been found */
-    bool ec_is_in_pfs;
+    uint64_t group;                 /* where bsp's group of the backing store begins */
+    const int16_t *offsets;         /* from there to r32; the next leads to r33, and so on both ways */
+    unsigned plain_stacked;         /* how many stacked registers simply follow bsp */
     js_ia64_place places[JS_IA64_REGISTER_COUNT]; /* but for the stacked registers */
     js_ia64_float innermost[JS_IA64_REGISTER_COUNT];
+
+    int16_t store_offsets[JS_IA64_GROUPS_AROUND * 2 * JS_IA64_GROUP_REGISTERS + JS_IA64_GROUP_REGISTERS];
 
     size_t switch_count;
     js_ia64_store stores[JS_IA64_SWITCH_LIMIT + 1];
@@ -60,60 +78,71 @@ struct js_ia64_unwinder {
 };
 
 static inline js_ia64_place js_ia64_computed(uint64_t value) {
-    return (js_ia64_place){.kind = JS_IA64_COMPUTED, .at = value, .nat_kind = JS_IA64_COMPUTED};
+    return (js_ia64_place){value, JS_IA64_COMPUTED};
 }
 
 static inline js_ia64_place js_ia64_in_memory(uint64_t address) {
-    return (js_ia64_place){.kind = JS_IA64_IN_MEMORY, .at = address, .nat_kind = JS_IA64_COMPUTED};
+    return (js_ia64_place){address, JS_IA64_IN_MEMORY};
 }
 
-/* r(32 + index) of the current frame. */
-static inline js_ia64_place js_ia64_stacked_place(const js_ia64_unwinder *unwinder, unsigned index) {
-    const js_ia64_frame *frame = &unwinder->frame;
-    if (index >= js_ia64_stacked_count(frame))
-        return (js_ia64_place){0};
-    unsigned rotating = js_ia64_rotating_count(frame->cfm);
-    if (index < rotating)
-        index = (index + js_ia64_gr_rotation(frame->cfm)) % rotating;
-    uint64_t address = js_ia64_store_above(frame->bsp, index);
-    const js_ia64_store *store = &unwinder->stores[unwinder->switch_count];
-    for (; address >= store->stored_end && store != unwinder->stores; store--)
-        address = js_ia64_store_address(js_ia64_store_index(address) + store->shift);
-    uint64_t nat_word = address | JS_IA64_NAT_WORD;
-    bool is_stored = nat_word < store->stored_end;
-    return (js_ia64_place){.kind = JS_IA64_IN_BACKING_STORE,
-                           .at = address,
-                           .nat_kind = is_stored ? JS_IA64_IN_BACKING_STORE : store->rnat.kind,
-                           .nat_at = is_stored ? nat_word : store->rnat.at,
-                           .nat_bit = (uint8_t)js_ia64_word_in_group(address)};
+static inline void js_ia64_enter_frame(js_ia64_unwinder *unwinder, js_ia64_frame frame) {
+    bool is_plain = !(js_ia64_gr_rotation(frame.cfm) | unwinder->switch_count);
+    unwinder->frame = frame;
+    unwinder->group = frame.bsp - frame.bsp % JS_IA64_GROUP_SIZE;
+    unwinder->offsets = unwinder->store_offsets + JS_IA64_GROUPS_AROUND * JS_IA64_GROUP_REGISTERS +
+                        js_ia64_word_in_group(frame.bsp);
+    unwinder->plain_stacked = is_plain ? js_ia64_stacked_count(&frame) : 0;
+    unwinder->rule = NULL;
 }
+
+/* Allows for rotation and for switches of the backing store. */
+js_ia64_place js_ia64_place_of_any(const js_ia64_unwinder *unwinder, unsigned number);
 
 static inline js_ia64_place js_ia64_place_of(const js_ia64_unwinder *unwinder, unsigned number) {
-    unsigned index = number % JS_IA64_REGISTER_FILE - JS_IA64_FIRST_STACKED;
-    if (index >= JS_IA64_STACKED_COUNT)
-        return unwinder->places[number];
-    if (number < JS_IA64_FR)
-        return js_ia64_stacked_place(unwinder, index);
-    index = (index + js_ia64_fr_rotation(unwinder->frame.cfm)) % JS_IA64_STACKED_COUNT;
-    return unwinder->places[JS_IA64_FR + JS_IA64_FIRST_STACKED + index];
+    unsigned index = number - JS_IA64_FIRST_STACKED;
+    if (index < unwinder->plain_stacked)
+        return (js_ia64_place){unwinder->group + unwinder->offsets[index], JS_IA64_IN_BACKING_STORE};
+    return js_ia64_place_of_any(unwinder, number);
 }
 
 /* An FR stands for the integer in its significand. */
-static inline bool js_ia64_read_place(js_ia64_unwinder *unwinder, const js_ia64_place *place, uint64_t *value,
-                                      js_error *error) {
-    if (place->kind >= JS_IA64_IN_MEMORY) {
-        bool is_second_word = place->is_float && unwinder->memory.host.big_endian;
-        return js_ia64_memory_word(&unwinder->memory, place->at + (is_second_word ? sizeof *value : 0), value,
-                                   error);
-    }
-    if (place->kind == JS_IA64_LOST)
-        return js_fail(error, JS_NOT_FOUND, "its value was not saved");
-    *value = place->kind == JS_IA64_COMPUTED ? place->at : unwinder->innermost[place->at].significand;
-    return true;
+bool js_ia64_read_any_place(js_ia64_unwinder *unwinder, js_ia64_place place, uint64_t *value,
+                            js_error *error);
+
+static JS_IA64_INLINE bool js_ia64_read_place(js_ia64_unwinder *unwinder, js_ia64_place place,
+                                              uint64_t *value, js_error *error) {
+    if (place.form == JS_IA64_IN_BACKING_STORE)
+        return js_ia64_memory_word(&unwinder->memory, JS_IA64_BACKING_STORE, place.at, value, error);
+    if (place.form == JS_IA64_IN_MEMORY)
+        return js_ia64_memory_word(&unwinder->memory, JS_IA64_MEMORY_STACK, place.at, value, error);
+    /* A copy, so that the caller's variable can stay in a register. */
+    uint64_t copy = 0;
+    bool is_known = js_ia64_read_any_place(unwinder, place, &copy, error);
+    *value = copy;
+    return is_known;
 }
 
+/* The flag for a GR whose NaT is bit `bit` of the word at `collection`. */
+static JS_IA64_INLINE uint64_t js_ia64_nat_flag(js_ia64_unwinder *unwinder, js_ia64_place collection,
+                                                unsigned bit) {
+    uint64_t bits;
+    if (!js_ia64_read_place(unwinder, collection, &bits, NULL))
+        return JS_IA64_NAT_LOST;
+    return (bits >> bit & 1) * JS_IA64_NAT_SET;
+}
+
+bool js_ia64_find_any_rule(js_ia64_unwinder *unwinder, const js_ia64_known_rule *cached, js_error *error);
+
 /* Sets `rule`. */
-bool js_ia64_find_rule(js_ia64_unwinder *unwinder, js_error *error);
+static JS_IA64_INLINE bool js_ia64_find_rule(js_ia64_unwinder *unwinder, js_error *error) {
+    if (unwinder->rule)
+        return true;
+    const js_ia64_known_rule *cached = js_map_get(&unwinder->rules, unwinder->frame.ip);
+    if (!cached || cached->rule.consulted)
+        return js_ia64_find_any_rule(unwinder, cached, error);
+    unwinder->rule = cached;
+    return true;
+}
 
 /* What Linux stored of the code that a signal interrupted, beyond what the trampoline's table says. */
 typedef struct js_ia64_signal_context {

@@ -2,35 +2,32 @@
  * in another, and a step that fails must leave the frame as it was. */
 #include "unwind/ia64/state.h"
 
-#define ALWAYS_INLINE __attribute__((always_inline)) inline
-
 /* The caller, as far as it is known. */
 typedef struct caller {
     uint64_t ip, sp, bsp, cfm;
     js_ia64_place rp, psp, pfs;
-    bool switches_store;
-    js_ia64_store store;
+    bool switches_store; /* to the one after the last of `stores` */
 } caller;
 
 static inline bool saves(const js_ia64_rule *rule, unsigned item) {
     return rule->saved >> item & 1;
 }
 
-static ALWAYS_INLINE js_ia64_place locate(const js_ia64_unwinder *unwinder, js_ia64_where where,
-                                          uint64_t psp) {
+static JS_IA64_INLINE js_ia64_place locate(const js_ia64_unwinder *unwinder, js_ia64_where where,
+                                           uint64_t psp) {
     if (where.kind == JS_IA64_TO_REGISTER)
         return js_ia64_place_of(unwinder, (unsigned)where.value);
     return js_ia64_in_memory((where.kind == JS_IA64_TO_SP_OFFSET ? unwinder->frame.sp : psp) + where.value);
 }
 
 /* `live` is the register that has the item's value until it is saved. */
-static ALWAYS_INLINE js_ia64_place locate_item(const js_ia64_unwinder *unwinder, unsigned item, unsigned live,
-                                               uint64_t psp) {
+static JS_IA64_INLINE js_ia64_place locate_item(const js_ia64_unwinder *unwinder, unsigned item,
+                                                unsigned live, uint64_t psp) {
     const js_ia64_rule *rule = &unwinder->rule->rule;
     return saves(rule, item) ? locate(unwinder, rule->where[item], psp) : unwinder->places[live];
 }
 
-static ALWAYS_INLINE bool find_psp(js_ia64_unwinder *unwinder, caller *next, js_error *error) {
+static JS_IA64_INLINE bool find_psp(js_ia64_unwinder *unwinder, caller *next, js_error *error) {
     const js_ia64_rule *rule = &unwinder->rule->rule;
     const js_ia64_where *where = &rule->where[JS_IA64_ITEM_PSP];
     next->sp = unwinder->frame.sp;
@@ -46,7 +43,7 @@ static ALWAYS_INLINE bool find_psp(js_ia64_unwinder *unwinder, caller *next, js_
     if (where->kind == JS_IA64_TO_PSP_OFFSET)
         return js_fail(error, JS_CORRUPT, "the caller's sp is said to be saved relative to itself");
     next->psp = locate(unwinder, *where, 0);
-    return js_ia64_read_place(unwinder, &next->psp, &next->sp, error) ||
+    return js_ia64_read_place(unwinder, next->psp, &next->sp, error) ||
            js_fail_within(error, "the caller's sp");
 }
 
@@ -60,21 +57,21 @@ static void explain_lost_return_address(const js_ia64_unwinder *unwinder, js_err
                                                : "no unwind entry covers it");
 }
 
-static ALWAYS_INLINE bool find_return_address(js_ia64_unwinder *unwinder, caller *next, js_error *error) {
+static JS_IA64_INLINE bool find_return_address(js_ia64_unwinder *unwinder, caller *next, js_error *error) {
     next->rp = locate_item(unwinder, JS_IA64_ITEM_RP, unwinder->rule->rule.return_link, next->sp);
-    if (js_ia64_read_place(unwinder, &next->rp, &next->ip, error))
+    if (js_ia64_read_place(unwinder, next->rp, &next->ip, error))
         return true;
     explain_lost_return_address(unwinder, error);
     return false;
 }
 
-static ALWAYS_INLINE bool find_marker(js_ia64_unwinder *unwinder, caller *next, js_error *error) {
+static JS_IA64_INLINE bool find_marker(js_ia64_unwinder *unwinder, caller *next, js_error *error) {
     if (!saves(&unwinder->rule->rule, JS_IA64_ITEM_PFS) && !unwinder->frame.interrupted)
         return js_fail(error, JS_CORRUPT, "the code at 0x%" PRIx64 " has made a call without saving ar.pfs",
                        unwinder->frame.ip);
     uint64_t pfs;
     next->pfs = locate_item(unwinder, JS_IA64_ITEM_PFS, JS_IA64_PFS, next->sp);
-    if (!js_ia64_read_place(unwinder, &next->pfs, &pfs, error))
+    if (!js_ia64_read_place(unwinder, next->pfs, &pfs, error))
         return js_fail_within(error, "the caller's frame marker");
     next->cfm = js_ia64_marker_of(pfs);
     return js_ia64_marker_is_valid(pfs) ||
@@ -85,28 +82,27 @@ static bool read_item(js_ia64_unwinder *unwinder, unsigned item, uint64_t psp, u
                       js_error *error) {
     char name[JS_IA64_NAME_SIZE];
     js_ia64_place place = locate(unwinder, unwinder->rule->rule.where[item], psp);
-    if (!js_ia64_read_place(unwinder, &place, value, error))
+    if (!js_ia64_read_place(unwinder, place, value, error))
         return js_fail_within(error, "the saved ar.%s", js_ia64_item_name(item, name));
     return *value % sizeof(uint64_t) == 0 ||
            js_fail(error, JS_CORRUPT, "the saved ar.%s is not aligned", js_ia64_item_name(item, name));
 }
 
-/* For a frame that saved ar.bsp: sets `bsp` to where the frame began, in the store that it had then. */
-static bool find_old_store(js_ia64_unwinder *unwinder, const js_ia64_signal_context *signal, caller *next,
-                           js_error *error) {
+/* For a frame that saved ar.bsp: where it began, in the store that it had then. If that is another store,
+ * it is put after the last. */
+static bool find_old_store(js_ia64_unwinder *unwinder, const js_ia64_signal_context *signal, uint64_t psp,
+                           uint64_t *bsp, js_error *error) {
     const js_ia64_rule *rule = &unwinder->rule->rule;
-    if (!read_item(unwinder, JS_IA64_ITEM_BSP, next->sp, &next->bsp, error))
+    if (!read_item(unwinder, JS_IA64_ITEM_BSP, psp, bsp, error))
         return false;
-    next->switches_store = next->bsp != unwinder->frame.bsp;
-    if (!next->switches_store)
+    if (*bsp == unwinder->frame.bsp)
         return true;
     if (unwinder->switch_count == JS_IA64_SWITCH_LIMIT)
         return js_fail(error, JS_LIMIT, "the stack switches its backing store more than %d times",
                        JS_IA64_SWITCH_LIMIT);
-    js_ia64_store *store = &next->store;
-    *store =
-        (js_ia64_store){.stored_end = next->bsp,
-                        .shift = js_ia64_store_index(unwinder->frame.bsp) - js_ia64_store_index(next->bsp)};
+    js_ia64_store *store = &unwinder->stores[unwinder->switch_count + 1];
+    *store = (js_ia64_store){.stored_end = *bsp,
+                             .shift = js_ia64_store_index(unwinder->frame.bsp) - js_ia64_store_index(*bsp)};
     if (signal) {
         store->rnat = signal->rnat;
         if (signal->new_store && signal->new_store <= unwinder->frame.bsp)
@@ -114,42 +110,52 @@ static bool find_old_store(js_ia64_unwinder *unwinder, const js_ia64_signal_cont
         return true;
     }
     if (saves(rule, JS_IA64_ITEM_RNAT))
-        store->rnat = locate(unwinder, rule->where[JS_IA64_ITEM_RNAT], next->sp);
+        store->rnat = locate(unwinder, rule->where[JS_IA64_ITEM_RNAT], psp);
     return !saves(rule, JS_IA64_ITEM_BSPSTORE) ||
-           read_item(unwinder, JS_IA64_ITEM_BSPSTORE, next->sp, &store->stored_end, error);
+           read_item(unwinder, JS_IA64_ITEM_BSPSTORE, psp, &store->stored_end, error);
+}
+
+/* A call leaves the caller's outputs to the callee, and a signal leaves it nothing. */
+static JS_IA64_INLINE bool find_bsp(js_ia64_unwinder *unwinder, const js_ia64_signal_context *signal,
+                                    caller *next, js_error *error) {
+    unsigned kept = signal ? js_ia64_frame_size(next->cfm) : js_ia64_local_count(next->cfm);
+    if (!saves(&unwinder->rule->rule, JS_IA64_ITEM_BSP)) {
+        next->switches_store = false;
+        next->bsp = unwinder->group + *(unwinder->offsets - kept);
+        return true;
+    }
+    uint64_t own_bsp = 0;
+    bool found = find_old_store(unwinder, signal, next->sp, &own_bsp, error);
+    next->switches_store = own_bsp != unwinder->frame.bsp;
+    next->bsp = js_ia64_store_below(own_bsp, kept);
+    return found;
 }
 
 static inline uint64_t hash_frame(uint64_t ip, uint64_t sp, uint64_t bsp) {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = ip * odd + sp;
-    return (hash ^ hash >> 32) * odd + bsp;
+    return (ip * odd + sp) * odd + bsp;
 }
 
-static bool fail_as_cycle(const caller *next, js_error *error) {
-    return js_fail(error, JS_CORRUPT, "the stack has a cycle: it leads back to the frame at 0x%" PRIx64,
-                   next->ip);
-}
-
-static bool check_is_new(js_ia64_unwinder *unwinder, const caller *next, js_error *error) {
-    /* A frame that takes its return address from where its own came from would repeat with any sp. */
-    const js_ia64_place *own = &unwinder->places[JS_IA64_IP];
-    if (own->kind == next->rp.kind && own->at == next->rp.at)
-        return fail_as_cycle(next, error);
+static bool check_is_new(js_ia64_unwinder *unwinder, js_ia64_place rp, uint64_t hash, js_error *error) {
     for (; unwinder->trail.count; unwinder->trail.count--)
         if (!js_map_put(&unwinder->visited, unwinder->trail.items[unwinder->trail.count - 1], unwinder))
             return js_fail_memory(error);
-    return !js_map_get(&unwinder->visited, hash_frame(next->ip, next->sp, next->bsp)) ||
-           fail_as_cycle(next, error);
+    /* A frame that takes its return address from where its own came from would repeat with any sp. */
+    js_ia64_place own = unwinder->places[JS_IA64_IP];
+    return ((own.form != rp.form || own.at != rp.at) && !js_map_get(&unwinder->visited, hash)) ||
+           js_fail(error, JS_CORRUPT,
+                   "the stack has a cycle: the frame at 0x%" PRIx64 " leads back to one before",
+                   unwinder->frame.ip);
 }
 
-static ALWAYS_INLINE bool check_progress(js_ia64_unwinder *unwinder, const caller *next, js_error *error) {
+static JS_IA64_INLINE bool check_progress(js_ia64_unwinder *unwinder, const caller *next, js_error *error) {
     const js_ia64_frame *frame = &unwinder->frame;
     if (!js_vector_push(&unwinder->trail, hash_frame(frame->ip, frame->sp, frame->bsp)))
         return js_fail_memory(error);
     /* Within one store, no frame can recur while bsp keeps falling. */
-    bool may_repeat = next->bsp >= frame->bsp || next->switches_store || unwinder->switch_count ||
-                      next->rp.at == unwinder->places[JS_IA64_IP].at;
-    return !may_repeat || check_is_new(unwinder, next, error);
+    bool may_repeat =
+        next->bsp >= frame->bsp || unwinder->switch_count || next->rp.at == unwinder->places[JS_IA64_IP].at;
+    return !may_repeat || check_is_new(unwinder, next->rp, hash_frame(next->ip, next->sp, next->bsp), error);
 }
 
 static inline js_ia64_items preserved_items(void) {
@@ -158,27 +164,47 @@ static inline js_ia64_items preserved_items(void) {
            js_ia64_items_of(JS_IA64_ITEM_FPSR) | js_ia64_items_of(JS_IA64_ITEM_RNAT);
 }
 
-static ALWAYS_INLINE void restore_preserved(js_ia64_unwinder *unwinder, uint64_t psp) {
-    const js_ia64_rule *rule = &unwinder->rule->rule;
-    const js_ia64_items saved = rule->saved & preserved_items();
-    js_ia64_place found[JS_IA64_ITEM_COUNT], *place = found;
-    for (js_ia64_items items = saved; items; place++) {
+static JS_IA64_INLINE js_ia64_place locate_preserved(js_ia64_unwinder *unwinder, unsigned item,
+                                                     js_ia64_where where, uint64_t psp) {
+    js_ia64_place place = locate(unwinder, where, psp);
+    if (where.kind == JS_IA64_TO_REGISTER)
+        return place;
+    /* st8.spill left the NaT bit in ar.unat, which the frame may have saved since. */
+    if (item < JS_IA64_ITEM_B1)
+        place.form |=
+            js_ia64_nat_flag(unwinder, locate_item(unwinder, JS_IA64_ITEM_PRIUNAT, JS_IA64_UNAT, psp),
+                             js_ia64_word_in_group(place.at));
+    else if (item >= JS_IA64_ITEM_F2 && item < JS_IA64_ITEM_RP)
+        place.form |= JS_IA64_HOLDS_FLOAT;
+    return place;
+}
+
+/* The general case, in which a register may be the source for one and the target of another. */
+static void restore_together(js_ia64_unwinder *unwinder, js_ia64_items saved, uint64_t psp) {
+    js_ia64_place found[JS_IA64_ITEM_COUNT];
+    for (js_ia64_items items = saved; items;) {
         unsigned item = js_ia64_take_item(&items);
-        *place = locate(unwinder, rule->where[item], psp);
-        if (rule->where[item].kind == JS_IA64_TO_REGISTER)
-            continue;
-        place->is_float = item >= JS_IA64_ITEM_F2 && item < JS_IA64_ITEM_RP;
-        if (item >= JS_IA64_ITEM_B1)
-            continue;
-        /* st8.spill left the NaT bit in ar.unat, which the frame may have saved since. */
-        js_ia64_place unat = locate_item(unwinder, JS_IA64_ITEM_PRIUNAT, JS_IA64_UNAT, psp);
-        place->nat_kind = unat.kind;
-        place->nat_at = unat.at;
-        place->nat_bit = (uint8_t)js_ia64_word_in_group(place->at);
+        found[item] = locate_preserved(unwinder, item, unwinder->rule->rule.where[item], psp);
     }
-    place = found;
-    for (js_ia64_items items = saved; items; place++)
-        unwinder->places[js_ia64_item_register[js_ia64_take_item(&items)]] = *place;
+    for (js_ia64_items items = saved; items;) {
+        unsigned item = js_ia64_take_item(&items);
+        unwinder->places[js_ia64_item_register[item]] = found[item];
+    }
+}
+
+static JS_IA64_INLINE void restore_preserved(js_ia64_unwinder *unwinder, uint64_t psp) {
+    const js_ia64_rule *rule = &unwinder->rule->rule;
+    js_ia64_items items = rule->saved & preserved_items();
+    if (rule->uses_static_registers) {
+        restore_together(unwinder, items, psp);
+        return;
+    }
+    /* The GRs come before ar.unat, which has their NaT bits. */
+    while (items) {
+        unsigned item = js_ia64_take_item(&items);
+        unwinder->places[js_ia64_item_register[item]] =
+            locate_preserved(unwinder, item, rule->where[item], psp);
+    }
 }
 
 static void lose_scratch_registers(js_ia64_place *places) {
@@ -191,34 +217,31 @@ static void lose_scratch_registers(js_ia64_place *places) {
         memset(places + scratch[i].first, 0, (scratch[i].last - scratch[i].first + 1U) * sizeof *places);
 }
 
-static ALWAYS_INLINE void enter_caller(js_ia64_unwinder *unwinder, const caller *next,
-                                       const js_ia64_signal_context *signal) {
+static JS_IA64_INLINE void enter_caller(js_ia64_unwinder *unwinder, const caller *next,
+                                        const js_ia64_signal_context *signal) {
     js_ia64_place *places = unwinder->places;
     restore_preserved(unwinder, next->sp);
     if (unwinder->frame.interrupted)
         lose_scratch_registers(places);
     /* A caller that links through another register may keep its own return address in b0. */
     if (unwinder->rule->rule.return_link == JS_IA64_BR)
-        places[JS_IA64_BR].kind = JS_IA64_LOST;
+        places[JS_IA64_BR].form = JS_IA64_LOST;
     places[JS_IA64_IP] = next->rp;
     places[JS_IA64_SP] = next->psp;
-    places[JS_IA64_CFM] = next->pfs;
     if (signal) {
+        places[JS_IA64_EC] = js_ia64_place_of(unwinder, JS_IA64_EC);
         js_ia64_place_scratch_registers(unwinder, signal);
-    } else {
-        places[JS_IA64_PFS] = places[JS_IA64_EC] = next->pfs;
-        unwinder->ec_is_in_pfs = true;
     }
+    places[JS_IA64_CFM] = next->pfs;
     if (next->switches_store)
-        unwinder->stores[++unwinder->switch_count] = next->store;
-    unwinder->frame =
-        (js_ia64_frame){next->ip, next->sp, next->bsp, next->cfm, unwinder->frame.level + 1, signal != NULL};
-    unwinder->rule = NULL;
+        unwinder->switch_count++;
+    js_ia64_enter_frame(unwinder, (js_ia64_frame){next->ip, next->sp, next->bsp, next->cfm,
+                                                  unwinder->frame.level + 1, signal != NULL});
 }
 
 /* Inlined once for calls and once for signals, so that the common case pays nothing for the other. */
-static ALWAYS_INLINE js_ia64_outcome step(js_ia64_unwinder *unwinder, const js_ia64_signal_context *signal,
-                                          js_error *error) {
+static JS_IA64_INLINE js_ia64_outcome step(js_ia64_unwinder *unwinder, const js_ia64_signal_context *signal,
+                                           js_error *error) {
     caller next;
     if (!find_psp(unwinder, &next, error) || !find_return_address(unwinder, &next, error))
         return JS_IA64_FAILED;
@@ -226,14 +249,8 @@ static ALWAYS_INLINE js_ia64_outcome step(js_ia64_unwinder *unwinder, const js_i
     if (!signal && !next.ip)
         return JS_IA64_OUTERMOST;
     next.ip &= signal ? ~UINT64_C(0xc) : ~UINT64_C(0xf);
-    next.bsp = unwinder->frame.bsp;
-    next.switches_store = false;
-    if (!find_marker(unwinder, &next, error) ||
-        (saves(&unwinder->rule->rule, JS_IA64_ITEM_BSP) && !find_old_store(unwinder, signal, &next, error)))
-        return JS_IA64_FAILED;
-    next.bsp =
-        js_ia64_store_below(next.bsp, signal ? js_ia64_frame_size(next.cfm) : js_ia64_local_count(next.cfm));
-    if (!check_progress(unwinder, &next, error))
+    if (!find_marker(unwinder, &next, error) || !find_bsp(unwinder, signal, &next, error) ||
+        !check_progress(unwinder, &next, error))
         return JS_IA64_FAILED;
     enter_caller(unwinder, &next, signal);
     return JS_IA64_STEPPED;
@@ -253,14 +270,14 @@ __attribute__((noinline)) static js_ia64_outcome step_marked(js_ia64_unwinder *u
 }
 
 js_ia64_outcome js_ia64_step(js_ia64_unwinder *unwinder, js_error *error) {
-    if (!unwinder->rule && !js_ia64_find_rule(unwinder, error))
+    if (!js_ia64_find_rule(unwinder, error))
         return JS_IA64_FAILED;
     return unwinder->rule->rule.marker.is_marked ? step_marked(unwinder, error) : step(unwinder, NULL, error);
 }
 
 bool js_ia64_get_procedure(js_ia64_unwinder *unwinder, js_ia64_procedure *procedure, js_error *error) {
     caller next;
-    if ((!unwinder->rule && !js_ia64_find_rule(unwinder, error)) || !find_psp(unwinder, &next, error))
+    if (!js_ia64_find_rule(unwinder, error) || !find_psp(unwinder, &next, error))
         return false;
     const js_ia64_known_rule *known = unwinder->rule;
     *procedure = (js_ia64_procedure){.start = known->entry.start,

@@ -77,12 +77,21 @@ uint64_t js_ia64_table_size(const js_ia64_table *table) {
     return table->end > table->start ? (table->end - table->start) / (ENTRY_FIELDS * field_size(table)) : 0;
 }
 
-static inline bool read_field(js_ia64_memory *memory, const js_ia64_table *table, uint64_t index,
-                              uint64_t *address, js_error *error) {
-    size_t size = field_size(table);
-    if (!js_ia64_memory_integer(memory, table->start + index * size, size, address, error))
+static JS_IA64_INLINE bool read_field(js_ia64_memory *memory, const js_ia64_table *table, uint64_t index,
+                                      uint64_t *address, js_error *error) {
+    uint8_t spare[sizeof(uint32_t)];
+    const uint8_t *bytes;
+    uint64_t offset = 0;
+    if (!table->is_32_bit) {
+        if (!js_ia64_memory_word(memory, JS_IA64_TABLE, table->start + index * sizeof offset, &offset, error))
+            return js_fail_within(error, "the unwind table");
+    } else if ((bytes = js_ia64_memory_fetch(memory, JS_IA64_TABLE, table->start + index * sizeof spare,
+                                             sizeof spare, spare, error))) {
+        offset = memory->host.big_endian ? __builtin_bswap32(js_le32(bytes)) : js_le32(bytes);
+    } else {
         return js_fail_within(error, "the unwind table");
-    *address += table->base;
+    }
+    *address = table->base + offset;
     return true;
 }
 
@@ -123,7 +132,7 @@ bool js_ia64_table_search(js_ia64_memory *memory, const js_ia64_table *table, ui
 bool js_ia64_read_info(js_ia64_memory *memory, const js_ia64_table *table, const js_ia64_entry *entry,
                        js_buffer *buffer, js_ia64_info *info, js_error *error) {
     uint64_t header, address = entry->info + sizeof header;
-    if (!js_ia64_memory_word(memory, entry->info, &header, error))
+    if (!js_ia64_memory_word(memory, JS_IA64_INFO, entry->info, &header, error))
         return false;
     unsigned version = header >> 48;
     size_t size = (uint32_t)header * field_size(table);
@@ -134,11 +143,13 @@ bool js_ia64_read_info(js_ia64_memory *memory, const js_ia64_table *table, const
         return js_fail(error, JS_LIMIT, "the unwind information has %zu bytes, and the limit is %d", size,
                        JS_IA64_DESCRIPTORS_LIMIT);
     info->flags = (uint16_t)(header >> 32);
-    info->descriptors = (js_bytes){js_ia64_memory_at_hand(memory, address, size), size};
+    info->descriptors = (js_bytes){js_ia64_memory_at_hand(memory, JS_IA64_INFO, address, size), size};
     if (info->descriptors.data || !size)
         return true;
     js_buffer_truncate(buffer, 0);
-    void *copy = js_buffer_extend(buffer, size);
-    info->descriptors.data = copy;
-    return copy ? js_ia64_memory_read(memory, address, copy, size, error) : js_fail_memory(error);
+    void *spare = js_buffer_extend(buffer, size);
+    if (!spare)
+        return js_fail_memory(error);
+    info->descriptors.data = js_ia64_memory_fetch(memory, JS_IA64_INFO, address, size, spare, error);
+    return info->descriptors.data;
 }

@@ -17,6 +17,9 @@ js_ia64_unwinder *js_ia64_create(const js_ia64_host *host, js_error *error) {
     }
     unwinder->memory.host = *host;
     unwinder->caches_rules = true;
+    for (size_t i = 0; i < JS_COUNT(unwinder->store_offsets); i++)
+        unwinder->store_offsets[i] =
+            (int16_t)(js_ia64_store_address(i) - JS_IA64_GROUPS_AROUND * JS_IA64_GROUP_SIZE);
     return unwinder;
 }
 
@@ -37,11 +40,8 @@ static bool is_fr(unsigned number) {
 
 static void set_innermost(js_ia64_unwinder *unwinder, unsigned number, js_ia64_float value, bool nat) {
     unwinder->innermost[number] = value;
-    unwinder->places[number] = (js_ia64_place){.kind = JS_IA64_IN_REGISTER,
-                                               .at = number,
-                                               .nat_kind = JS_IA64_COMPUTED,
-                                               .nat_at = nat,
-                                               .is_float = is_fr(number)};
+    unwinder->places[number] = (js_ia64_place){number, JS_IA64_IN_REGISTER | (nat ? JS_IA64_NAT_SET : 0) |
+                                                           (is_fr(number) ? JS_IA64_HOLDS_FLOAT : 0)};
     unwinder->rule = NULL;
 }
 
@@ -49,9 +49,9 @@ void js_ia64_start(js_ia64_unwinder *unwinder, uint64_t ip, uint64_t sp, uint64_
     js_ia64_memory_forget(&unwinder->memory);
     js_map_deinit(&unwinder->visited);
     unwinder->trail.count = unwinder->switch_count = 0;
-    unwinder->ec_is_in_pfs = false;
     cfm = js_ia64_marker_of(cfm);
-    unwinder->frame = (js_ia64_frame){.ip = ip, .sp = sp, .bsp = bsp, .cfm = cfm, .interrupted = true};
+    js_ia64_enter_frame(unwinder, (js_ia64_frame){ip, sp, bsp, cfm, .interrupted = true});
+    unwinder->plain_stacked = 0; /* the marker may be invalid */
     unwinder->stores[0] = (js_ia64_store){.stored_end = js_ia64_store_above(bsp, js_ia64_frame_size(cfm))};
 
     memset(unwinder->places, 0, sizeof unwinder->places);
@@ -86,13 +86,10 @@ const js_ia64_frame *js_ia64_get_frame(const js_ia64_unwinder *unwinder) {
     return &unwinder->frame;
 }
 
-static js_ia64_place place_of_any(const js_ia64_unwinder *unwinder, unsigned number) {
-    return number < JS_IA64_REGISTER_COUNT ? js_ia64_place_of(unwinder, number) : (js_ia64_place){0};
-}
-
 js_ia64_location js_ia64_get_location(const js_ia64_unwinder *unwinder, unsigned number) {
-    js_ia64_place place = place_of_any(unwinder, number);
-    return (js_ia64_location){place.kind, place.kind > JS_IA64_COMPUTED ? place.at : 0};
+    js_ia64_place place = js_ia64_place_of(unwinder, number);
+    js_ia64_location_kind kind = js_ia64_kind_of(place);
+    return (js_ia64_location){kind, kind > JS_IA64_COMPUTED ? place.at : 0};
 }
 
 static bool fail_for_register(unsigned number, js_error *error) {
@@ -109,64 +106,70 @@ bool js_ia64_get_register(js_ia64_unwinder *unwinder, unsigned number, uint64_t 
         return true;
     }
     js_ia64_place place = js_ia64_place_of(unwinder, number);
-    if (!js_ia64_read_place(unwinder, &place, value, error))
+    if (!js_ia64_read_place(unwinder, place, value, error))
         return fail_for_register(number, error);
-    if (number == JS_IA64_EC && unwinder->ec_is_in_pfs)
+    if (place.form & JS_IA64_EPILOG_FIELD)
         *value = js_ia64_epilog_count(*value);
     return true;
 }
 
-static bool read_float(js_ia64_unwinder *unwinder, const js_ia64_place *place, js_ia64_float *value,
+static bool read_float(js_ia64_unwinder *unwinder, js_ia64_place place, js_ia64_float *value,
                        js_error *error) {
     if (!js_ia64_read_place(unwinder, place, &value->significand, error))
         return false;
-    if (place->kind == JS_IA64_IN_REGISTER) {
-        *value = unwinder->innermost[place->at];
+    /* The descriptors can name an integer register for an FR, which then has the significand. */
+    value->sign_and_exponent = INTEGER_EXPONENT;
+    if (!(place.form & JS_IA64_HOLDS_FLOAT))
+        return true;
+    if (js_ia64_kind_of(place) == JS_IA64_IN_REGISTER) {
+        *value = unwinder->innermost[place.at];
         return true;
     }
-    uint64_t other_word = place->at + (unwinder->memory.host.big_endian ? 0 : sizeof(uint64_t));
-    return js_ia64_memory_word(&unwinder->memory, other_word, &value->sign_and_exponent, error);
+    uint64_t other_word = place.at + (unwinder->memory.host.big_endian ? 0 : sizeof(uint64_t));
+    return js_ia64_memory_word(&unwinder->memory, JS_IA64_MEMORY_STACK, other_word, &value->sign_and_exponent,
+                               error);
 }
 
-static bool read_nat(js_ia64_unwinder *unwinder, const js_ia64_place *place, bool *nat, js_error *error) {
-    if (place->is_float) {
+static bool read_nat(js_ia64_unwinder *unwinder, js_ia64_place place, bool *nat, js_error *error) {
+    uint64_t flags = place.form;
+    if (place.form & JS_IA64_HOLDS_FLOAT) {
         js_ia64_float value;
         if (!read_float(unwinder, place, &value, error))
             return false;
-        *nat = value.significand == nat_value.significand &&
-               (value.sign_and_exponent & SIGN_AND_EXPONENT) == nat_value.sign_and_exponent;
-        return true;
+        if (value.significand == nat_value.significand &&
+            (value.sign_and_exponent & SIGN_AND_EXPONENT) == nat_value.sign_and_exponent)
+            flags = JS_IA64_NAT_SET;
+    } else if (js_ia64_kind_of(place) == JS_IA64_IN_BACKING_STORE) {
+        const js_ia64_store *store = &unwinder->stores[place.form >> JS_IA64_STORE_SHIFT];
+        uint64_t nat_word = place.at | JS_IA64_NAT_WORD;
+        flags = js_ia64_nat_flag(
+            unwinder,
+            nat_word < store->stored_end ? (js_ia64_place){nat_word, JS_IA64_IN_BACKING_STORE} : store->rnat,
+            js_ia64_word_in_group(place.at));
     }
-    uint64_t bits;
-    js_ia64_place word = {.kind = place->nat_kind, .at = place->nat_at};
-    if (!js_ia64_read_place(unwinder, &word, &bits, error))
-        return false;
-    *nat = bits >> place->nat_bit & 1;
-    return true;
+    *nat = flags & JS_IA64_NAT_SET;
+    return (js_ia64_kind_of(place) != JS_IA64_LOST && !(flags & JS_IA64_NAT_LOST)) ||
+           js_fail(error, JS_NOT_FOUND, "its NaT bit was not saved");
 }
 
 bool js_ia64_get_nat(js_ia64_unwinder *unwinder, unsigned number, bool *nat, js_error *error) {
     if (number >= JS_IA64_FR)
         return js_fail(error, JS_USAGE, "register %u has no NaT bit", number);
     js_ia64_place place = js_ia64_place_of(unwinder, number);
-    return read_nat(unwinder, &place, nat, error) || fail_for_register(number, error);
+    return read_nat(unwinder, place, nat, error) || fail_for_register(number, error);
 }
 
 bool js_ia64_get_float(js_ia64_unwinder *unwinder, unsigned number, js_ia64_float *value, js_error *error) {
     if (!is_fr(number))
         return js_fail(error, JS_USAGE, "register %u is not a floating-point register", number);
-    js_ia64_place place = js_ia64_place_of(unwinder, number);
-    /* The descriptors can name an integer register for an FR, which then has the significand. */
-    value->sign_and_exponent = INTEGER_EXPONENT;
-    return (place.is_float ? read_float(unwinder, &place, value, error)
-                           : js_ia64_read_place(unwinder, &place, &value->significand, error)) ||
+    return read_float(unwinder, js_ia64_place_of(unwinder, number), value, error) ||
            fail_for_register(number, error);
 }
 
 bool js_ia64_get_symbol(js_ia64_unwinder *unwinder, js_ia64_symbol *symbol, js_error *error) {
     const js_ia64_host *host = &unwinder->memory.host;
     const js_ia64_frame *frame = &unwinder->frame;
-    bool has_rule = unwinder->rule || js_ia64_find_rule(unwinder, NULL);
+    bool has_rule = js_ia64_find_rule(unwinder, NULL);
     *symbol = (js_ia64_symbol){.start = has_rule ? unwinder->rule->entry.start : 0};
     bool is_named =
         host->find_symbol && host->find_symbol(host->context, frame->ip - !frame->interrupted, symbol);

@@ -12,7 +12,8 @@ struct js_ia64_walker {
     js_ia64_unwinder *unwinder;
     const js_thread *thread; /* that the unwinder is on, or NULL */
     uint64_t fault;          /* where the last short read ended */
-    js_map tables;           /* js_ia64_table by the address of the image */
+    js_mapping code;         /* the last that was asked about, and its table */
+    js_ia64_table table;
 };
 
 static size_t read_target(void *context, uint64_t address, void *buffer, size_t size) {
@@ -35,6 +36,10 @@ static bool starts_with_elf_header(js_target *target, const js_mapping *mapping)
 
 static bool find_table(void *context, uint64_t ip, js_ia64_table *table, js_error *error) {
     js_ia64_walker *walker = context;
+    if (ip - walker->code.start < walker->code.end - walker->code.start) {
+        *table = walker->table;
+        return true;
+    }
     const js_mapping *mapping = js_target_mapping_at(walker->target, ip);
     /* A call through a bad pointer faults before anything is saved, so it unwinds as a leaf. */
     if (!may_hold_code(mapping))
@@ -43,19 +48,11 @@ static bool find_table(void *context, uint64_t ip, js_ia64_table *table, js_erro
     if (!module && !*mapping->path && !starts_with_elf_header(walker->target, mapping))
         return js_fail(error, JS_NOT_FOUND,
                        "the code at 0x%" PRIx64 " is in no ELF image, so it has no table", ip);
-    uint64_t image = module ? module->start : mapping->start - mapping->file_offset;
-    const js_ia64_table *known = js_map_get(&walker->tables, image);
-    if (known) {
-        *table = *known;
-        return true;
-    }
-    if (!js_ia64_table_of_image(&walker->host, image, table, error))
+    if (!js_ia64_table_of_image(&walker->host, module ? module->start : mapping->start - mapping->file_offset,
+                                table, error))
         return false;
-    js_ia64_table *kept = malloc(sizeof *kept);
-    if (kept && js_map_put(&walker->tables, image, kept))
-        *kept = *table;
-    else
-        free(kept);
+    walker->code = *mapping;
+    walker->table = *table;
     return true;
 }
 
@@ -88,7 +85,6 @@ void js_ia64_walker_destroy(js_ia64_walker *walker) {
     if (!walker)
         return;
     js_ia64_destroy(walker->unwinder);
-    js_map_deinit_owned(&walker->tables);
     free(walker);
 }
 
