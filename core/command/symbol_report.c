@@ -1,16 +1,32 @@
 #include "command/symbol_report.h"
 
-static void print_point(js_output *out, const js_sequence_point *point) {
-    uint32_t il = point->il_offset, line = point->line, column = point->column;
-    if (point->is_hidden)
-        js_output_printf(out, "    IL_%04x  hidden\n", il);
-    else if (point->end_line)
-        js_output_printf(out, "    IL_%04x  %u:%u-%u:%u\n", il, line, column, point->end_line,
-                         point->end_column);
-    else if (column)
-        js_output_printf(out, "    IL_%04x  %u:%u\n", il, line, column);
-    else
-        js_output_printf(out, "    IL_%04x  %u\n", il, line);
+/* Rows are most of the output, and printf or jansson would be most of the time. */
+static void put_number(js_buffer *text, const char *before, uint32_t value, unsigned base, int least_digits) {
+    char digits[10], *first = digits + sizeof digits;
+    for (; value || least_digits > 0; value /= base, least_digits--)
+        *--first = "0123456789abcdef"[value % base];
+    js_buffer_put(text, before);
+    js_buffer_append(text, first, digits + sizeof digits - first);
+}
+
+static void put_decimal(js_buffer *text, const char *before, uint32_t value) {
+    put_number(text, before, value, 10, 1);
+}
+
+static void print_point(js_buffer *text, const js_sequence_point *point) {
+    put_number(text, "    IL_", point->il_offset, 16, 4);
+    if (point->is_hidden) {
+        js_buffer_put(text, "  hidden\n");
+        return;
+    }
+    put_decimal(text, "  ", point->line);
+    if (point->column || point->end_line)
+        put_decimal(text, ":", point->column);
+    if (point->end_line) {
+        put_decimal(text, "-", point->end_line);
+        put_decimal(text, ":", point->end_column);
+    }
+    js_buffer_put(text, "\n");
 }
 
 static void print_details(js_output *out, const js_method_details *details) {
@@ -48,7 +64,7 @@ void js_symbol_report_text(js_output *out, const js_symbol_report *report) {
             js_output_safe(out, JS_STYLE_FILE, file);
             js_output_printf(out, "\n");
         }
-        print_point(out, point);
+        print_point(&out->pending, point);
     }
     if (!report->points.count && !report->failure)
         js_output_printf(out, "  no lines\n");
@@ -59,30 +75,31 @@ void js_symbol_report_text(js_output *out, const js_symbol_report *report) {
     }
 }
 
-static json_t *number_or_null(uint32_t value) {
-    return value ? json_integer(value) : json_null();
+static void put_number_or_null(js_buffer *text, const char *before, uint32_t value) {
+    put_number(text, before, value, 10, 0);
+    js_buffer_put(text, value ? "" : "null");
 }
 
-/* Rows are most of the output, so one object is filled in again for each. */
 static void print_rows_json(js_output *out, const js_sequence_points *points) {
-    json_t *row = json_object();
-    const char *file = NULL;
+    js_buffer *text = &out->pending;
+    js_output file = {0};
     for (size_t i = 0; i < points->count; i++) {
         const js_sequence_point *point = &points->items[i];
-        int status = json_object_set_new_nocheck(row, "il", json_integer(point->il_offset));
-        if (point->file != file)
-            status |= json_object_set_new_nocheck(row, "file", js_json_text(point->file));
-        file = point->file;
-        status |= json_object_set_new_nocheck(row, "line", number_or_null(point->line));
-        status |= json_object_set_new_nocheck(row, "column", number_or_null(point->column));
-        status |= json_object_set_new_nocheck(row, "end_line", number_or_null(point->end_line));
-        status |= json_object_set_new_nocheck(row, "end_column", number_or_null(point->end_column));
-        status |= json_object_set_new_nocheck(row, "hidden", json_boolean(point->is_hidden));
-        out->pending.failed |= status != 0;
-        js_buffer_put(&out->pending, i ? ", " : "");
-        js_output_json_part(out, json_incref(row));
+        if (i == 0 || point->file != point[-1].file) {
+            js_buffer_truncate(&file.pending, 0);
+            js_output_json_part(&file, js_json_text(point->file));
+        }
+        put_decimal(text, i ? ", {\"il\": " : "{\"il\": ", point->il_offset);
+        js_buffer_put(text, ", \"file\": ");
+        js_buffer_put(text, js_buffer_text(&file.pending));
+        put_number_or_null(text, ", \"line\": ", point->line);
+        put_number_or_null(text, ", \"column\": ", point->column);
+        put_number_or_null(text, ", \"end_line\": ", point->end_line);
+        put_number_or_null(text, ", \"end_column\": ", point->end_column);
+        js_buffer_put(text, point->is_hidden ? ", \"hidden\": true}" : ", \"hidden\": false}");
     }
-    json_decref(row);
+    text->failed |= file.pending.failed;
+    js_buffer_deinit(&file.pending);
 }
 
 static json_t *local_json(const js_local *local) {

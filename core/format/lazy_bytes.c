@@ -35,9 +35,7 @@ void js_lazy_destroy(js_lazy_bytes *lazy) {
     free(lazy);
 }
 
-bool js_lazy_fetch(js_lazy_bytes *lazy, js_bytes slice, js_error *error) {
-    if (!lazy || !slice.size)
-        return true;
+bool js_lazy_fetch_pages(js_lazy_bytes *lazy, js_bytes slice, js_error *error) {
     size_t lead = lazy->source.address % PAGE;
     size_t first = lead + (slice.data - lazy->data);
     for (size_t page = first / PAGE; page <= (first + slice.size - 1) / PAGE; page++) {

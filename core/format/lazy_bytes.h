@@ -16,7 +16,11 @@ typedef struct js_lazy_bytes js_lazy_bytes;
 js_lazy_bytes *js_lazy_create(js_byte_source source, size_t size, js_bytes *bytes, js_error *error);
 void js_lazy_destroy(js_lazy_bytes *lazy);
 
+bool js_lazy_fetch_pages(js_lazy_bytes *lazy, js_bytes slice, js_error *error);
+
 /* Makes a slice of the run valid. A NULL `lazy` stands for bytes that are all there. */
-bool js_lazy_fetch(js_lazy_bytes *lazy, js_bytes slice, js_error *error);
+static inline bool js_lazy_fetch(js_lazy_bytes *lazy, js_bytes slice, js_error *error) {
+    return !lazy || !slice.size || js_lazy_fetch_pages(lazy, slice, error);
+}
 
 #endif

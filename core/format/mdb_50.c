@@ -292,8 +292,9 @@ static bool read_closure(js_symbols *symbols, uint32_t id, int32_t slot, size_t 
     const mdb *file = symbols->state;
     if (!file->closures && !index_closures(symbols, error))
         return false;
-    const closure *found =
-        bsearch(&(closure){.id = id}, file->closures, file->closure_count, sizeof *found, compare_closures);
+    const closure *found = file->closures ? bsearch(&(closure){.id = id}, file->closures, file->closure_count,
+                                                    sizeof *found, compare_closures)
+                                          : NULL;
     if (!found)
         return true;
     js_cursor list = js_cursor_at(symbols->bytes, found->offset);

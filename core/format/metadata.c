@@ -262,8 +262,17 @@ static void fail(js_metadata *metadata, const char *what, uint32_t number) {
     js_error_set(first_failure(metadata), JS_CORRUPT, "the metadata has no %s %#x", what, number);
 }
 
-static bool fetch(js_metadata *metadata, js_bytes slice) {
+static inline bool fetch(js_metadata *metadata, js_bytes slice) {
     return !metadata->lazy || js_lazy_fetch(metadata->lazy, slice, first_failure(metadata));
+}
+
+static inline uint32_t read_known_cell(js_metadata *metadata, const js_metadata_table *table, size_t index,
+                                       unsigned column) {
+    js_bytes cell = {table->data + index * table->row_size + table->offsets[column],
+                     table->offsets[column + 1] - table->offsets[column]};
+    if (!fetch(metadata, cell))
+        return 0;
+    return cell.size == 2 ? js_le16(cell.data) : js_le32(cell.data);
 }
 
 static uint32_t read_cell(js_metadata *metadata, uint32_t token, unsigned column) {
@@ -273,12 +282,7 @@ static uint32_t read_cell(js_metadata *metadata, uint32_t token, unsigned column
         fail(metadata, "token", token);
         return 0;
     }
-    const js_metadata_table *table = &metadata->tables[number];
-    js_bytes cell = {table->data + (size_t)index * table->row_size + table->offsets[column],
-                     table->offsets[column + 1] - table->offsets[column]};
-    if (!fetch(metadata, cell))
-        return 0;
-    return cell.size == 2 ? js_le16(cell.data) : js_le32(cell.data);
+    return read_known_cell(metadata, &metadata->tables[number], index, column);
 }
 
 uint32_t js_metadata_get(js_metadata *metadata, uint32_t token, unsigned column) {
@@ -297,10 +301,10 @@ uint32_t js_metadata_get(js_metadata *metadata, uint32_t token, unsigned column)
 }
 
 const char *js_metadata_string(js_metadata *metadata, uint32_t token, unsigned column) {
-    enum { STEP = 128 };
+    enum { STEP = 128, LENGTH_LIMIT = 16384 };
     uint32_t index = read_cell(metadata, token, column);
     js_bytes heap = metadata->strings;
-    for (size_t offset = index; offset < heap.size; offset += STEP) {
+    for (size_t offset = index; offset < heap.size && offset - index < LENGTH_LIMIT; offset += STEP) {
         js_bytes part = {heap.data + offset, JS_MIN(STEP, heap.size - offset)};
         if (!fetch(metadata, part))
             break;
@@ -357,7 +361,7 @@ static uint32_t lower_bound(js_metadata *metadata, js_table table, unsigned colu
     uint32_t low = 1, high = js_metadata_rows(metadata, table) + 1;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (read_cell(metadata, js_token(table, middle), column) < value)
+        if (read_known_cell(metadata, &metadata->tables[table], middle - 1, column) < value)
             low = middle + 1;
         else
             high = middle;
@@ -370,6 +374,10 @@ static uint32_t first_equal(js_metadata *metadata, js_table table, unsigned colu
     while (row <= count && read_cell(metadata, js_token(table, row), column) != value)
         row++;
     return row;
+}
+
+uint32_t js_metadata_find_cost(const js_metadata *metadata, js_table table) {
+    return metadata->sorted >> table & 1 ? 0 : js_metadata_rows(metadata, table);
 }
 
 static uint32_t encode(unsigned kind, uint32_t token) {

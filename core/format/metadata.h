@@ -140,6 +140,8 @@ typedef struct js_rows {
 
 /* The run of rows whose `column`, the key of their table, refers to the token `key`. */
 js_rows js_metadata_find(js_metadata *metadata, js_table table, unsigned column, uint32_t key);
+/* How many rows js_metadata_find may have to scan: none unless the table is unsorted. */
+uint32_t js_metadata_find_cost(const js_metadata *metadata, js_table table);
 /* The run that a list column starts. Pass each position in it to js_metadata_list_item for the token. */
 js_rows js_metadata_list(js_metadata *metadata, uint32_t token, unsigned column);
 uint32_t js_metadata_list_item(js_metadata *metadata, js_table table, uint32_t position);

@@ -94,8 +94,14 @@ static const char **allocate_names(js_speller *speller, size_t count) {
     return names;
 }
 
+static js_rows find_rows(js_speller *speller, js_table table, unsigned column, uint32_t key) {
+    if (!spend(speller, js_metadata_find_cost(speller->metadata, table)))
+        return (js_rows){0};
+    return js_metadata_find(speller->metadata, table, column, key);
+}
+
 static js_type_arguments parameter_names(js_speller *speller, uint32_t owner) {
-    js_rows rows = js_metadata_find(speller->metadata, JS_TABLE_GENERIC_PARAM, JS_GENERIC_PARAM_OWNER, owner);
+    js_rows rows = find_rows(speller, JS_TABLE_GENERIC_PARAM, JS_GENERIC_PARAM_OWNER, owner);
     const char **names = allocate_names(speller, rows.end - rows.first);
     size_t count = 0;
     for (uint32_t row = rows.first; names && row < rows.end; row++)
@@ -114,14 +120,15 @@ static void put_arguments(js_speller *speller, js_type_arguments arguments, size
 }
 
 /* The token of the enclosing type, or 0. */
-static uint32_t enclosing_type(js_metadata *metadata, uint32_t type) {
+static uint32_t enclosing_type(js_speller *speller, uint32_t type) {
+    js_metadata *metadata = speller->metadata;
     if (js_token_table(type) == JS_TABLE_TYPE_REF) {
         uint32_t scope = js_metadata_get(metadata, type, JS_TYPE_REF_SCOPE);
         return js_token_table(scope) == JS_TABLE_TYPE_REF ? scope : 0;
     }
     if ((js_metadata_get(metadata, type, JS_TYPE_DEF_FLAGS) & VISIBILITY_MASK) < VISIBILITY_FIRST_NESTED)
         return 0;
-    js_rows rows = js_metadata_find(metadata, JS_TABLE_NESTED_CLASS, JS_NESTED_CLASS, type);
+    js_rows rows = find_rows(speller, JS_TABLE_NESTED_CLASS, JS_NESTED_CLASS, type);
     if (rows.first == rows.end)
         return 0;
     return js_metadata_get(metadata, js_token(JS_TABLE_NESTED_CLASS, rows.first), JS_NESTED_ENCLOSING);
@@ -145,7 +152,7 @@ static void spell_named_type(js_speller *speller, uint32_t token, js_type_argume
         js_error_set(js_speller_error(speller), JS_CORRUPT, "token %#x is not a type", token);
         return;
     }
-    for (uint32_t type = token; type; type = enclosing_type(metadata, type)) {
+    for (uint32_t type = token; type; type = enclosing_type(speller, type)) {
         if (depth == JS_COUNT(chain)) {
             too_deep(speller);
             return;
@@ -478,6 +485,16 @@ bool js_name_parameters(js_metadata *metadata, uint32_t token, const js_generics
     /* Spelling the name binds the generic parameters. */
     token = spell_whole_member(&speller, token);
     js_buffer_truncate(out, speller.start);
+    js_spell_parameters(&speller, token);
+    return js_speller_finish(&speller, error);
+}
+
+bool js_name_method(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
+                    size_t *name_end, js_error *error) {
+    js_speller speller;
+    begin(&speller, metadata, generics, out);
+    token = spell_whole_member(&speller, token);
+    *name_end = out->size;
     js_spell_parameters(&speller, token);
     return js_speller_finish(&speller, error);
 }

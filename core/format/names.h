@@ -32,6 +32,9 @@ bool js_name_member(js_metadata *metadata, uint32_t token, const js_generics *ge
 /* "(int, string)", for a MethodDef, MemberRef or MethodSpec. A conversion has "(long) -> int". */
 bool js_name_parameters(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
                         js_error *error);
+/* Both at once, for little more than the cost of one. */
+bool js_name_method(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
+                    size_t *name_end, js_error *error);
 /* The type of a Field. */
 bool js_name_field_type(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
                         js_error *error);

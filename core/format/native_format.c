@@ -41,6 +41,10 @@ static uint32_t read_number(js_native_reader *reader, unsigned *width) {
 }
 
 uint32_t js_native_unsigned(js_native_reader *reader) {
+    js_cursor *cursor = &reader->cursor;
+    /* Most numbers are one byte. */
+    if (!reader->lazy && js_cursor_remaining(cursor) && !(cursor->bytes.data[cursor->offset] & 1))
+        return cursor->bytes.data[cursor->offset++] >> 1;
     unsigned width;
     return read_number(reader, &width);
 }

@@ -242,8 +242,8 @@ static bool read_codeview(const js_pe *pe, js_pe_range range, const uint8_t *sta
     js_bytes guid = js_cursor_take(&cursor, JS_GUID_SIZE);
     js_cursor_u32(&cursor); /* age */
     const char *path = js_cursor_string(&cursor);
-    if (cursor.failed)
-        return js_cursor_check(&cursor, "the CodeView entry", error);
+    if (cursor.failed || !guid.data)
+        return js_fail(error, JS_CORRUPT, "the CodeView entry is truncated");
     debug->pdb_path = path;
     memcpy(debug->pdb_id, guid.data, JS_GUID_SIZE);
     memcpy(debug->pdb_id + JS_GUID_SIZE, stamp, JS_PDB_ID_SIZE - JS_GUID_SIZE);

@@ -10,6 +10,7 @@ enum {
     SECTION_LIMIT = 1024,
     OLDEST_MAJOR = 9,  /* .NET 8 */
     NEWEST_MAJOR = 26, /* .NET 11 */
+    FIRST_PACKED_MAP_MAJOR = 16,
     COMPONENT_ENTRY_SIZE = 16,
     FIRST_COMPONENT_MODULE = 2,
     IMPORT_SECTION_SIZE = 20,
@@ -84,6 +85,7 @@ static bool read_header(js_r2r *r2r, js_error *error) {
         return js_fail(error, JS_NOT_FOUND, "its native code is not ReadyToRun");
     r2r->major = js_le16(prefix.data + 4);
     r2r->minor = js_le16(prefix.data + 6);
+    r2r->has_packed_maps = r2r->major >= FIRST_PACKED_MAP_MAJOR;
     r2r->gc_format = gc_format_of(r2r->major, r2r->minor);
     if (r2r->major < OLDEST_MAJOR || r2r->major > NEWEST_MAJOR)
         return js_fail(error, JS_UNSUPPORTED,

@@ -15,6 +15,7 @@ typedef enum js_r2r_section_type {
     JS_R2R_METHOD_ENTRIES = 103,
     JS_R2R_EXCEPTIONS = 104,
     JS_R2R_DEBUG_INFO = 105,
+    JS_R2R_IMPORT_THUNKS = 106,
     JS_R2R_INSTANCE_ENTRIES = 109,
     JS_R2R_MANIFEST = 112,
     JS_R2R_COMPONENTS = 115,
@@ -29,6 +30,7 @@ typedef struct js_r2r {
     js_gc_arch arch;
     unsigned gc_format;
     bool is_composite;
+    bool has_packed_maps; /* of IL offsets, as in .NET 10 */
     js_bytes sections;
 
     /* The table of RUNTIME_FUNCTIONs: bodies, each followed by its funclets. */

@@ -122,15 +122,17 @@ void js_assembly_close(js_assembly *assembly) {
 bool js_assembly_identify(js_assembly *assembly, uint32_t token, const js_generics *generics,
                           js_method *method, js_error *error) {
     JS_AUTO_BUFFER text = {0};
-    if (!js_name_member(&assembly->metadata, token, generics, &text, error))
-        return js_fail_within(error, "%s", assembly->file_name);
     js_identity *identity = &method->identity;
+    size_t name_end;
+    /* A name is of use without its signature, whose page a small core may lack. */
+    if (js_name_method(&assembly->metadata, token, generics, &text, &name_end, NULL)) {
+        identity->signature = js_arena_string(&method->arena, js_buffer_text(&text) + name_end);
+        js_buffer_truncate(&text, name_end);
+    } else if (!js_name_member(&assembly->metadata, token, generics, &text, error)) {
+        return js_fail_within(error, "%s", assembly->file_name);
+    }
     identity->name = js_arena_string(&method->arena, js_buffer_text(&text));
     identity->assembly = js_arena_string(&method->arena, assembly->file_name);
-    js_buffer_truncate(&text, 0);
-    /* A name is of use without its signature, whose page a small core may lack. */
-    if (js_name_parameters(&assembly->metadata, token, generics, &text, NULL))
-        identity->signature = js_arena_string(&method->arena, js_buffer_text(&text));
     return (identity->name && identity->assembly) || js_fail_memory(error);
 }
 

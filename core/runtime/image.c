@@ -58,17 +58,9 @@ static bool list(js_runtime *runtime, bool precompiled, js_code_visitor *visit, 
     return js_precompiled_list(runtime->state, visit, context, error);
 }
 
-#define DECODER(name, part)                                                                                  \
-    static bool name(js_method *method, js_error *error) {                                                   \
-        return js_precompiled_decode(method->runtime->state, method, part, error);                           \
-    }
-DECODER(decode_identity, JS_PART_IDENTITY)
-DECODER(decode_rules, JS_PART_RULES)
-DECODER(decode_lines, JS_PART_LINES)
-DECODER(decode_variables, JS_PART_VARIABLES)
-DECODER(decode_clauses, JS_PART_CLAUSES)
-DECODER(decode_funclets, JS_PART_FUNCLETS)
-DECODER(decode_gc, JS_PART_GC)
+static bool decode(js_method *method, js_method_part part, js_error *error) {
+    return js_precompiled_decode(method->runtime->state, method, part, error);
+}
 
 static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t address, js_buffer *name) {
     js_precompiled *code = namer->runtime->state;
@@ -87,13 +79,7 @@ static const js_runtime_ops image_ops = {
     .close = close_runtime,
     .find = find,
     .list = list,
-    .decoders = {[JS_PART_IDENTITY] = decode_identity,
-                 [JS_PART_RULES] = decode_rules,
-                 [JS_PART_LINES] = decode_lines,
-                 [JS_PART_VARIABLES] = decode_variables,
-                 [JS_PART_CLAUSES] = decode_clauses,
-                 [JS_PART_FUNCLETS] = decode_funclets,
-                 [JS_PART_GC] = decode_gc},
+    .decode = decode,
     .referents = &(const js_referent_ops){.name = name_address, .owns_data = owns_data},
 };
 

@@ -1,9 +1,10 @@
 #include "runtime/precompiled.h"
 
 #include "runtime/clr_body.h"
+#include "runtime/clr_clauses.h"
 #include "support/text.h"
 
-enum { FIRST_PACKED_MAP_MAJOR = 16, LAST_KNOWN_DEBUG_MAJOR = 16 };
+enum { LAST_KNOWN_DEBUG_MAJOR = 16 };
 
 static js_precompiled *finish_opening(js_precompiled start, const char *path, js_error *error) {
     js_precompiled *image = malloc(sizeof *image);
@@ -163,7 +164,7 @@ static js_clr_body describe(const js_precompiled *image, const js_r2r_body *body
         .base = image->base,
         .functions = image->base + r2r->functions_rva + (uint64_t)body->function * r2r->function_size,
         .function_count = body->function_count,
-        .packed_map = r2r->major >= FIRST_PACKED_MAP_MAJOR,
+        .packed_map = r2r->has_packed_maps,
     };
 }
 
@@ -187,31 +188,9 @@ static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js
 
 static bool decode_clauses(const js_precompiled *image, const js_r2r_body *body, js_method *method,
                            js_error *error) {
-    enum { IS_FILTER = 1, IS_FINALLY = 2, IS_FAULT = 4, IS_DUPLICATE = 8 };
     js_bytes records;
-    if (!js_r2r_clauses(&image->r2r, body->rva, &records, error))
-        return false;
-    js_clause *clauses = js_arena_alloc(&method->arena, records.size / JS_R2R_CLAUSE_SIZE, sizeof *clauses);
-    if (!clauses)
-        return js_fail_memory(error);
-    size_t count = 0;
-    for (js_cursor cursor = js_cursor_at(records, 0); js_cursor_remaining(&cursor);) {
-        uint32_t flags = js_cursor_u32(&cursor);
-        js_clause clause = {.kind = flags & IS_FILTER    ? JS_FILTER
-                                    : flags & IS_FINALLY ? JS_FINALLY
-                                    : flags & IS_FAULT   ? JS_FAULT
-                                                         : JS_CATCH};
-        clause.try_start = js_cursor_u32(&cursor);
-        clause.try_end = js_cursor_u32(&cursor);
-        clause.handler_start = js_cursor_u32(&cursor);
-        clause.handler_end = js_cursor_u32(&cursor);
-        uint32_t filter_or_class = js_cursor_u32(&cursor);
-        clause.filter_start = clause.kind == JS_FILTER ? filter_or_class : 0;
-        if (!(flags & IS_DUPLICATE))
-            clauses[count++] = clause;
-    }
-    method->clauses = (js_clause_table){clauses, count};
-    return true;
+    return js_r2r_clauses(&image->r2r, body->rva, &records, error) &&
+           js_clr_clauses(method, records, JS_R2R_CLAUSE_SIZE, error);
 }
 
 static bool decode_funclets(const js_precompiled *image, const js_r2r_body *body, js_method *method,

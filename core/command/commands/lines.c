@@ -44,11 +44,8 @@ static void seek_assembly(listing *self) {
         else
             js_assembly_close(assembly);
     }
-    if (self->assembly || stale.status == JS_OK)
-        return;
-    js_output_styled(&self->invocation->messages, JS_STYLE_PLAIN, "jitscope: note: no names for %s: %s", path,
-                     stale.message);
-    js_output_printf(&self->invocation->messages, "\n");
+    if (!self->assembly && stale.status != JS_OK)
+        js_invocation_note(self->invocation, "no names for %s: %s", path, stale.message);
 }
 
 static bool open_input(listing *self, const char *path, js_error *error) {
