@@ -1,0 +1,7 @@
+/* A libFuzzer entry point. Its first inputs are in samples/symbols. */
+#include "format_exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    exercise_symbols((js_bytes){data, size});
+    return 0;
+}
