@@ -259,7 +259,7 @@ def outline(*source):
 
 @pytest.mark.parametrize("options", [[], ["--composite"]], ids=["plain", "composite"])
 def test_images_in_a_process(options, tmp_path):
-    assembly = program("Demo", optimize=False)
+    assembly = program("Demo")
     shutil.copytree(assembly.parent, tmp_path, dirs_exist_ok=True)
     crossgen(NET10, [assembly], tmp_path / ("Demo.r2r.dll" if options else "Demo.dll"), *options)
     with NET10.start(tmp_path / "Demo.dll") as process:
