@@ -39,11 +39,6 @@ static void read_version(js_mono *mono, char version[VERSION_LIMIT]) {
     version[strspn(version, "0123456789.")] = 0;
 }
 
-static bool has_export(js_mono *mono, const char *name) {
-    uint64_t address;
-    return js_module_export(mono->target, mono->module, name, &address);
-}
-
 /* What the first entries of the root domain's table showed. */
 typedef struct sample {
     js_mono *mono;
@@ -223,11 +218,13 @@ bool js_mono_discover(js_mono *mono, char *description, size_t description_size,
     mono->domain_count = js_mono_static_used_by(mono, "mono_domain_get_by_id", is_domain_count);
     if (!mono->domain_list || !mono->domain_count)
         js_target_note(mono->target, "cannot find Mono's list of AppDomains: only the root domain is read");
+    bool is_boehm =
+        js_module_export(mono->target, mono->module, "GC_all_bottom_indices", &mono->boehm_tables);
     bool interprets = is_interpreting(mono);
     if (interprets)
         js_target_note(mono->target, "Mono is running its interpreter: managed frames are not shown. "
                                      "Run the program without --interpreter to see them");
     snprintf(description, description_size, "Mono %s%s(%s%s)", version, *version ? " " : "",
-             has_export(mono, "GC_base") ? "Boehm" : "SGen", interprets ? ", interpreter" : "");
+             is_boehm ? "Boehm" : "SGen", interprets ? ", interpreter" : "");
     return true;
 }

@@ -185,7 +185,7 @@ bool js_mono_table_visit(js_mono *mono, uint64_t table, js_mono_entry_visitor *v
     reader self;
     if (!open_table(mono, table, &self, error))
         return false;
-    /* An insertion repeats one entry while it shifts the others. */
+    /* An insertion repeats one entry while it shifts the others, and 4.8 enters some trampolines twice. */
     uint64_t previous = 0;
     for (uint32_t index = 0; index < self.chunk_count; index++) {
         uint64_t chunk;
@@ -196,9 +196,11 @@ bool js_mono_table_visit(js_mono *mono, uint64_t table, js_mono_entry_visitor *v
             js_mono_entry entry = entry_at(&self, chunk, i);
             if (!check_entry(&self.peek, &entry, error))
                 return false;
-            if (entry.owner && entry.code_size && entry.address != previous && !visit(context, &entry, error))
+            if (!entry.owner || !entry.code_size || entry.code == previous)
+                continue;
+            if (!visit(context, &entry, error))
                 return false;
-            previous = entry.address;
+            previous = entry.code;
         }
     }
     return true;

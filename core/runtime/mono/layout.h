@@ -11,7 +11,7 @@ enum { JS_MONO_ABSENT = UINT16_MAX }; /* this build has no such member */
 
 typedef struct js_mono_layout {
     struct {
-        js_mono_offset jit_table, aot_table, jit_state, debug_table;
+        js_mono_offset jit_table, aot_table, jit_state, debug_table, vtables;
     } domain;
     struct {
         js_mono_offset sequence_points;
@@ -42,8 +42,15 @@ typedef struct js_mono_layout {
         js_mono_offset count, parameters;
     } signature;
     struct {
-        js_mono_offset element, parent, enclosing, image, name, name_space, type, instance_size, element_size;
+        js_mono_offset enclosing, image, name, name_space, type;
+        js_mono_offset instance_size, element_size, fields, vtable_size;
     } class;
+    struct {
+        js_mono_offset class, domain, type_object, has_statics_bit, slots;
+    } vtable;
+    struct {
+        js_mono_offset size, type, name, class, offset;
+    } field;
     struct {
         js_mono_offset element_bits, by_reference_bit;
     } type;

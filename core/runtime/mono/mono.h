@@ -31,7 +31,8 @@ typedef struct js_mono {
     /* The addresses of variables, whose values change as the program runs. */
     uint64_t root_domain, domain_list, domain_count, unwind_cache;
     bool has_inline_unwind_cache;
-    js_mono_static debug_tables, thread_list;
+    js_mono_static debug_tables, thread_list, nursery_start;
+    uint64_t nursery_bits, boehm_tables;
 
     uint64_t epoch; /* of the next two */
     js_mono_addresses domains;
@@ -40,7 +41,6 @@ typedef struct js_mono {
     js_map known_aot_images; /* by start of code */
     js_map assemblies;       /* by a hash of path and GUID */
     struct js_mono_threads *threads;
-    struct js_mono_heap *heap;
 } js_mono;
 
 /* What js_code.private holds. For a method that the JIT compiled, js_code.handle is its MonoMethod. */

@@ -3,6 +3,7 @@
 #include "runtime/mono/memory.h"
 #include "runtime/mono/stubs.h"
 #include "runtime/mono/threads.h"
+#include "support/text.h"
 
 enum { RED_ZONE = 128 };
 
@@ -99,7 +100,29 @@ static bool repair_handler(js_mono *mono, js_step *step) {
     return true;
 }
 
+/* A failed check, such as that of an index, jumps to a call at the end of its method, which other checks may
+ * share. Its second argument, which the trampoline saves, is the distance back to the check. */
+static bool repair_failed_check(js_mono *mono, js_step *step) {
+    js_method *trampoline = step->callee_method;
+    uint64_t last_instruction = trampoline->code.start + trampoline->code.size - 1;
+    if (step->callee->values[JS_X64_RIP] != last_instruction ||
+        !js_text_ends_with(js_method_identity(trampoline)->name, " throw_corlib_exception"))
+        return false;
+    uint64_t context = js_mono_word(mono, step->callee->values[JS_X64_RSP]);
+    uint64_t *pc = &step->caller.values[JS_X64_RIP];
+    uint64_t check = *pc - js_mono_u32(mono, context + JS_MONO_CONTEXT_RSI);
+    const js_method *thrower = js_runtime_method_at(trampoline->runtime, *pc - 1, NULL);
+    if (!thrower || check < thrower->code.start || check >= *pc)
+        return false;
+    *pc = check;
+    step->caller_interrupted = true;
+    return true;
+}
+
 bool js_mono_repair(js_runtime *runtime, js_step *step) {
     js_mono *mono = runtime->state;
-    return step->callee_method ? repair_handler(mono, step) : repair_fake_call(mono, step);
+    if (!step->callee_method)
+        return repair_fake_call(mono, step);
+    return js_mono_kind_of(&step->callee_method->code) == JS_MONO_TRAMPOLINE ? repair_failed_check(mono, step)
+                                                                             : repair_handler(mono, step);
 }

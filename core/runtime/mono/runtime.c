@@ -163,4 +163,6 @@ const js_runtime_ops js_runtime_mono = {
     .repair = js_mono_repair,
     .private_signals = private_signals,
     .traits = &js_mono_traits,
+    .objects = &js_mono_objects,
+    .referents = &js_mono_referents,
 };

@@ -6,6 +6,7 @@
 #define AUTO_MAP JS_CLEANUP(js_mono_map_deinit) js_mono_map
 
 enum { DEBUG_TABLE_METHODS = 8, DEBUG_RECORD_STREAM = 12 };
+enum { LOAD_SIZE = 5 }; /* of mov r32, imm32 */
 
 static bool is_table_by_domain(js_mono *mono, uint64_t address, unsigned size) {
     return size == JS_MONO_WORD &&
@@ -91,6 +92,31 @@ static js_il_pair pair_of(js_mono_point point) {
     return (js_il_pair){point.native_offset, il_offset};
 }
 
+/* Whether the code begins: mov esi, DISTANCE; mov edi, EXCEPTION. */
+static bool begins_throw(const uint8_t *code, uint32_t code_size) {
+    enum { LOAD_ESI = 0xbe, LOAD_EDI = 0xbf };
+    return code[0] == LOAD_ESI && js_le32(code + 1) <= code_size && code[LOAD_SIZE] == LOAD_EDI &&
+           js_le32(code + LOAD_SIZE + 1) <= UINT16_MAX;
+}
+
+/* The calls that throw for failed checks come after the epilog and the last point, and would get its line.
+ * Gives where they start, or 0. */
+static uint32_t start_of_throws(js_method *method, const js_mono_map *map) {
+    const js_rule_table *rules = js_method_rules(method, NULL);
+    if (!rules)
+        return 0;
+    uint32_t from = rules->rows[rules->count - 1].offset;
+    for (size_t i = 0; i < map->points.count; i++)
+        from = JS_MAX(from, map->points.items[i].native_offset);
+    size_t size = from < method->code.size ? method->code.size - from : 0;
+    JS_AUTO_FREE uint8_t *code = malloc(size + 1);
+    size = code ? js_target_read_some(method->runtime->target, method->code.start + from, code, size) : 0;
+    for (size_t offset = 0; offset + 2 * LOAD_SIZE <= size; offset++)
+        if (begins_throw(code + offset, method->code.size))
+            return from + offset;
+    return 0;
+}
+
 bool js_mono_decode_lines(js_method *method, js_error *error) {
     uint32_t token;
     js_assembly *assembly = js_mono_method_definition(method, &token, error);
@@ -101,6 +127,9 @@ bool js_mono_decode_lines(js_method *method, js_error *error) {
     for (size_t i = 0; i < map.points.count; i++)
         if (!js_vector_push(&pairs, pair_of(map.points.items[i])))
             return js_fail_memory(error);
+    uint32_t throws = pairs.count ? start_of_throws(method, &map) : 0;
+    if (throws && !js_vector_push(&pairs, (js_il_pair){throws, JS_IL_NONE}))
+        return js_fail_memory(error);
     return js_il_lines(method, assembly, token, pairs.items, pairs.count, error);
 }
 
