@@ -1,6 +1,5 @@
 #include "runtime/assembly.h"
 
-#include "support/file.h"
 #include "support/text.h"
 
 enum { METHOD_IS_STATIC = 0x10 };
@@ -9,6 +8,7 @@ static js_assembly *create(js_target *target, const char *path, js_error *error)
     js_assembly *assembly = calloc(1, sizeof *assembly);
     if (assembly) {
         assembly->target = target;
+        assembly->file.descriptor = -1;
         assembly->path = path && *path ? js_arena_string(&assembly->arena, path) : NULL;
         if (assembly->path || !path || !*path)
             return assembly;
@@ -46,14 +46,6 @@ static js_assembly *abandon(js_assembly *assembly, uint64_t address, js_error *e
     return NULL;
 }
 
-bool js_assembly_map_file(js_target *target, const char *path, js_bytes *contents, js_error *error) {
-    if (!target)
-        return js_file_map(path, contents, error);
-    JS_AUTO_BUFFER local = {0};
-    js_target_locate(target, path, &local);
-    return js_buffer_check(&local, error) && js_file_map(js_buffer_text(&local), contents, error);
-}
-
 js_assembly *js_assembly_open_bytes(js_target *target, js_bytes contents, const char *path, js_error *error) {
     js_assembly *assembly = create(target, path, error);
     if (!assembly)
@@ -64,15 +56,17 @@ js_assembly *js_assembly_open_bytes(js_target *target, js_bytes contents, const 
 }
 
 js_assembly *js_assembly_open_file(js_target *target, const char *path, js_error *error) {
-    js_bytes file;
-    if (!js_assembly_map_file(target, path, &file, error))
+    js_assembly *assembly = create(target, path, error);
+    if (!assembly || !js_steady_open(&assembly->file, target, path, error)) {
+        js_assembly_close(assembly);
         return NULL;
-    js_assembly *assembly = js_assembly_open_bytes(target, file, path, error);
-    if (assembly)
-        assembly->file = file;
-    else
-        js_file_unmap(&file);
-    return assembly;
+    }
+    js_byte_source source = {js_steady_read, &assembly->file, 0};
+    if (js_pe_open_source(&assembly->pe, source, JS_PE_FLAT, error) &&
+        (assembly->pe.bytes.size <= assembly->file.size || js_fail(error, JS_CORRUPT, "it is truncated")) &&
+        read_image(assembly, error))
+        return assembly;
+    return abandon(assembly, 0, error);
 }
 
 static bool read_target(void *target, uint64_t address, void *buffer, size_t size, js_error *error) {
@@ -113,7 +107,7 @@ void js_assembly_close(js_assembly *assembly) {
     js_assembly_drop_symbols(assembly);
     js_pe_close(&assembly->pe);
     js_lazy_destroy(assembly->bare_metadata);
-    js_file_unmap(&assembly->file);
+    js_steady_close(&assembly->file);
     free(assembly->data_fields.items);
     js_arena_deinit(&assembly->arena);
     free(assembly);

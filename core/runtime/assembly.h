@@ -8,7 +8,7 @@
 #include "format/pe.h"
 #include "format/symbols.h"
 #include "runtime/method.h"
-#include "target/target.h"
+#include "runtime/steady_file.h"
 
 /* A static field whose initial value is in the image. */
 typedef struct js_data_field {
@@ -27,10 +27,10 @@ typedef struct js_assembly {
 
     js_target *target;
     js_arena arena;
-    js_bytes file;
+    js_steady_file file;
     js_lazy_bytes *bare_metadata;
     js_symbols *symbols;
-    js_bytes symbols_file, inflated_symbols;
+    js_bytes symbols_contents; /* if they are not part of the image */
     js_error symbols_failure;
     JS_VECTOR(js_data_field) data_fields; /* ascending */
     bool has_data_fields;
@@ -77,8 +77,6 @@ bool js_assembly_check_symbols(const js_assembly *assembly, const js_symbols *sy
 /* For js_assembly_close. */
 void js_assembly_drop_symbols(js_assembly *assembly);
 
-/* Maps the file that the target, which may be NULL, knows as `path`. */
-bool js_assembly_map_file(js_target *target, const char *path, js_bytes *contents, js_error *error);
 js_byte_source js_target_byte_source(js_target *target, uint64_t address);
 
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/assembly.h"
 
 #include "format/speller.h"
+#include "support/search.h"
 
 enum { FIELD_RVA_ADDRESS, FIELD_RVA_FIELD };
 enum { CLASS_LAYOUT_SIZE = 1, CLASS_LAYOUT_TYPE };
@@ -43,15 +44,8 @@ static uint32_t data_size(js_metadata *metadata, uint32_t field) {
 bool js_assembly_name_data(js_assembly *assembly, uint32_t rva, js_buffer *name) {
     if (!assembly->has_data_fields)
         index_data_fields(assembly);
-    size_t low = 0, high = assembly->data_fields.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (assembly->data_fields.items[middle].rva <= rva)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const js_data_field *field = low && rva ? &assembly->data_fields.items[low - 1] : NULL;
+    size_t before = js_count_up_to(assembly->data_fields.items, assembly->data_fields.count, rva, rva);
+    const js_data_field *field = before && rva ? &assembly->data_fields.items[before - 1] : NULL;
     if (!field || rva - field->rva >= data_size(&assembly->metadata, field->token))
         return false;
     if (name && !js_name_member(&assembly->metadata, field->token, NULL, name, NULL))

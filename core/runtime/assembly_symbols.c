@@ -1,17 +1,16 @@
 /* Finding the symbol file that belongs to an assembly. */
 #include "runtime/assembly.h"
 
-#include "support/file.h"
 #include "support/text.h"
 
+enum { SYMBOL_FILE_LIMIT = 1 << 30 };
 static const char resource_name[] = "MonoSymbolFile";
 
 void js_assembly_drop_symbols(js_assembly *assembly) {
     js_symbols_close(assembly->symbols);
-    js_file_unmap(&assembly->symbols_file);
-    free((void *)assembly->inflated_symbols.data);
+    free((void *)assembly->symbols_contents.data);
     assembly->symbols = NULL;
-    assembly->inflated_symbols = (js_bytes){0};
+    assembly->symbols_contents = (js_bytes){0};
 }
 
 static bool check_identity(const js_assembly *assembly, const js_symbols *symbols, const js_pe_debug *debug,
@@ -53,10 +52,21 @@ static bool parse(js_assembly *assembly, js_bytes bytes, js_error *error) {
     return assembly->symbols;
 }
 
+/* All at once, so that a rebuild cannot take the lines from a program that is still running. */
+static bool read_file(js_assembly *assembly, const char *path, js_error *error) {
+    JS_CLEANUP(js_steady_close) js_steady_file file;
+    if (!js_steady_open(&file, assembly->target, path, error))
+        return false;
+    if (file.size > SYMBOL_FILE_LIMIT)
+        return js_fail(error, JS_LIMIT, "it is larger than %d MB", SYMBOL_FILE_LIMIT >> 20);
+    uint8_t *contents = malloc(file.size + 1);
+    assembly->symbols_contents = (js_bytes){contents, file.size};
+    return contents ? js_steady_read(&file, 0, contents, file.size, error) : js_fail_memory(error);
+}
+
 static bool try_file(js_assembly *assembly, const js_pe_debug *debug, const char *path) {
     js_error cause;
-    bool is_good = js_assembly_map_file(assembly->target, path, &assembly->symbols_file, &cause) &&
-                   parse(assembly, assembly->symbols_file, &cause) &&
+    bool is_good = read_file(assembly, path, &cause) && parse(assembly, assembly->symbols_contents, &cause) &&
                    check_identity(assembly, assembly->symbols, debug, &cause);
     return settle(assembly, path, is_good, &cause);
 }
@@ -77,8 +87,8 @@ static bool try_embedded_pdb(js_assembly *assembly, const js_pe_debug *debug) {
     if (!debug->embedded_pdb.size)
         return false;
     bool is_good =
-        js_pe_embedded_pdb(&assembly->pe, debug->embedded_pdb, &assembly->inflated_symbols, &cause) &&
-        parse(assembly, assembly->inflated_symbols, &cause) &&
+        js_pe_embedded_pdb(&assembly->pe, debug->embedded_pdb, &assembly->symbols_contents, &cause) &&
+        parse(assembly, assembly->symbols_contents, &cause) &&
         (!debug->pdb_path || check_identity(assembly, assembly->symbols, debug, &cause));
     return settle(assembly, own_path(assembly), is_good, &cause);
 }

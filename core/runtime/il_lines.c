@@ -1,5 +1,7 @@
 #include "runtime/il_lines.h"
 
+#include "support/search.h"
+
 #include <ctype.h>
 
 /* Sorts by `key`, and among equal keys keeps the original order. */
@@ -76,15 +78,8 @@ static js_line_row row_of(const builder *state, size_t visible_index) {
 }
 
 static js_line_row row_at_il(const builder *state, uint32_t il_offset) {
-    size_t low = 0, high = state->visible.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (state->visible.items[middle].key <= il_offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? row_of(state, low - 1) : (js_line_row){0};
+    size_t before = js_count_up_to(state->visible.items, state->visible.count, key, il_offset);
+    return before ? row_of(state, before - 1) : (js_line_row){0};
 }
 
 /* A row that starts where the last did replaces it, and one that says the same as the last adds nothing. */
