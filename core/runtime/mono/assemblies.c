@@ -53,7 +53,9 @@ static js_assembly *open_assembly(js_mono *mono, const char *path, uint64_t cont
     js_assembly *assembly = keep_if_same(js_assembly_open_file(target, path, error), guid, error);
     if (!assembly)
         assembly = keep_if_same(js_assembly_open_image(target, contents, JS_PE_FLAT, path, NULL), guid, NULL);
-    if (!assembly)
+    if (assembly)
+        assembly->address = contents; /* Mono maps the file as it is. */
+    else
         js_target_note(target, "no lines: %s", error->message);
     return assembly;
 }

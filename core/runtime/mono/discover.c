@@ -1,13 +1,13 @@
 /* Finding a Mono that has no symbols, and checking a layout against the process before trusting it. */
 #include "format/mono_unwind.h"
-#include "format/speller.h"
 #include "runtime/mono/jit_table.h"
 #include "runtime/mono/memory.h"
+#include "runtime/mono/records.h"
 
 #include <ctype.h>
 #include <stdio.h>
 
-enum { VERSION_LIMIT = 24, GUID_TEXT_LENGTH = 36, SAMPLE_LIMIT = 64 };
+enum { VERSION_LIMIT = 24, SAMPLE_LIMIT = 64 };
 
 static bool is_pointer_variable(js_mono *mono, uint64_t address, unsigned size) {
     (void)mono;
@@ -50,25 +50,13 @@ static bool reject(js_error *error, const char *fault) {
     return js_fail(error, JS_UNSUPPORTED, "%s", fault);
 }
 
-static bool has_text_at(const js_mono *mono, uint64_t pointer, size_t least_length) {
-    return js_mono_has_text(mono, js_mono_word(mono, pointer), least_length);
-}
-
 /* Names are in the assemblies' files, which a core may have to do without, so they are not checked. */
 static bool check_method(js_mono *mono, const js_mono_entry *entry, js_error *error) {
-    const js_mono_layout *layout = &mono->layout;
-    uint64_t class = js_mono_word(mono, entry->owner + layout->method.class);
-    uint64_t image = js_mono_word(mono, class + layout->class.image);
-    if (!has_text_at(mono, image + layout->image.guid, GUID_TEXT_LENGTH) ||
-        !has_text_at(mono, image + layout->image.path, 1))
-        return reject(error, "a method does not lead to its assembly");
-
-    js_peek peek = {.target = mono->target};
-    unsigned element = js_mono_bits(&peek, class + layout->class.type, layout->type.element_bits, 8);
-    if (js_mono_word(mono, class + layout->class.type) != class && element != JS_ELEMENT_INSTANCE &&
-        element != JS_ELEMENT_VECTOR && element != JS_ELEMENT_ARRAY)
-        return reject(error, "a class does not hold its own type");
-
+    uint64_t class = js_mono_word(mono, entry->owner + mono->layout.method.class);
+    if (!js_mono_is_class(mono, class))
+        return reject(error, "a method does not lead to its class");
+    if (!js_mono_is_image(mono, js_mono_word(mono, class + mono->layout.class.image)))
+        return reject(error, "a class does not lead to its assembly");
     JS_AUTO_FREE js_mono_clauses clauses = {0};
     uint32_t epilog_size;
     return js_mono_entry_clauses(mono, entry, &clauses, error) &&

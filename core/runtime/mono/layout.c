@@ -30,7 +30,6 @@ static const member members[] = {
     {AT(entry.code), "MonoJitInfo", "code_start", BYTES, {16, 16, 16}},
     {AT(entry.unwind_index), "MonoJitInfo", "unwind_info", BYTES, {24, 24, 24}},
     {AT(entry.code_size), "MonoJitInfo", "code_size", BYTES, {28, 28, 28}},
-    {AT(entry.sequence_points), "MonoJitInfo", "seq_points", BYTES, {NONE, NONE, 48}},
     {AT(entry.clauses), "MonoJitInfo", "clauses", BYTES, {48, 48, 56}},
     {AT(entry.clause_count_bits), "MonoJitInfo", "num_clauses", BITS, {256, 256, 256}},
     {AT(entry.generic_bit), "MonoJitInfo", "has_generic_jit_info", BITS, {272, 272, 272}},

@@ -23,7 +23,7 @@ typedef struct js_mono_layout {
         js_mono_offset count, code_end, entries;
     } chunk;
     struct {
-        js_mono_offset owner, code, unwind_index, code_size, sequence_points, clauses;
+        js_mono_offset owner, code, unwind_index, code_size, clauses;
         js_mono_offset clause_count_bits, generic_bit, holes_bit, epilog_bit, aot_bit, trampoline_bit;
     } entry;
     struct {

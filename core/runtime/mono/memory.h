@@ -34,6 +34,13 @@ void js_mono_window_deinit(js_mono_window *window);
  * decoder's last word stands. */
 bool js_mono_window_grow(js_mono_window *window, js_error *error);
 
+typedef struct js_mono_range {
+    uint64_t start, end;
+} js_mono_range;
+
+/* The runtime's .data and .bss; empty if its file is missing. */
+js_mono_range js_mono_writable_data(js_mono *mono);
+
 /* Says whether the variable at `address` is the one sought. `size` is how much of it the code reads. */
 typedef bool js_mono_recogniser(js_mono *mono, uint64_t address, unsigned size);
 

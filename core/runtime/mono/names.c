@@ -292,6 +292,14 @@ bool js_mono_name_type(js_mono *mono, uint64_t type, js_buffer *out, js_error *e
     return finish(&self, error);
 }
 
+bool js_mono_name_arguments(js_mono *mono, uint64_t pointer, js_buffer *out, js_error *error) {
+    speller self;
+    begin(&self, mono, out);
+    type_list arguments = arguments_at(&self, pointer);
+    put_arguments(&self, &arguments, arguments.count);
+    return finish(&self, error);
+}
+
 bool js_mono_name_class(js_mono *mono, uint64_t class, js_buffer *out, js_error *error) {
     return js_mono_name_type(mono, class + mono->layout.class.type, out, error);
 }

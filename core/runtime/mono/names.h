@@ -11,6 +11,9 @@ bool js_mono_name_parameters(js_mono *mono, uint64_t method, js_buffer *out, js_
 bool js_mono_name_class(js_mono *mono, uint64_t class, js_buffer *out, js_error *error);
 bool js_mono_name_type(js_mono *mono, uint64_t type, js_buffer *out, js_error *error);
 
+/* "<int, string>", for the MonoGenericInst that `pointer` points to. */
+bool js_mono_name_arguments(js_mono *mono, uint64_t pointer, js_buffer *out, js_error *error);
+
 /* A wrapper is code whose IL the runtime generated, so its IL offsets are in no symbol file. The kind is 0
  * for any other method. */
 enum { JS_MONO_DYNAMIC_METHOD = 15 };

@@ -12,6 +12,13 @@ bool js_mono_is_domain(const js_mono *mono, uint64_t address) {
     return false;
 }
 
+bool js_mono_is_image(const js_mono *mono, uint64_t address) {
+    enum { GUID_TEXT_LENGTH = 36 };
+    return js_mono_is_pointer(address) &&
+           js_mono_has_text(mono, js_mono_word(mono, address + mono->layout.image.guid), GUID_TEXT_LENGTH) &&
+           js_mono_has_text(mono, js_mono_word(mono, address + mono->layout.image.path), 1);
+}
+
 static unsigned type_bits(const js_mono *mono, uint64_t type, unsigned first_bit, unsigned count) {
     return js_mono_bits(&(js_peek){.target = mono->target}, type, first_bit, count);
 }

@@ -13,8 +13,9 @@ enum {
     JS_MONO_ARRAY_ITEMS = 32,
 };
 
-/* The list of domains must be up to date for all of these. */
+/* Those that look for a domain or a vtable need the list of domains to be up to date. */
 bool js_mono_is_domain(const js_mono *mono, uint64_t address);
+bool js_mono_is_image(const js_mono *mono, uint64_t address);
 bool js_mono_is_class(const js_mono *mono, uint64_t address);
 bool js_mono_is_method(const js_mono *mono, uint64_t address);
 /* 0 if no vtable is there. */

@@ -3,6 +3,7 @@
 
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/heap.h"
+#include "runtime/mono/idioms.h"
 #include "runtime/mono/memory.h"
 #include "runtime/mono/names.h"
 #include "runtime/mono/statics.h"
@@ -93,6 +94,61 @@ static js_referent_kind name_object(js_mono *mono, const js_mono_object *object,
     return kind_if(is_named, JS_REFERENT_OBJECT);
 }
 
+static bool put_image(js_mono *mono, uint64_t image, js_buffer *name) {
+    JS_AUTO_BUFFER path = {0};
+    if (!js_mono_is_image(mono, image) || !js_mono_image_path(mono, image, &path, NULL))
+        return false;
+    js_buffer_put(name, js_path_base(js_buffer_text(&path)));
+    return true;
+}
+
+static bool put_checked_method(js_mono *mono, uint64_t method, js_buffer *name) {
+    return js_mono_is_method(mono, method) && put_method(mono, method, name);
+}
+
+static bool put_domain(js_mono *mono, uint64_t domain, js_buffer *name) {
+    js_buffer_put(name, domain == js_mono_word(mono, mono->root_domain) ? "root" : "other");
+    return js_mono_is_domain(mono, domain);
+}
+
+/* What shared code for a generic method is passed: its class's vtable, then its own type arguments. */
+static bool put_generic_context(js_mono *mono, uint64_t context, js_buffer *name) {
+    uint64_t class = js_mono_class_of_vtable(mono, js_mono_word(mono, context));
+    if (!class || !js_mono_name_class(mono, class, name, NULL))
+        return false;
+    js_buffer_put(name, ", ");
+    return js_mono_name_arguments(mono, context + JS_MONO_WORD, name, NULL);
+}
+
+/* What a delegate's trampoline is passed: the Invoke method, then the target if that is known. */
+static bool put_delegate_call(js_mono *mono, uint64_t record, js_buffer *name) {
+    uint64_t target = js_mono_word(mono, record + JS_MONO_WORD);
+    if (!put_checked_method(mono, js_mono_word(mono, record), name) ||
+        !strstr(js_buffer_text(name), ".Invoke"))
+        return false;
+    js_buffer_put(name, target ? ", " : "");
+    return !target || put_checked_method(mono, target, name);
+}
+
+static js_referent_kind name_handle(js_mono *mono, uint64_t address, js_buffer *name) {
+    static const struct {
+        const char *opening;
+        bool (*put)(js_mono *mono, uint64_t address, js_buffer *name);
+    } handles[] = {
+        {"methodof(", put_checked_method}, {"fieldof(", js_mono_name_field}, {"moduleof(", put_image},
+        {"context(", put_generic_context}, {"delegate(", put_delegate_call}, {"domain(", put_domain},
+    };
+    for (size_t i = 0; i < JS_COUNT(handles); i++) {
+        js_buffer_put(name, handles[i].opening);
+        if (handles[i].put(mono, address, name)) {
+            js_buffer_put(name, ")");
+            return JS_REFERENT_HANDLE;
+        }
+        js_buffer_truncate(name, 0);
+    }
+    return JS_REFERENT_UNKNOWN;
+}
+
 static js_referent_kind name_record(js_namer *namer, uint64_t address, js_buffer *name) {
     js_mono *mono = mono_of(namer);
     if (js_mono_name_static(mono, namer->state, address, name))
@@ -106,15 +162,25 @@ static js_referent_kind name_record(js_namer *namer, uint64_t address, js_buffer
     if (js_mono_read_object(mono, address, &object) &&
         js_mono_heap_find(mono, address, &object) == JS_OBJECT_VALID)
         return name_object(mono, &object, name);
-    if (js_mono_is_method(mono, address)) {
-        js_buffer_put(name, "methodof(");
-        bool is_named = put_method(mono, address, name);
-        js_buffer_put(name, ")");
-        return kind_if(is_named, JS_REFERENT_HANDLE);
-    }
-    if (js_mono_is_domain(mono, address)) {
-        js_buffer_put(name, "the AppDomain");
-        return JS_REFERENT_HANDLE;
+    return name_handle(mono, address, name);
+}
+
+/* From 6.0 on, the runtime's data has a table of the C functions that compiled code calls, each after its
+ * name. That serves where there are no symbols. */
+static js_referent_kind name_runtime_function(js_mono *mono, uint64_t function, js_buffer *name) {
+    enum { NAME_LIMIT = 256 };
+    const js_mapping *mapping = js_target_mapping_at(mono->target, function);
+    if (!mapping || (mapping->flags & JS_MAP_WRITE) || js_native_symbol(mono->target, function).function)
+        return JS_REFERENT_UNKNOWN;
+    js_mono_range data = js_mono_writable_data(mono);
+    for (uint64_t slot = data.end; slot > data.start + JS_MONO_WORD;) {
+        slot -= JS_MONO_WORD;
+        if (js_mono_word(mono, slot) != function)
+            continue;
+        uint64_t text = js_mono_word(mono, slot - JS_MONO_WORD);
+        if (js_mono_has_text(mono, text, strlen("mono_")) &&
+            js_target_read_string(mono->target, text, NAME_LIMIT, name, NULL))
+            return JS_REFERENT_NATIVE;
     }
     return JS_REFERENT_UNKNOWN;
 }
@@ -125,9 +191,12 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
     js_method *method = js_runtime_method_at(namer->runtime, address, NULL);
     if (method)
         return method->code.is_stub ? name_stub(namer, method, name) : JS_REFERENT_UNKNOWN;
-    if (js_module_at(namer->target, address))
-        return JS_REFERENT_UNKNOWN;
+    const js_module *module = js_module_at(namer->target, address);
+    if (module)
+        return module == mono_of(namer)->module ? name_runtime_function(mono_of(namer), address, name)
+                                                : JS_REFERENT_UNKNOWN;
     return use == JS_USE_CALL ? js_namer_follow(namer, address, name) : name_record(namer, address, name);
 }
 
-const js_referent_ops js_mono_referents = {.open = open_names, .close = close_names, .name = name_address};
+const js_referent_ops js_mono_referents = {
+    .open = open_names, .close = close_names, .name = name_address, .refine = js_mono_refine};

@@ -73,6 +73,12 @@ static uint64_t name_hash(js_mono *mono, uint64_t method) {
     return js_hash(js_buffer_text(&name), name.size, 0);
 }
 
+/* A stub that jumps to a method not yet compiled is entered in the table as that method. */
+static bool is_lazy_stub(js_mono *mono, const js_mono_entry *entry) {
+    js_mono_lazy_stub stub;
+    return entry->code_size <= JS_MONO_LAZY_STUB_LIMIT && js_mono_read_lazy_stub(mono, entry->code, &stub);
+}
+
 static js_code code_of(js_mono *mono, const js_mono_entry *entry, uint64_t domain) {
     js_code code = {
         .start = entry->code,
@@ -104,10 +110,11 @@ static bool find_code(js_runtime *runtime, uint64_t address, js_code *code, js_e
     uint64_t domain;
     if (!js_mono_find_entry(mono, address, &entry, &domain, error))
         return false;
-    if (entry.address)
+    if (entry.address && !is_lazy_stub(mono, &entry)) {
         *code = code_of(mono, &entry, domain);
-    return entry.address ||
-           (!js_module_at(mono->target, address) && js_mono_find_stub(mono, address, code)) ||
+        return true;
+    }
+    return (!js_module_at(mono->target, address) && js_mono_find_stub(mono, address, code)) ||
            js_fail(error, JS_NOT_FOUND, "Mono has no code at 0x%" PRIx64, address);
 }
 
@@ -120,7 +127,7 @@ typedef struct listing {
 
 static bool list_entry(void *context, const js_mono_entry *entry, js_error *error) {
     const listing *self = context;
-    if (entry->is_aot)
+    if (entry->is_aot || is_lazy_stub(self->mono, entry))
         return true;
     js_code code = code_of(self->mono, entry, self->domain);
     return self->visit(self->context, &code, error);

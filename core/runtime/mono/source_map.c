@@ -42,11 +42,10 @@ static bool read_debug_record(const js_method *method, js_mono_map *map, js_erro
     return false;
 }
 
+/* In 6.x the entry points to them too, but at freed memory if the method was compiled twice. */
 static uint64_t sequence_points_address(const js_method *method) {
     const js_mono *mono = js_mono_of(method);
     const js_mono_layout *layout = &mono->layout;
-    if (layout->entry.sequence_points != JS_MONO_ABSENT)
-        return js_mono_word(mono, method->code.private[JS_MONO_RECORD] + layout->entry.sequence_points);
     uint64_t state = js_mono_word(mono, method->code.private[JS_MONO_CONTEXT] + layout->domain.jit_state);
     return js_mono_hash_get(mono, js_mono_word(mono, state + layout->jit_state.sequence_points),
                             method->code.handle);

@@ -81,7 +81,7 @@ static uint64_t read_call(js_cursor *cursor, uint64_t address) {
 }
 
 bool js_mono_read_lazy_stub(js_mono *mono, uint64_t address, js_mono_lazy_stub *stub) {
-    uint8_t code[STUB_LIMIT / 2];
+    uint8_t code[JS_MONO_LAZY_STUB_LIMIT];
     js_cursor cursor =
         js_cursor_at((js_bytes){code, js_target_read_some(mono->target, address, code, sizeof code)}, 0);
     uint64_t target = read_call(&cursor, address);

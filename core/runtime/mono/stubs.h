@@ -19,6 +19,8 @@ typedef struct js_mono_lazy_stub {
     uint64_t argument;
 } js_mono_lazy_stub;
 
+enum { JS_MONO_LAZY_STUB_LIMIT = 24 }; /* bytes, with the argument */
+
 bool js_mono_read_lazy_stub(js_mono *mono, uint64_t address, js_mono_lazy_stub *stub);
 
 /* Whether this is where a filter or a finally block returns when an exception ran it. */
