@@ -139,6 +139,8 @@ static void compare_items(const js_comparer *comparer, js_diff_step *step) {
     }
     if (a->kind == JS_ITEM_BYTES)
         step->changes = JS_UNRESOLVED;
+    if (a->load_size && b->load_size && a->load_register != b->load_register)
+        step->changes = 1U << JS_CHANGE_REGISTERS;
     for (unsigned i = 0; i < a->term_count; i++) {
         js_changes changes = compare_terms(comparer, terms_of(comparer, step, JS_SIDE_A) + i,
                                            terms_of(comparer, step, JS_SIDE_B) + i);

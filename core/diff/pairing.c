@@ -41,7 +41,8 @@ static void pairer_deinit(pairer *job) {
 }
 
 unsigned js_tier_rank(const char *tier) {
-    static const char *const ascending[] = {"Tier-0*", "*instrumented*", "ReadyToRun", "AOT", "*OSR*"};
+    static const char *const ascending[] = {"MinOpts",    "Tier-0*", "*instrumented*",
+                                            "ReadyToRun", "AOT",     "*OSR*"};
     unsigned rank = 0;
     while (rank < JS_COUNT(ascending) && fnmatch(ascending[rank], tier ? tier : "", FNM_CASEFOLD) != 0)
         rank++;

@@ -171,10 +171,34 @@ static void unify_forms(const builder *in, const js_instruction *instruction, js
         terms[1].value = (uint32_t)terms[1].value;
 }
 
+/* Whether a callee's address was known when the caller was compiled can depend on another thread, and decides
+ * between a call through a cell and one through a register. */
+static bool join_with_load(builder *in, const js_instruction *instruction, uint32_t offset) {
+    js_sequence *out = in->out;
+    const js_operand *operand = instruction->operands;
+    if ((instruction->flow != JS_FLOW_CALL && instruction->flow != JS_FLOW_JUMP) || !out->items.count ||
+        !instruction->operand_count || operand->kind != JS_OPERAND_REGISTER)
+        return false;
+    js_item *load = &out->items.items[out->items.count - 1];
+    js_term *terms = &out->terms.items[load->first_term];
+    if (load->operation != OPERATION_LOAD || load->offset + load->size != offset ||
+        terms[1].meaning != JS_MEANS_CALLEE ||
+        terms[0].registers != js_decoder_register(in->decoder, operand->base))
+        return false;
+    load->operation = instruction->opcode;
+    load->load_size = load->size;
+    load->load_register = terms[0].registers;
+    load->size += instruction->size;
+    load->term_count = 1;
+    terms[0] = terms[1];
+    out->keys.items[out->keys.count - 1] = key_of(load, terms);
+    return true;
+}
+
 static void add_instruction(builder *in, const js_instruction *instruction, uint32_t offset) {
     const js_body *body = in->out->body;
     js_term *terms = new_terms(in);
-    if (!terms)
+    if (!terms || join_with_load(in, instruction, offset))
         return;
     while (in->next_reference < body->reference_count && body->references[in->next_reference].offset < offset)
         in->next_reference++;

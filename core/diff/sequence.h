@@ -41,6 +41,9 @@ typedef struct js_item {
     uint32_t padding; /* the bytes of no-ops before it, which are not items */
     uint32_t first_term;
     uint8_t kind, term_count;
+    /* `mov rax, F; call rax` is one item, a call of F. These describe its first instruction, and are else 0.
+     */
+    uint8_t load_size, load_register;
 } js_item;
 
 /* A zeroed sequence is empty. Reusing one reuses its memory. */

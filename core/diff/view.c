@@ -75,25 +75,37 @@ static const char *name_term(const viewer *job, unsigned side, const js_term *te
     return name->size ? name->data : NULL;
 }
 
+/* Appends the instruction at the offset, and gives where its mnemonic ends. */
+static size_t put_instruction(viewer *job, const js_body *body, uint32_t offset,
+                              const char *const names[JS_OPERAND_LIMIT], size_t places[JS_OPERAND_LIMIT][2]) {
+    js_instruction_text text;
+    if (!js_format(job->comparer->decoder, (js_bytes){body->code.data + offset, body->code.size - offset},
+                   body->address + offset, job->syntax, &text)) {
+        js_buffer_put(&job->text, "(no text for this instruction)");
+        return job->text.size;
+    }
+    js_instruction_print(&text, names, &job->text, places);
+    return text.mnemonic.end;
+}
+
 static void describe_instruction(viewer *job, unsigned side, const js_item *item, js_view_cell *cell) {
     const js_sequence *sequence = &job->comparer->sides[side];
-    js_instruction_text text;
-    if (!js_format(job->comparer->decoder, (js_bytes){sequence->body->code.data + item->offset, item->size},
-                   sequence->body->address + item->offset, job->syntax, &text)) {
-        js_buffer_put(&job->text, "(no text for this instruction)");
-        return;
-    }
+    /* A joined call's only term is the second operand of its load. */
+    unsigned first = item->load_size != 0;
     const char *names[JS_OPERAND_LIMIT] = {0};
     for (unsigned i = 0; i < item->term_count; i++) {
-        names[i] = name_term(job, side, &sequence->terms.items[item->first_term + i], &job->names[i]);
+        names[first + i] = name_term(job, side, &sequence->terms.items[item->first_term + i], &job->names[i]);
         job->failed |= job->names[i].failed;
     }
     size_t places[JS_OPERAND_LIMIT][2] = {{0}};
-    js_instruction_print(&text, names, &job->text, places);
-    cell->parts[0][1] = text.mnemonic.end;
+    cell->parts[0][1] = put_instruction(job, sequence->body, item->offset, names, places);
     for (unsigned i = 0; i < item->term_count; i++) {
-        cell->parts[i + 1][0] = places[i][0];
-        cell->parts[i + 1][1] = places[i][1];
+        cell->parts[i + 1][0] = places[first + i][0];
+        cell->parts[i + 1][1] = places[first + i][1];
+    }
+    if (item->load_size) {
+        js_buffer_put(&job->text, "; ");
+        put_instruction(job, sequence->body, item->offset + item->load_size, NULL, NULL);
     }
 }
 

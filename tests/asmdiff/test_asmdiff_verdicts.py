@@ -52,6 +52,11 @@ CHANGES = {
     ),
     "address for a number": ("constant", ["mov edi, 0x400000", Ref(UNKNOWN)], ["mov edi, 7"]),
     "helper behind the same bytes": ("callee", [CALL, Ref(HELPER, "NEW")], [CALL, Ref(HELPER, "BOX")]),
+    "callee in a register": (
+        "callee",
+        [CALL, Ref(HELPER, "NEW")],
+        ["mov eax, 1", Ref(HELPER, "BOX"), "call rax"],
+    ),
     "operator": ("structure", ["add eax, ebx"], ["sub eax, ebx"]),
     "width": ("structure", ["add eax, ebx"], ["add rax, rbx"]),
     "lock": ("structure", ["inc dword ptr [rax]"], ["lock inc dword ptr [rax]"]),
@@ -70,6 +75,10 @@ NOISE = {
         ["movabs rdi, 0x7f1111111110", Ref(TYPE, "T")],
     ),
     "form of a call": ([CALL, Ref(METHOD, "F()")], ["call [rip + 0x4000]", Ref(METHOD, "F()", MEMORY)]),
+    "call through a register": (
+        ["call [rip + 0x4000]", Ref(HELPER, "F", MEMORY)],
+        ["movabs rax, 0x7f1111111110", Ref(HELPER, "F"), "call rax"],
+    ),
     "form of an address": (
         ["mov edi, 0x41000000", Ref(TYPE, "T"), ".p2align 4", "top: dec eax", "jnz top"],
         ["movabs rdi, 0x7f1111111110", Ref(TYPE, "T"), ".p2align 4", "top: dec eax", "jnz top"],

@@ -26,7 +26,7 @@ int main(int count, char **arguments) {
     if (count == 4 && js_snapshot_load(arguments[1], &snapshot, &error) &&
         repeat(&snapshot, strtol(arguments[2], NULL, 10), &error) &&
         js_snapshot_encode(&snapshot, &file, &error) &&
-        js_file_replace(arguments[3], (js_bytes){(const uint8_t *)file.data, file.size}, &error))
+        js_file_replace(arguments[3], js_buffer_bytes(&file), &error))
         return 0;
     fprintf(stderr, "%s\n", error.message);
     return 2;

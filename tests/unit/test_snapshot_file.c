@@ -44,17 +44,13 @@ static void encode_sample(js_buffer *file) {
     assert_true(js_snapshot_encode(&snapshot, file, NULL));
 }
 
-static js_bytes bytes_of(const js_buffer *buffer) {
-    return (js_bytes){(const uint8_t *)buffer->data, buffer->size};
-}
-
 static void every_part_survives_the_file(void **state) {
     (void)state;
     JS_AUTO_BUFFER file = {0};
     JS_AUTO_BUFFER again = {0};
     JS_AUTO_SNAPSHOT snapshot = {0};
     encode_sample(&file);
-    assert_true(js_snapshot_decode(bytes_of(&file), &snapshot, NULL));
+    assert_true(js_snapshot_decode(js_buffer_bytes(&file), &snapshot, NULL));
     const js_body *body = snapshot.bodies.items;
     assert_string_equal(js_snapshot_fact(&snapshot, JS_FACT_RUNTIME), "Sample 1.0");
     assert_null(body->identity.tier);
@@ -92,7 +88,7 @@ static void damaged_contents_are_refused_or_harmless(void **state) {
     JS_AUTO_BUFFER file = {0};
     JS_AUTO_SNAPSHOT sound = {0};
     encode_sample(&file);
-    assert_true(js_snapshot_decode(bytes_of(&file), &sound, NULL));
+    assert_true(js_snapshot_decode(js_buffer_bytes(&file), &sound, NULL));
     uint8_t contents[ROOM], damaged[ROOM], packed[2 * ROOM];
     size_t size = ZSTD_decompress(contents, ROOM, file.data + HEADER_SIZE, file.size - HEADER_SIZE);
     assert_false(ZSTD_isError(size));

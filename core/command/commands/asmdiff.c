@@ -55,10 +55,9 @@ static bool choose_layout(const js_invocation *invocation, const options *chosen
 static bool save_html(js_invocation *invocation, js_report report, js_error *error) {
     const options *chosen = invocation->options;
     js_output page = {.held = true};
-    bool done =
-        choose_layout(invocation, chosen, true, &report, error) && js_report_html(&report, &page, error) &&
-        js_buffer_check(&page.pending, error) &&
-        js_file_replace(chosen->html, (js_bytes){(uint8_t *)page.pending.data, page.pending.size}, error);
+    bool done = choose_layout(invocation, chosen, true, &report, error) &&
+                js_report_html(&report, &page, error) && js_buffer_check(&page.pending, error) &&
+                js_file_replace(chosen->html, js_buffer_bytes(&page.pending), error);
     js_buffer_deinit(&page.pending);
     return done;
 }

@@ -56,14 +56,8 @@ static const char *text_in(const json_t *summary, const char *key) {
     return json_string_value(json_object_get(summary, key));
 }
 
-static void say(js_output *messages, const char *lead, const char *text) {
-    js_output_styled(messages, JS_STYLE_PLAIN, "jitscope: %s%s", lead, text);
-    js_output_printf(messages, "\n");
-}
-
 static bool save(js_invocation *invocation, const taken *result, js_error *error) {
-    if (!js_file_replace(result->chosen->output, (js_bytes){(uint8_t *)result->file.data, result->file.size},
-                         error))
+    if (!js_file_replace(result->chosen->output, js_buffer_bytes(&result->file), error))
         return false;
     if (invocation->json) {
         js_output_json(&invocation->out, json_incref(result->summary));
@@ -79,7 +73,7 @@ static bool save(js_invocation *invocation, const taken *result, js_error *error
     js_output_printf(out, "\n");
     const json_t *notes = json_object_get(result->summary, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
-        say(&invocation->messages, "note: ", json_string_value(json_array_get(notes, i)));
+        js_invocation_note(invocation, "%s", json_string_value(json_array_get(notes, i)));
     return true;
 }
 
@@ -110,7 +104,7 @@ static bool snapshot_command(js_invocation *invocation, taken *result, js_error 
     /* A command's own failure is the likelier cause, so its status stands. */
     if (!invocation->exit_status)
         return js_fail_as(error, &launch.failure);
-    say(&invocation->messages, "", launch.failure.message);
+    js_invocation_note(invocation, "%s", launch.failure.message);
     return true;
 }
 
