@@ -3,6 +3,7 @@
 #include "format/mono_unwind.h"
 #include "runtime/mono/jit_table.h"
 #include "runtime/mono/names.h"
+#include "support/search.h"
 
 enum { METHOD_LIMIT = 1 << 24 };
 
@@ -162,17 +163,10 @@ static bool describe(js_mono_aot_image *image, size_t position, js_code *code, j
 bool js_mono_aot_find(js_mono_aot_image *image, uint64_t address, js_code *code, js_error *error) {
     if (!index_methods(image, error))
         return false;
-    size_t low = 0, high = image->starts.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (image->starts.items[middle].offset <= address - image->code)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low && !describe(image, low - 1, code, error))
+    size_t begun = js_count_up_to(image->starts.items, image->starts.count, offset, address - image->code);
+    if (begun && !describe(image, begun - 1, code, error))
         return false;
-    return (low && address - code->start < code->size) ||
+    return (begun && address - code->start < code->size) ||
            js_fail(error, JS_NOT_FOUND, "no AOT method is at 0x%" PRIx64, address);
 }
 

@@ -103,9 +103,23 @@ static bool name_initial_data(const site *self, source unnamed) {
 
 /* A new delegate is given its method, and next the place where that method's code will be noted. */
 static bool follows_method_handle(const site *self) {
-    source handle = source_at(self, -2);
-    return handle.instruction && handle.referent->kind == JS_REFERENT_HANDLE &&
-           strncmp(handle.referent->name, "methodof(", strlen("methodof(")) == 0;
+    for (ptrdiff_t distance = -2; distance < 0; distance++) {
+        source handle = source_at(self, distance);
+        if (handle.instruction && handle.referent->kind == JS_REFERENT_HANDLE &&
+            strncmp(handle.referent->name, "methodof(", strlen("methodof(")) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* An older write barrier shifts an address by the nursery's size, and compares what is left. */
+static bool is_nursery_number(const site *self, source number) {
+    source shift = source_at(self, -1);
+    uint64_t start;
+    unsigned bits;
+    return number.operand->kind == JS_OPERAND_IMMEDIATE && shift.instruction &&
+           shift.operand->kind == JS_OPERAND_IMMEDIATE && js_mono_nursery(self->mono, &start, &bits) &&
+           shift.operand->value == bits && (uint64_t)number.operand->value == start >> bits;
 }
 
 static void refine_unnamed(const site *self, source unnamed) {
@@ -116,7 +130,8 @@ static void refine_unnamed(const site *self, source unnamed) {
         *unnamed.referent =
             js_namer_keep(self->namer, JS_REFERENT_HELPER, "%s+0x%" PRIx64, self->namer->runtime->description,
                           unnamed.operand->value - module->start);
-    else if (!name_initial_data(self, unnamed) && follows_method_handle(self))
+    else if (!name_initial_data(self, unnamed) && unnamed.operand->kind == JS_OPERAND_IMMEDIATE &&
+             follows_method_handle(self))
         name_handle(unnamed, "code slot");
 }
 
@@ -125,7 +140,9 @@ void js_mono_refine(js_namer *namer, js_named_code *code) {
         source here = source_at(&self, 0);
         if (!here.instruction)
             continue;
-        if (here.referent->kind == JS_REFERENT_UNKNOWN)
+        if (is_nursery_number(&self, here))
+            *here.referent = (js_referent){JS_REFERENT_HANDLE, "nursery"};
+        else if (here.referent->kind == JS_REFERENT_UNKNOWN)
             refine_unnamed(&self, here);
         else if (here.instruction->flow == JS_FLOW_CALL)
             refine_call(&self);

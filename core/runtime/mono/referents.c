@@ -165,6 +165,17 @@ static js_referent_kind name_record(js_namer *namer, uint64_t address, js_buffer
     return name_handle(mono, address, name);
 }
 
+/* Where addresses fit in 32 bits, a new delegate's entry points are read straight from its record. */
+static js_referent_kind name_delegate_member(js_mono *mono, uint64_t address, js_buffer *name) {
+    enum { TARGET_CODE = 32, INVOKE_CODE = 40 };
+    for (unsigned offset = TARGET_CODE; offset <= INVOKE_CODE; offset += JS_MONO_WORD)
+        if (name_handle(mono, address - offset, name) == JS_REFERENT_HANDLE) {
+            js_buffer_printf(name, "+0x%x", offset);
+            return JS_REFERENT_HANDLE;
+        }
+    return JS_REFERENT_UNKNOWN;
+}
+
 /* From 6.0 on, the runtime's data has a table of the C functions that compiled code calls, each after its
  * name. That serves where there are no symbols. */
 static js_referent_kind name_runtime_function(js_mono *mono, uint64_t function, js_buffer *name) {
@@ -195,7 +206,12 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
     if (module)
         return module == mono_of(namer)->module ? name_runtime_function(mono_of(namer), address, name)
                                                 : JS_REFERENT_UNKNOWN;
-    return use == JS_USE_CALL ? js_namer_follow(namer, address, name) : name_record(namer, address, name);
+    if (use == JS_USE_CALL)
+        return js_namer_follow(namer, address, name);
+    js_referent_kind kind = name_record(namer, address, name);
+    return kind == JS_REFERENT_UNKNOWN && use == JS_USE_MEMORY
+               ? name_delegate_member(mono_of(namer), address, name)
+               : kind;
 }
 
 const js_referent_ops js_mono_referents = {
