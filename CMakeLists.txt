@@ -33,6 +33,8 @@ if(JITSCOPE_SANITIZE)
 endif()
 
 add_subdirectory(core)
+add_subdirectory(gdb-plugin)
+add_subdirectory(lldb-plugin)
 
 if(JITSCOPE_TESTS)
   enable_testing()

@@ -13,12 +13,22 @@ jitscope_registry(commands.inc ${commands})
 file(GLOB export_lists CONFIGURE_DEPENDS runtime/*/exports.txt)
 list(TRANSFORM export_lists REPLACE ".*/([^/]+)/exports.txt$" "\\1" OUTPUT_VARIABLE runtimes)
 jitscope_registry(runtimes.inc ${runtimes})
-set(JITSCOPE_RUNTIME_EXPORT_LISTS ${export_lists} PARENT_SCOPE)
+foreach(runtime IN LISTS runtimes)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS runtime/${runtime}/exports.txt)
+  file(STRINGS runtime/${runtime}/exports.txt names)
+  list(APPEND export_names ${names})
+  list(TRANSFORM names PREPEND "${runtime}, ")
+  list(APPEND export_entries ${names})
+endforeach()
+jitscope_registry(runtime_exports.inc ${export_entries})
+set(JITSCOPE_RUNTIME_EXPORTS ${export_names} PARENT_SCOPE)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      support/*.c isa/*.c format/*.c target/*.c runtime/*.c unwind/*.c disasm/*.c diff/*.c symfile/*.c
      control/*.c command/*.c)
 add_library(jitscope_core STATIC ${sources})
+# For a copy of at most a page, GCC would inline an instruction that is slow to start.
+set_source_files_properties(target/memory.c PROPERTIES COMPILE_OPTIONS -fno-builtin-memcpy)
 target_include_directories(jitscope_core PUBLIC . include PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(jitscope_core PUBLIC JITSCOPE_VERSION="${PROJECT_VERSION}"
                                                 JITSCOPE_PLUGIN_DIR="${JITSCOPE_PLUGIN_DIR}")

@@ -2,6 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+add_compile_definitions(JITSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
 # Code that several tests share.
 file(GLOB shared_sources CONFIGURE_DEPENDS support/*.c)
 if(shared_sources)

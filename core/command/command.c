@@ -1,6 +1,7 @@
 #include "command/command.h"
 
 #include "command/options.h"
+#include "jitscope/debugger.h"
 
 #include <popt.h>
 
@@ -17,6 +18,13 @@ static const js_command *const commands[] = {
 
 static bool is_available(const js_command *command, const js_invocation *invocation) {
     return command->flags & (invocation->in_debugger ? JS_IN_DEBUGGER : JS_IN_SHELL);
+}
+
+const char *js_debugger_command_name(size_t index) {
+    for (const js_command *const *command = commands; *command; command++)
+        if (((*command)->flags & JS_IN_DEBUGGER) && index-- == 0)
+            return (*command)->name;
+    return NULL;
 }
 
 static void print_overview(js_invocation *invocation) {
@@ -80,9 +88,10 @@ void js_invocation_note(js_invocation *invocation, const char *format, ...) {
 
 static int finish(js_invocation *invocation, bool done, js_error *error) {
     done = done && js_buffer_check(&invocation->out.pending, error);
-    if (invocation->session && !invocation->in_debugger) {
+    if (invocation->session && (invocation->pid || invocation->core)) {
         const char *note;
-        for (size_t i = 0; (note = js_target_note_at(invocation->session->target, i)); i++)
+        for (size_t i = 0;
+             !invocation->has_shown_notes && (note = js_target_note_at(invocation->session->target, i)); i++)
             js_invocation_note(invocation, "%s", note);
         js_session_destroy(invocation->session);
         invocation->session = NULL;

@@ -31,8 +31,9 @@ typedef struct js_invocation {
     int pid;
     const char *core, *executable, *sysroot;
 
-    int exit_status; /* a command that succeeds may change it */
-    int exit_signal; /* the signal that ended a program it ran, for the shell to end by too */
+    int exit_status;      /* a command that succeeds may change it */
+    bool has_shown_notes; /* the target's, so they need not be repeated */
+    int exit_signal;      /* the signal that ended a program it ran, for the shell to end by too */
 } js_invocation;
 
 typedef enum js_option_kind {

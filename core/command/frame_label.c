@@ -10,6 +10,8 @@ js_frame_label js_label_frame(js_target *target, const js_frame *frame) {
         return (js_frame_label){identity->name,     identity->signature,    identity->tier,
                                 identity->assembly, row ? row->file : NULL, row ? row->line : 0};
     }
+    if (frame->kind == JS_FRAME_STUB)
+        return (js_frame_label){.function = "[stub]"};
     js_native_place place = js_native_symbol_and_line(target, frame->place);
     return (js_frame_label){.function = place.function,
                             .module = place.module ? js_path_base(place.module->path) : NULL,

@@ -9,7 +9,7 @@ bool js_invocation_has_target(const js_invocation *invocation) {
 }
 
 static js_target *open_target(js_invocation *invocation, js_error *error) {
-    if (invocation->in_debugger) {
+    if (invocation->in_debugger && !invocation->core) {
         js_error_set(error, JS_USAGE, "there is no stopped process or core file");
         return NULL;
     }

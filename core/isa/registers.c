@@ -35,10 +35,13 @@ const js_cpu js_cpu_arm64 = {
                                       17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32},
 };
 
+/* Its code can be listed and compared, but not unwound. */
+const js_cpu js_cpu_arm32 = {.name = "arm32", .elf_machine = EM_ARM, .pc = 15, .sp = 13, .fp = 11};
+
 const js_cpu js_cpu_ia64 = {.name = "IA-64", .elf_machine = EM_IA_64};
 
 const js_cpu *js_cpu_of_elf_machine(unsigned machine) {
-    static const js_cpu *const cpus[] = {&js_cpu_x64, &js_cpu_arm64, &js_cpu_ia64};
+    static const js_cpu *const cpus[] = {&js_cpu_x64, &js_cpu_arm64, &js_cpu_arm32, &js_cpu_ia64};
     for (size_t i = 0; i < JS_COUNT(cpus); i++)
         if (cpus[i]->elf_machine == machine)
             return cpus[i];

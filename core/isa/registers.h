@@ -47,7 +47,7 @@ typedef struct js_cpu {
     const uint8_t *kernel_words;
 } js_cpu;
 
-extern const js_cpu js_cpu_x64, js_cpu_arm64, js_cpu_ia64;
+extern const js_cpu js_cpu_x64, js_cpu_arm64, js_cpu_arm32, js_cpu_ia64;
 
 /* NULL for any other CPU. */
 const js_cpu *js_cpu_of_elf_machine(unsigned machine);

@@ -18,12 +18,12 @@ static bool run_decoder(js_method *method, js_method_part part, js_error *error)
 static bool decode(js_method *method, js_method_part part, js_error *error) {
     static const js_error no_memory = {JS_NO_MEMORY, "out of memory"};
     if (!(method->decoded >> part & 1)) {
-        method->decoded |= 1U << part;
         js_error failure = {0};
         if (!run_decoder(method, part, &failure)) {
             const js_error *kept = js_arena_copy(&method->arena, &failure, 1, sizeof failure);
             method->failures[part] = kept ? kept : &no_memory;
         }
+        method->decoded |= 1U << part;
     }
     return !method->failures[part] || js_fail_as(error, method->failures[part]);
 }

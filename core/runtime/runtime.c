@@ -1,5 +1,7 @@
 #include "runtime/runtime.h"
 
+#include "jitscope/debugger.h"
+
 #define ENTRY(name) extern const js_runtime_ops js_runtime_##name;
 #include "runtimes.inc"
 #undef ENTRY
@@ -10,6 +12,27 @@ static const js_runtime_ops *const known_runtimes[] = {
 #undef ENTRY
     NULL,
 };
+
+static const struct {
+    const js_runtime_ops *ops;
+    const char *name;
+} exports[] = {
+#define ENTRY(runtime, name) {&js_runtime_##runtime, #name},
+#include "runtime_exports.inc"
+#undef ENTRY
+};
+
+const char *js_runtime_export(size_t index) {
+    return index < JS_COUNT(exports) ? exports[index].name : NULL;
+}
+
+const int *js_runtime_private_signals(const char *name) {
+    static const int none[] = {0};
+    for (size_t i = 0; i < JS_COUNT(exports); i++)
+        if (strcmp(exports[i].name, name) == 0 && exports[i].ops->private_signals)
+            return exports[i].ops->private_signals;
+    return none;
+}
 
 js_runtime *js_runtime_open(const js_runtime_ops *ops, js_target *target, void *state, js_error *error) {
     js_runtime *runtime = malloc(sizeof *runtime);
@@ -144,14 +167,14 @@ static bool add_listed(void *context, const js_code *code, js_error *error) {
     return method && (js_vector_push(self->methods, method) || js_fail_memory(error));
 }
 
-static int compare_methods(const void *a, const void *b) {
+int js_compare_methods(const void *a, const void *b) {
     return JS_COMPARE((*(js_method *const *)a)->code.start, (*(js_method *const *)b)->code.start);
 }
 
 bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *methods, js_error *error) {
     if (!runtime->ops->list(runtime, precompiled, add_listed, &(listing){runtime, methods}, error))
         return false;
-    js_vector_sort(methods, compare_methods);
+    js_vector_sort(methods, js_compare_methods);
     return true;
 }
 

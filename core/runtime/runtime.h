@@ -63,6 +63,8 @@ struct js_runtime {
 };
 
 typedef JS_VECTOR(js_method *) js_methods;
+/* Orders js_methods by address. */
+int js_compare_methods(const void *a, const void *b);
 
 /* JS_NOT_FOUND if the target has no runtime that has started. */
 js_runtime *js_runtime_detect(js_target *target, js_error *error);

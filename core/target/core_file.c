@@ -193,7 +193,14 @@ static void close_core(void *source) {
     free(self);
 }
 
-static const js_target_ops core_ops = {read_memory, list_threads, list_mappings, locate, explain, close_core};
+static const js_target_ops core_ops = {
+    .read = read_memory,
+    .threads = list_threads,
+    .mappings = list_mappings,
+    .locate = locate,
+    .explain = explain,
+    .close = close_core,
+};
 
 static bool add_segment(core *self, const GElf_Phdr *header, js_error *error) {
     segment part = {header->p_vaddr, header->p_vaddr + header->p_memsz, header->p_offset,

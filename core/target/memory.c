@@ -1,21 +1,27 @@
 /* Reading a target's memory through a page cache of fixed size. */
 #include "target/target_state.h"
 
-enum { PAGE = 4096, SETS = 512, WAYS = 4, BULK = 4 * PAGE };
+enum { PAGE = 4096, SETS = 2048, WAYS = 4, BULK = 4 * PAGE };
 
 typedef struct page_tag {
     uint64_t address, epoch;
-    size_t readable;
+    uint32_t readable;
+    uint32_t slot; /* from 1; slots are handed out in order, so that a small job touches little memory */
 } page_tag;
 
 struct js_page_cache {
     page_tag tags[SETS][WAYS];
-    unsigned victim;
-    uint8_t data[SETS][WAYS][PAGE];
+    unsigned victim, used_slots;
+    uint8_t data[SETS * WAYS][PAGE];
 };
 
 struct js_page_cache *js_page_cache_create(void) {
     return calloc(1, sizeof(struct js_page_cache));
+}
+
+static bool is_unmapped(js_target *target, uint64_t address) {
+    return target->ops->has_only_mappings && target->has_mappings &&
+           !js_mappings_find(&target->mappings, address);
 }
 
 static js_bytes page_at(js_target *target, uint64_t address) {
@@ -26,12 +32,16 @@ static js_bytes page_at(js_target *target, uint64_t address) {
     unsigned way = 0;
     for (; way < WAYS && tags[way].epoch == target->epoch; way++)
         if (tags[way].address == address)
-            return (js_bytes){cache->data[set][way], tags[way].readable};
+            return (js_bytes){cache->data[tags[way].slot - 1], tags[way].readable};
+    if (is_unmapped(target, address))
+        return (js_bytes){0};
     if (way == WAYS)
         way = cache->victim++ % WAYS;
-    size_t readable = target->ops->read(target->source, address, cache->data[set][way], PAGE);
-    tags[way] = (page_tag){address, target->epoch, readable};
-    return (js_bytes){cache->data[set][way], readable};
+    uint32_t slot = tags[way].slot ? tags[way].slot : ++cache->used_slots;
+    tags[way] = (page_tag){.slot = slot};
+    size_t readable = target->ops->read(target->source, address, cache->data[slot - 1], PAGE);
+    tags[way] = (page_tag){address, target->epoch, readable, slot};
+    return (js_bytes){cache->data[slot - 1], readable};
 }
 
 size_t js_target_read_some(js_target *target, uint64_t address, void *buffer, size_t size) {
@@ -48,6 +58,8 @@ size_t js_target_read_some(js_target *target, uint64_t address, void *buffer, si
             done += wanted;
             continue;
         }
+        if (!page.data)
+            break;
         /* A source need not hold whole pages. */
         size_t got = target->ops->read(target->source, next, destination, wanted);
         done += got;
@@ -98,8 +110,11 @@ bool js_target_read_string(js_target *target, uint64_t address, size_t limit, js
 uint64_t js_peek_integer(js_peek *peek, uint64_t address, size_t size) {
     if (peek->failed)
         return 0;
+    js_bytes page = page_at(peek->target, address / PAGE * PAGE);
+    if (address % PAGE + sizeof(uint64_t) <= page.size && size)
+        return js_le64(page.data + address % PAGE) & UINT64_MAX >> 8 * (sizeof(uint64_t) - size);
     uint8_t word[8] = {0};
-    if (js_target_read_some(peek->target, address, word, size) == size)
+    if (page.data && js_target_read_some(peek->target, address, word, size) == size)
         return js_le64(word);
     peek->failed = true;
     peek->fault = address;

@@ -15,10 +15,10 @@ static bool is_export(const GElf_Sym *symbol, const char *found, const char *wan
     return found && symbol->st_shndx != SHN_UNDEF && strcmp(found, wanted) == 0;
 }
 
-static Elf_Scn *dynamic_symbols(Elf *elf, GElf_Shdr *header) {
+static Elf_Scn *section_of_type(Elf *elf, unsigned type, GElf_Shdr *header) {
     Elf_Scn *section = NULL;
     while ((section = elf_nextscn(elf, section)))
-        if (gelf_getshdr(section, header) && header->sh_type == SHT_DYNSYM)
+        if (gelf_getshdr(section, header) && header->sh_type == type)
             break;
     return section;
 }
@@ -29,7 +29,7 @@ bool js_module_export(js_target *target, const js_module *module, const char *na
     GElf_Shdr header;
     GElf_Sym symbol;
     /* Asking libdw would open the module's debug file, so it serves only images without sections. */
-    Elf_Scn *section = elf ? dynamic_symbols(elf, &header) : NULL;
+    Elf_Scn *section = elf ? section_of_type(elf, SHT_DYNSYM, &header) : NULL;
     if (section) {
         Elf_Data *symbols = elf_getdata(section, NULL);
         for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
@@ -57,18 +57,36 @@ const js_module *js_native_export(js_target *target, const char *name, uint64_t 
     return module;
 }
 
-static void find_symbol(js_module_state *state, uint64_t address, js_native_place *place) {
+/* Past its size, a symbol is believed only if its table lists every function. */
+static const char *symbol_at(Dwfl_Module *module, uint64_t address, uint64_t slack, uint64_t *start) {
     GElf_Off offset;
     GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(state->dwfl_module, address, &offset, &symbol, NULL, NULL, NULL);
-    /* A label without a size says nothing of the code after it. */
-    if (!name || (offset >= symbol.st_size && offset != 0 && GELF_ST_TYPE(symbol.st_info) != STT_FUNC))
+    GElf_Shdr table;
+    Elf *elf;
+    const char *name = dwfl_module_addrinfo(module, address - slack, &offset, &symbol, NULL, &elf, NULL);
+    if (!name)
+        return NULL;
+    *start = address - slack - offset;
+    bool is_inside = address == *start || address - *start < symbol.st_size;
+    return is_inside || (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && section_of_type(elf, SHT_SYMTAB, &table))
+               ? name
+               : NULL;
+}
+
+static void find_symbol(js_target *target, js_module_state *state, uint64_t address, js_native_place *place) {
+    /* IA-64's assembler takes a function's size while it still holds up to eight bundles back. */
+    enum { BUNDLE = 16, HELD_BACK = 8 * BUNDLE };
+    uint64_t most_slack = js_target_cpu(target) == &js_cpu_ia64 ? HELD_BACK : 0, start = 0;
+    const char *name = NULL;
+    for (uint64_t slack = 0; !name && slack <= most_slack; slack += BUNDLE)
+        name = symbol_at(state->dwfl_module, address, slack, &start);
+    if (!name)
         return;
     const char *plain = js_arena_format(&state->arena, "%.*s", (int)strcspn(name, "@"), name);
     bool is_mangled = plain && strncmp(plain, "_Z", 2) == 0;
     JS_AUTO_FREE char *demangled = is_mangled ? __cxa_demangle(plain, NULL, NULL, NULL) : NULL;
     place->function = demangled ? js_arena_string(&state->arena, demangled) : plain;
-    place->function_start = address - offset;
+    place->function_start = start;
 }
 
 /* libdw finds units through .debug_aranges alone, which clang does not write. */
@@ -110,7 +128,7 @@ static js_native_place look_up(js_target *target, uint64_t address, bool wants_l
         if (!cached || !js_map_put(&state->places, address, cached))
             return nameless;
         cached->place = nameless;
-        find_symbol(state, address, &cached->place);
+        find_symbol(target, state, address, &cached->place);
     }
     if (wants_line && !cached->has_line) {
         cached->has_line = true;

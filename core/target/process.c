@@ -53,8 +53,7 @@ static js_mapping parse_mapping(char *line) {
     mapping.start = strtoull(line, &line, 16);
     mapping.end = strtoull(line + (*line == '-'), &line, 16);
     line = skip_field(line);
-    for (unsigned i = 0; i < 4 && line[i]; i++)
-        mapping.flags |= (unsigned)(line[i] == "rwxs"[i]) << i;
+    mapping.flags = js_mapping_flags(line);
     line = skip_field(line);
     mapping.file_offset = strtoull(line, NULL, 16);
     mapping.path = skip_field(skip_field(skip_field(line)));
@@ -93,8 +92,14 @@ static void close_process(void *source) {
     free(self);
 }
 
-static const js_target_ops process_ops = {read_memory, list_threads, list_mappings,
-                                          locate,      NULL,         close_process};
+static const js_target_ops process_ops = {
+    .read = read_memory,
+    .threads = list_threads,
+    .mappings = list_mappings,
+    .locate = locate,
+    .close = close_process,
+    .has_only_mappings = true,
+};
 
 static bool has_own_mounts(int pid) {
     char path[64];
@@ -140,4 +145,11 @@ js_target *js_process_attach(int pid, const char *sysroot, js_error *error) {
 
 js_target *js_process_observe(int pid, const char *sysroot, js_error *error) {
     return create(pid, sysroot, false, error);
+}
+
+bool js_process_has_replaced_program(js_target *target) {
+    /* The file stays tied to the old address space, and then reads as empty instead of failing. */
+    const process *self = target->source;
+    char byte;
+    return pread(self->memory, &byte, 1, 0) == 0;
 }

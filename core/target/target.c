@@ -58,6 +58,13 @@ const js_threads *js_target_threads(js_target *target, js_error *error) {
     return &target->threads;
 }
 
+unsigned js_mapping_flags(const char *permissions) {
+    unsigned flags = 0;
+    for (unsigned i = 0; i < strlen("rwxs") && permissions[i]; i++)
+        flags |= (unsigned)(permissions[i] == "rwxs"[i]) << i;
+    return flags;
+}
+
 static int compare_mappings(const void *a, const void *b) {
     return JS_COMPARE(((const js_mapping *)a)->start, ((const js_mapping *)b)->start);
 }

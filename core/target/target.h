@@ -41,6 +41,8 @@ typedef struct js_target_ops {
     /* Why `address` could not be read, if the source can say more than that. */
     void (*explain)(void *source, uint64_t address, js_error *error);
     void (*close)(void *source);
+    /* Nothing outside the mappings can be read, so a wild pointer need not be tried. */
+    bool has_only_mappings;
 } js_target_ops;
 
 /* Takes over `source`, and closes it on failure too. */

@@ -23,19 +23,6 @@ void js_unwinder_destroy(js_unwinder *unwinder) {
     free(unwinder);
 }
 
-/* A return address in unknown code is a frame that cannot be stepped. Anywhere else it is no frame. */
-static bool accept_caller(js_unwinder *unwinder, js_runtime *runtime, js_frame *caller, js_error *end) {
-    if (js_frame_identify(unwinder, runtime, caller, end) || caller->interrupted)
-        return true;
-    const js_mapping *mapping = js_target_mapping_at(unwinder->target, caller->place);
-    if (mapping && ((mapping->flags & JS_MAP_EXECUTE) || (mapping->flags == 0 && *mapping->path)))
-        return true;
-    if (end->status != JS_NOT_FOUND)
-        return false;
-    return js_fail(end, JS_CORRUPT, "the stack is corrupt: return address 0x%" PRIx64 " is not in any code",
-                   caller->pc);
-}
-
 bool js_unwinder_walk(js_unwinder *unwinder, js_runtime *runtime, const js_thread *thread,
                       js_frame_visitor *visit, void *context, js_error *end) {
     js_error unheard;
@@ -61,7 +48,7 @@ bool js_unwinder_walk(js_unwinder *unwinder, js_runtime *runtime, const js_threa
                 *end = cause;
             return false;
         }
-        if (!accept_caller(unwinder, runtime, caller, end))
+        if (!js_frame_accept(unwinder, runtime, caller, end))
             return false;
         if ((depth & (depth + 1)) == 0) {
             marked_pc = frame->pc;

@@ -35,6 +35,11 @@ static const js_rule *table_rule(js_unwinder *unwinder, js_method *method, uint6
     return rules ? js_rule_table_find(rules, address - method->code.start) : NULL;
 }
 
+static bool is_mapped_code(js_target *target, uint64_t address) {
+    const js_mapping *mapping = js_target_mapping_at(target, address);
+    return mapping && (mapping->flags == 0 || (mapping->flags & JS_MAP_EXECUTE));
+}
+
 bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_error *error) {
     const js_cpu *cpu = js_target_cpu(unwinder->target);
     frame->pc = frame->registers.values[cpu->pc];
@@ -49,7 +54,22 @@ bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *fra
     js_error failure;
     if (runtime && !js_runtime_method_at(runtime, frame->place, &failure) && failure.status != JS_NOT_FOUND)
         return js_fail_as(error, &failure);
+    /* Runtimes make a few small pieces of code that they keep no record of. */
+    if (runtime && frame->interrupted && is_mapped_code(unwinder->target, frame->pc))
+        frame->kind = JS_FRAME_STUB;
     return js_fail(error, JS_NOT_FOUND, "0x%" PRIx64 " is in no known code", frame->pc);
+}
+
+bool js_frame_accept(js_unwinder *unwinder, js_runtime *runtime, js_frame *caller, js_error *error) {
+    if (js_frame_identify(unwinder, runtime, caller, error) || caller->interrupted)
+        return true;
+    const js_mapping *mapping = js_target_mapping_at(unwinder->target, caller->place);
+    if (mapping && ((mapping->flags & JS_MAP_EXECUTE) || (mapping->flags == 0 && *mapping->path)))
+        return true;
+    if (error->status != JS_NOT_FOUND)
+        return false;
+    return js_fail(error, JS_CORRUPT, "the stack is corrupt: return address 0x%" PRIx64 " is not in any code",
+                   caller->pc);
 }
 
 typedef struct rule_sources {
@@ -61,11 +81,6 @@ static const js_rule *rule_at(void *context, uint64_t address) {
     const rule_sources *sources = context;
     js_method *method = sources->runtime ? js_runtime_method_at(sources->runtime, address, NULL) : NULL;
     return table_rule(sources->unwinder, method, address, NULL);
-}
-
-static bool is_mapped_code(js_target *target, uint64_t address) {
-    const js_mapping *mapping = js_target_mapping_at(target, address);
-    return mapping && (mapping->flags == 0 || (mapping->flags & JS_MAP_EXECUTE));
 }
 
 bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame, js_rule *rule,

@@ -18,6 +18,9 @@ typedef enum js_step_result { JS_STEP_FAILED, JS_STEP_OUTERMOST, JS_STEP_DONE } 
 /* Fills in pc, sp, place, method and kind from `registers` and `interrupted`. False, with the cause, if
  * the address is in no code that is known; the frame is filled in all the same. */
 bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_error *error);
+/* The same for a frame that a step gave. A return address in unknown code is a frame that cannot be
+ * stepped; anywhere else it is no frame at all, and the result is false. */
+bool js_frame_accept(js_unwinder *unwinder, js_runtime *runtime, js_frame *caller, js_error *error);
 bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame, js_rule *rule,
                    js_error *error);
 /* Sets the frame's cfa, and the caller's registers, `interrupted` and `repaired`. */

@@ -1,6 +1,7 @@
 /* CoreCLR as a runtime: finding it, and sending each question to the right kind of code. */
 #include "runtime/coreclr/code.h"
 
+#include "runtime/coreclr/referents.h"
 #include "runtime/traits.h"
 #include "support/text.h"
 
@@ -36,6 +37,7 @@ static void close_runtime(js_runtime *runtime) {
     js_map_deinit(&clr->modules);
     js_map_deinit(&clr->images);
     js_map_deinit_owned(&clr->type_names);
+    js_clr_heap_deinit(&clr->heap);
     js_coreclr_layout_deinit(&clr->layout);
     js_arena_deinit(&clr->arena);
     free(clr);
@@ -146,4 +148,6 @@ const js_runtime_ops js_runtime_coreclr = {
     .repair = js_coreclr_repair,
     .private_signals = (const int[]){ACTIVATION_SIGNAL, 0},
     .traits = &js_coreclr_traits,
+    .objects = &js_coreclr_objects,
+    .referents = &js_coreclr_referents,
 };

@@ -4,6 +4,7 @@
 #define JS_RUNTIME_CORECLR_CORECLR_H
 
 #include "runtime/clr_body.h"
+#include "runtime/coreclr/gc_heap.h"
 #include "runtime/coreclr/layout.h"
 
 typedef struct js_coreclr {
@@ -18,6 +19,7 @@ typedef struct js_coreclr {
     uint64_t type_names_epoch;
     JS_VECTOR(js_assembly *) assemblies;
     JS_VECTOR(struct js_precompiled *) opened_images;
+    js_clr_heap heap;
     js_arena arena;
 } js_coreclr;
 

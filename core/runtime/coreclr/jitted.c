@@ -1,6 +1,8 @@
 /* Code that the JIT compiled, as its code header describes it. */
 #include "runtime/coreclr/code.h"
 
+#include "runtime/clr_clauses.h"
+
 enum { HEADER_DEBUG_INFO = 0, HEADER_CLAUSES = 8, HEADER_GC_INFO = 16, HEADER_METHOD = 24 };
 enum { HEADER_FUNCTION_COUNT = 32, HEADER_FUNCTIONS = 36, FUNCTION_END = 4, CLAUSE_LIMIT = 1 << 20 };
 
@@ -57,33 +59,17 @@ static uint64_t skip_debug_extras(const js_coreclr *clr, js_peek *peek, uint64_t
     return address;
 }
 
+/* The count stands before the table, and the records after its header. */
 static bool read_clauses(js_method *method, js_peek *peek, uint64_t table, js_error *error) {
-    enum { FIRST = 8, SIZE = 32, FILTER_START = 24, FILTER = 1, FINALLY = 2, FAULT = 4, DUPLICATE = 8 };
-    uint64_t count = table ? js_peek_u64(peek, table - 8) : 0;
+    enum { FIRST_RECORD = 8, RECORD_SIZE = 32 };
+    uint64_t count = table ? js_peek_u64(peek, table - sizeof count) : 0;
     if (count > CLAUSE_LIMIT)
         return js_fail(error, JS_CORRUPT, "a method claims %" PRIu64 " exception clauses", count);
-    js_clause *clauses = js_arena_alloc(&method->arena, count, sizeof *clauses);
-    if (!clauses)
-        return js_fail_memory(error);
-    size_t kept = 0;
-    for (uint64_t record = table + FIRST; count-- && !peek->failed; record += SIZE) {
-        uint32_t flags = js_peek_u32(peek, record);
-        if (flags & DUPLICATE)
-            continue;
-        clauses[kept++] = (js_clause){
-            .kind = flags & FILTER    ? JS_FILTER
-                    : flags & FINALLY ? JS_FINALLY
-                    : flags & FAULT   ? JS_FAULT
-                                      : JS_CATCH,
-            .try_start = js_peek_u32(peek, record + 4),
-            .try_end = js_peek_u32(peek, record + 8),
-            .handler_start = js_peek_u32(peek, record + 12),
-            .handler_end = js_peek_u32(peek, record + 16),
-            .filter_start = flags & FILTER ? js_peek_u32(peek, record + FILTER_START) : 0,
-        };
-    }
-    method->clauses = (js_clause_table){clauses, kept};
-    return js_peek_check(peek, "a method's exception clauses", error);
+    JS_AUTO_BUFFER records = {0};
+    void *bytes = js_buffer_extend(&records, count * RECORD_SIZE);
+    return js_peek_check(peek, "a method's exception clauses", error) && js_buffer_check(&records, error) &&
+           js_target_read(peek->target, table + FIRST_RECORD, bytes, records.size, error) &&
+           js_clr_clauses(method, js_buffer_bytes(&records), RECORD_SIZE, error);
 }
 
 bool js_coreclr_jitted_decode(js_method *method, js_method_part part, js_error *error) {

@@ -1,7 +1,7 @@
 /* ReadyToRun images that the runtime has loaded. */
 #include "runtime/coreclr/code.h"
 
-enum { INFO_MODULE = 0, INFO_COMPOSITE = 40, PACKED_MAP_VERSION = 16 };
+enum { INFO_MODULE = 0, INFO_COMPOSITE = 40 };
 
 typedef struct known_image {
     uint64_t module, fingerprint;
@@ -83,8 +83,7 @@ static void complete(js_coreclr *clr, const js_coreclr_section *section, js_code
 }
 
 static bool is_import_thunk(const js_precompiled *image, uint64_t address) {
-    enum { DELAY_LOAD_THUNKS = 106 };
-    js_pe_range thunks = js_r2r_section(&image->r2r, (js_r2r_section_type)DELAY_LOAD_THUNKS);
+    js_pe_range thunks = js_r2r_section(&image->r2r, JS_R2R_IMPORT_THUNKS);
     return address - image->base - thunks.rva < thunks.size;
 }
 
@@ -135,7 +134,7 @@ static bool find_debug_info(const js_precompiled *image, const js_method *method
         !js_r2r_debug_info(&image->r2r, found.function, &range, error))
         return false;
     body->debug_info = image->base + range.rva;
-    body->packed_map = image->r2r.major >= PACKED_MAP_VERSION;
+    body->packed_map = image->r2r.has_packed_maps;
     return true;
 }
 

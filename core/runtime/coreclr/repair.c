@@ -1,7 +1,7 @@
 /* The two kinds of frame in which the runtime makes the stack lie. */
 #include "runtime/coreclr/coreclr.h"
 
-enum { WORD = 8, PUSH_RAX = 0x50, THREAD_SEARCH = 2048, RED_ZONE = 128 };
+enum { WORD = 8, THREAD_SEARCH = 2048, RED_ZONE = 128 };
 
 static bool in_library(const js_coreclr *clr, uint64_t address) {
     return address >= clr->library->start && address < clr->library->end;
@@ -11,15 +11,24 @@ static bool is_code(js_coreclr *clr, uint64_t address) {
     return js_runtime_method_at(clr->runtime, address - 1, NULL) || js_module_at(clr->target, address - 1);
 }
 
-/* To suspend a thread, the collector replaces a return address with a routine of its own, whose first
- * instruction makes room for the real one. No call in the runtime is followed by that instruction. */
-static bool is_hijack_routine(js_coreclr *clr, uint64_t address) {
-    uint8_t first;
-    return in_library(clr, address) && js_target_read(clr->target, address, &first, 1, NULL) &&
-           first == PUSH_RAX;
+/* To suspend a thread, the collector replaces a return address with a routine of its own. That first makes
+ * room for the real address, then saves these registers, and at its end pops them and returns. */
+static const char routine_opening[] = "\x50\x55\x53\x41\x57\x41\x56\x41\x55\x41\x54";
+static const char routine_closing[] = "\x5b\x5d\xc3";
+static const uint8_t routine_saves[] = {JS_X64_RBP, JS_X64_RBX, 15, 14, 13, 12};
+
+/* How far into that routine the address is, or -1. */
+static ptrdiff_t offset_in_routine(js_coreclr *clr, uint64_t address) {
+    enum { LONGEST = 96 };
+    char code[LONGEST + sizeof routine_opening - 1];
+    if (!in_library(clr, address) || !js_target_read(clr->target, address - LONGEST, code, sizeof code, NULL))
+        return -1;
+    const char *start = memmem(code, sizeof code, routine_opening, strlen(routine_opening));
+    ptrdiff_t offset = start ? code + LONGEST - start : -1;
+    return start && !memmem(start, offset, routine_closing, strlen(routine_closing)) ? offset : -1;
 }
 
-/* The Thread keeps the slot's address and its old value side by side. */
+/* The Thread keeps the real address, and next to it the slot's. */
 static bool find_hijacked_address(js_coreclr *clr, uint64_t slot, uint64_t *address) {
     JS_AUTO_FREE js_coreclr_threads threads = {0};
     js_coreclr_list_threads(clr, &threads, NULL);
@@ -27,27 +36,33 @@ static bool find_hijacked_address(js_coreclr *clr, uint64_t slot, uint64_t *addr
         uint8_t fields[THREAD_SEARCH];
         size_t size = js_target_read_some(clr->target, threads.items[i], fields, sizeof fields);
         for (size_t offset = WORD; offset + WORD <= size; offset += WORD)
-            if (js_le64(fields + offset - WORD) == slot && is_code(clr, js_le64(fields + offset))) {
-                *address = js_le64(fields + offset);
+            if (js_le64(fields + offset) == slot && is_code(clr, js_le64(fields + offset - WORD))) {
+                *address = js_le64(fields + offset - WORD);
                 return true;
             }
     }
     return false;
 }
 
+/* The routine's CFI takes the room that it makes for a saved register, and leaves the real ones out. */
+static bool leave_routine(js_coreclr *clr, js_step *step, size_t offset) {
+    js_peek peek = {.target = clr->target};
+    uint64_t slot = step->return_slot - WORD, address = js_peek_u64(&peek, slot);
+    find_hijacked_address(clr, slot, &address);
+    js_register_set(&step->caller, JS_X64_RIP, address);
+    js_register_set(&step->caller, JS_X64_RSP, slot + WORD);
+    for (size_t i = 0; offset >= strlen(routine_opening) && i < JS_COUNT(routine_saves); i++)
+        js_register_set(&step->caller, routine_saves[i], js_peek_u64(&peek, slot - WORD * (i + 1)));
+    return true;
+}
+
 static bool repair_hijack(js_coreclr *clr, js_step *step) {
     uint64_t *return_address = &step->caller.values[JS_X64_RIP];
     if (step->callee_method)
-        return is_hijack_routine(clr, *return_address) &&
+        return offset_in_routine(clr, *return_address) == 0 &&
                find_hijacked_address(clr, step->return_slot, return_address);
-    /* The thread has returned into the routine, which has yet to put the real address back. */
-    uint64_t pc = step->callee->values[JS_X64_RIP], sp = step->callee->values[JS_X64_RSP], popped;
-    if (step->return_slot == sp && js_target_read_u64(clr->target, sp - WORD, &popped, NULL) &&
-        popped == pc && is_hijack_routine(clr, pc) && find_hijacked_address(clr, sp - WORD, return_address)) {
-        step->caller.values[JS_X64_RSP] = sp;
-        return true;
-    }
-    return !is_code(clr, *return_address) && find_hijacked_address(clr, step->return_slot, return_address);
+    ptrdiff_t offset = offset_in_routine(clr, step->callee->values[JS_X64_RIP]);
+    return offset >= 0 && leave_routine(clr, step, offset);
 }
 
 /* The handler's copy of the registers at the fault, a CONTEXT, is on the stack not far below it. */

@@ -1,0 +1,83 @@
+/* Unwinding one frame for a debugger, which says neither whose frame it is nor how deep. */
+#include "command/inferior.h"
+
+#include "unwind/step.h"
+
+typedef struct request {
+    js_inferior *inferior;
+    js_runtime *runtime;
+    js_register_reader *read;
+    void *context;
+} request;
+
+static void fetch(const request *self, uint64_t wanted, js_registers *registers) {
+    uint64_t value;
+    for (wanted &= ~registers->known; wanted; wanted &= wanted - 1) {
+        unsigned number = __builtin_ctzll(wanted);
+        if (self->read(self->context, number, &value))
+            js_register_set(registers, number, value);
+    }
+}
+
+static uint64_t key_of(const js_cpu *cpu, const js_registers *registers) {
+    return js_hash(&registers->values[cpu->pc], sizeof(uint64_t), registers->values[cpu->sp]);
+}
+
+/* A debugger can take long to find a register of a deep native frame, so we ask for few at first. */
+static js_step_result step(const request *self, js_frame *frame, js_frame *caller) {
+    js_unwinder *unwinder = self->inferior->session->unwinder;
+    const js_cpu *cpu = js_target_cpu(unwinder->target);
+    js_error ignored;
+    if (frame->kind == JS_FRAME_NATIVE) {
+        js_step_result result = js_frame_step(unwinder, self->runtime, frame, caller, &ignored);
+        if (result == JS_STEP_FAILED) {
+            fetch(self, UINT64_C(1) << cpu->fp, &frame->registers);
+            result = js_frame_step(unwinder, self->runtime, frame, caller, &ignored);
+        }
+        if (result != JS_STEP_DONE || !caller->repaired)
+            return result;
+    }
+    fetch(self, frame->interrupted ? (UINT64_C(1) << cpu->register_count) - 1 : cpu->preserved,
+          &frame->registers);
+    return js_frame_step(unwinder, self->runtime, frame, caller, &ignored);
+}
+
+bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_reader *read, void *context,
+                        js_unwound *unwound) {
+    if (is_running)
+        js_inferior_changed(inferior);
+    js_session *session = inferior->session;
+    request self = {inferior, session ? js_session_runtime(session, NULL) : NULL, read, context};
+    if (!self.runtime)
+        return false;
+    const js_cpu *cpu = js_target_cpu(session->target);
+    const uint64_t position = UINT64_C(1) << cpu->pc | UINT64_C(1) << cpu->sp;
+    js_frame frame = {0}, caller = {0};
+    fetch(&self, position, &frame.registers);
+    if (frame.registers.known != position)
+        return false;
+    /* Any frame that we did not find as a caller is a thread's first, or was interrupted. */
+    frame.interrupted = !js_map_get(&inferior->callers, key_of(cpu, &frame.registers));
+    js_frame_identify(session->unwinder, self.runtime, &frame, NULL);
+
+    /* GDB's events while a program runs can go on for ever without a sync. */
+    if (inferior->callers.count > JS_FRAME_LIMIT)
+        js_map_deinit(&inferior->callers);
+    js_step_result result = step(&self, &frame, &caller);
+    if (result == JS_STEP_DONE && !caller.interrupted)
+        js_map_put(&inferior->callers, key_of(cpu, &caller.registers), inferior);
+    if (!frame.method && (result != JS_STEP_DONE || (frame.kind != JS_FRAME_STUB && !caller.repaired)))
+        return false;
+    if (frame.kind == JS_FRAME_MANAGED &&
+        !js_map_get(&inferior->publisher.published, frame.method->code.start) && !inferior->is_syncing)
+        js_map_put(&inferior->unwound, frame.method->code.start, frame.method);
+
+    js_error ignored;
+    bool has_caller =
+        result == JS_STEP_DONE && js_frame_accept(session->unwinder, self.runtime, &caller, &ignored);
+    *unwound = (js_unwound){.function = frame.method ? frame.method->code.start : frame.pc,
+                            .cfa = frame.cfa ? frame.cfa : frame.sp,
+                            .known = has_caller ? caller.registers.known : 0};
+    memcpy(unwound->registers, caller.registers.values, sizeof unwound->registers);
+    return true;
+}

@@ -1,0 +1,96 @@
+/* What a debugger's plugin calls. The plugin is the host: it says which process it has and when that runs,
+ * and carries out what the core asks. It decides nothing itself. */
+#ifndef JITSCOPE_DEBUGGER_H
+#define JITSCOPE_DEBUGGER_H
+
+#include "jitscope/base.h"
+
+/* One process or core file in a debugger. */
+typedef struct js_inferior js_inferior;
+/* Collects the answers to js_host's `threads` and `mappings`. */
+typedef struct js_sink js_sink;
+
+enum { JS_HOST_REGISTER_LIMIT = 33 };
+
+typedef struct js_host {
+    void *context;
+    /* Gets whole lines, in which nothing can act on a terminal but jitscope's own colours. */
+    void (*write)(void *context, bool is_message, const char *text, size_t size);
+    /* Add and remove a symbol file. */
+    bool (*load)(void *context, uint64_t id, const char *path);
+    void (*unload)(void *context, uint64_t id);
+    /* If set, symbol files have this name and last only until `load` returns. */
+    const char *symbol_file_name;
+
+    /* The rest serves live processes, and may be NULL for one of this machine. */
+
+    /* Gives how many leading bytes it read, with the debugger's breakpoints hidden. */
+    size_t (*read)(void *context, uint64_t address, void *buffer, size_t size);
+    /* Calls js_sink_thread for each. Unless `in_full`, the registers needed to walk are enough. Without
+     * this, registers come from ptrace, which needs the calling thread to be the tracer. */
+    void (*threads)(void *context, js_sink *sink, bool in_full);
+    /* Calls js_sink_mapping for each. Used only for a process on another machine. */
+    void (*mappings)(void *context, js_sink *sink);
+} js_host;
+
+/* NULL past a CPU's last register. */
+JS_API const char *js_register_name(unsigned elf_machine, unsigned number);
+JS_API bool js_register_is_needed_to_walk(unsigned elf_machine, unsigned number);
+/* Registers have DWARF's numbers, and `known` a bit for each. */
+JS_API void js_sink_thread(js_sink *sink, int64_t tid, uint64_t known, const uint64_t *registers);
+/* `permissions` is as in /proc/PID/maps, such as "r-xp", or "". */
+JS_API void js_sink_mapping(js_sink *sink, uint64_t start, uint64_t end, uint64_t file_offset,
+                            const char *permissions, const char *path);
+
+typedef struct js_inferior_source {
+    const char *core; /* its path, or NULL for a live process */
+    int pid;          /* of a live process on this machine, else 0 */
+    unsigned elf_machine;
+    const char *executable, *sysroot; /* may be NULL */
+} js_inferior_source;
+
+/* `host` must outlive the result. A failure is reported through it. */
+JS_API js_inferior *js_inferior_create(const js_host *host, const js_inferior_source *source);
+/* Takes back every symbol file. */
+JS_API void js_inferior_destroy(js_inferior *inferior);
+/* For a host's `read`: reads a process of this machine directly, breakpoints and all. */
+JS_API size_t js_inferior_read_directly(js_inferior *inferior, uint64_t address, void *buffer, size_t size);
+
+/* The program has run, or its memory or registers were changed. */
+JS_API void js_inferior_changed(js_inferior *inferior);
+/* Brings the debugger's symbols up to date, and reports what is newly found missing. Cheap to repeat. */
+JS_API void js_inferior_sync(js_inferior *inferior);
+
+/* The frame that a debugger asks about. */
+typedef bool js_register_reader(void *context, unsigned number, uint64_t *value);
+
+typedef struct js_unwound {
+    uint64_t function, cfa; /* together they identify the frame */
+    uint64_t known;         /* which of the caller's registers follow; none if the stack is damaged here */
+    uint64_t registers[JS_HOST_REGISTER_LIMIT];
+} js_unwound;
+
+/* False if the frame is native code that the debugger can unwind itself. While the program
+ * `is_running`, the debugger may ask at stops that it does not announce. */
+JS_API bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_reader *read,
+                               void *context, js_unwound *unwound);
+
+typedef struct js_debugger_state {
+    int64_t tid; /* of the selected thread */
+    uint64_t pc, sp;
+    unsigned level; /* of the selected frame, not counting inlined ones */
+    bool colour;
+} js_debugger_state;
+
+/* Runs a line such as "stack --json", and gives its exit status. `inferior` may be NULL. */
+JS_API int js_debugger_command(const js_host *host, js_inferior *inferior, const js_debugger_state *state,
+                               const char *line);
+/* The commands that work in a debugger; NULL past the last. */
+JS_API const char *js_debugger_command_name(size_t index);
+
+/* The exported symbols that mark a module as a runtime; NULL past the last. */
+JS_API const char *js_runtime_export(size_t index);
+/* The signals that the runtime with that export uses for itself. The list ends with 0. */
+JS_API const int *js_runtime_private_signals(const char *name);
+
+#endif

@@ -1,0 +1,170 @@
+#include "symfile/publisher.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+/* Past this many small files, they are merged into one. */
+enum { SMALL_BATCH_LIMIT = 16 };
+
+static void withdraw(js_publisher *publisher, js_batch *batch) {
+    if (batch->id) {
+        publisher->host->unload(publisher->host->context, batch->id);
+        js_close_descriptor(&batch->descriptor);
+    }
+    free(batch->methods.items);
+    *batch = (js_batch){0};
+}
+
+/* GDB reads a file again whenever it likes, so it gets one that lives in memory as long as we keep it. */
+static bool load_from_memory(js_publisher *publisher, js_batch *batch, int descriptor) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/fd/%d", (long)getpid(), descriptor);
+    return publisher->host->load(publisher->host->context, batch->id, path);
+}
+
+typedef struct named_file {
+    js_buffer folder, path;
+} named_file;
+
+static int create_named_file(named_file *file, const char *name) {
+    const char *temporary = secure_getenv("TMPDIR");
+    js_buffer_printf(&file->folder, "%s/jitscope-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+    if (file->folder.failed || !mkdtemp(file->folder.data)) {
+        js_buffer_deinit(&file->folder);
+        return -1;
+    }
+    js_buffer_printf(&file->path, "%s/%s", file->folder.data, name);
+    return open(js_buffer_text(&file->path), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static void remove_named_file(named_file *file) {
+    if (file->folder.size) {
+        unlink(js_buffer_text(&file->path));
+        rmdir(file->folder.data);
+    }
+    js_buffer_deinit(&file->folder);
+    js_buffer_deinit(&file->path);
+}
+
+static bool publish(js_publisher *publisher, const js_cpu *cpu, const js_symfile_function *functions,
+                    size_t count, js_batch *batch, js_error *error) {
+    const js_host *host = publisher->host;
+    JS_CLEANUP(remove_named_file) named_file named = {0};
+    JS_AUTO_CLOSE int descriptor = host->symbol_file_name ? create_named_file(&named, host->symbol_file_name)
+                                                          : memfd_create("jitscope", MFD_CLOEXEC);
+    if (descriptor < 0)
+        return js_fail_errno(error, "cannot create a temporary file for symbols");
+    if (!js_symfile_write(cpu, functions, count, descriptor, error))
+        return false;
+    batch->id = ++publisher->last_id;
+    batch->descriptor = -1;
+    if (host->symbol_file_name ? !host->load(host->context, batch->id, named.path.data)
+                               : !load_from_memory(publisher, batch, descriptor)) {
+        batch->id = 0;
+        return js_fail(error, JS_SYSTEM, "the debugger did not accept the symbols of managed code");
+    }
+    if (!host->symbol_file_name) {
+        batch->descriptor = descriptor;
+        descriptor = -1;
+    }
+    return true;
+}
+
+static bool publish_methods(js_publisher *publisher, const js_cpu *cpu, js_method *const *methods,
+                            size_t count, js_error *error) {
+    JS_AUTO_FREE js_symfile_function *functions = calloc(count, sizeof *functions);
+    js_batch batch = {0};
+    if (!functions || !js_vector_reserve(&publisher->batches, publisher->batches.count + 1) ||
+        !js_vector_reserve(&batch.methods, count))
+        return js_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        functions[i] = js_symfile_describe(methods[i]);
+        batch.methods.items[batch.methods.count++] = methods[i];
+    }
+    if (!publish(publisher, cpu, functions, count, &batch, error)) {
+        withdraw(publisher, &batch);
+        return false;
+    }
+    publisher->batches.items[publisher->batches.count++] = batch;
+    for (size_t i = 0; i < count; i++)
+        if (!js_map_put(&publisher->published, methods[i]->code.start, methods[i]))
+            return js_fail_memory(error);
+    return true;
+}
+
+static bool may_stay(js_method *method, const js_survey *survey) {
+    return js_method_is_current(method) && !js_map_get(&survey->special_methods, method->code.start);
+}
+
+static bool is_small(const js_batch *batch) {
+    return batch->methods.count < JS_SYMFILE_FUNCTION_LIMIT / 2;
+}
+
+/* The sound methods of a batch that is withdrawn join those that are wanted. */
+static bool withdraw_outdated(js_publisher *publisher, js_survey *survey, js_error *error) {
+    size_t small_count = 0, kept = 0;
+    bool has_room = true;
+    for (size_t i = 0; i < publisher->batches.count; i++)
+        small_count += is_small(&publisher->batches.items[i]);
+    for (size_t i = 0; i < publisher->batches.count; i++) {
+        js_batch *batch = &publisher->batches.items[i];
+        bool is_outdated = small_count > SMALL_BATCH_LIMIT && is_small(batch);
+        for (size_t k = 0; k < batch->methods.count && !is_outdated; k++)
+            is_outdated = !may_stay(batch->methods.items[k], survey);
+        if (!is_outdated) {
+            publisher->batches.items[kept++] = *batch;
+            continue;
+        }
+        for (size_t k = 0; k < batch->methods.count; k++) {
+            js_method *method = batch->methods.items[k];
+            js_map_remove(&publisher->published, method->code.start);
+            if (may_stay(method, survey))
+                has_room &= js_map_put(&survey->methods, method->code.start, method);
+        }
+        withdraw(publisher, batch);
+    }
+    publisher->batches.count = kept;
+    return has_room || js_fail_memory(error);
+}
+
+static bool publish_wanted(js_publisher *publisher, const js_cpu *cpu, const js_map *wanted,
+                           js_error *error) {
+    JS_AUTO_FREE js_methods methods = {0};
+    for (size_t i = 0; i < wanted->capacity; i++) {
+        js_method *method = wanted->slots[i].value;
+        if (method && !js_map_get(&publisher->published, method->code.start) &&
+            !js_vector_push(&methods, method))
+            return js_fail_memory(error);
+    }
+    js_vector_sort(&methods, js_compare_methods);
+    for (size_t first = 0; first < methods.count; first += JS_SYMFILE_FUNCTION_LIMIT)
+        if (!publish_methods(publisher, cpu, methods.items + first,
+                             JS_MIN(methods.count - first, (size_t)JS_SYMFILE_FUNCTION_LIMIT), error))
+            return false;
+    return true;
+}
+
+bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey *survey, js_error *error) {
+    const js_cpu *cpu = js_target_cpu(runtime->target);
+    bool has_new_special = survey->special_digest != publisher->special_digest;
+    if (has_new_special) {
+        withdraw(publisher, &publisher->special);
+        publisher->special_digest = survey->special_digest;
+    }
+    if (!withdraw_outdated(publisher, survey, error) ||
+        !publish_wanted(publisher, cpu, &survey->methods, error))
+        return false;
+    size_t special_count = JS_MIN(survey->special.count, (size_t)JS_SYMFILE_FUNCTION_LIMIT);
+    return !has_new_special || !special_count ||
+           publish(publisher, cpu, survey->special.items, special_count, &publisher->special, error);
+}
+
+void js_publisher_clear(js_publisher *publisher) {
+    for (size_t i = 0; i < publisher->batches.count; i++)
+        withdraw(publisher, &publisher->batches.items[i]);
+    withdraw(publisher, &publisher->special);
+    free(publisher->batches.items);
+    js_map_deinit(&publisher->published);
+    *publisher = (js_publisher){.host = publisher->host, .last_id = publisher->last_id};
+}

@@ -1,0 +1,29 @@
+/* Keeps a debugger supplied with symbol files for the methods on its stacks, and takes back those of code
+ * that is gone. Files cost a debugger far more than methods do, so methods go in batches. */
+#ifndef JS_SYMFILE_PUBLISHER_H
+#define JS_SYMFILE_PUBLISHER_H
+
+#include "jitscope/debugger.h"
+#include "symfile/survey.h"
+
+typedef struct js_batch {
+    uint64_t id; /* 0 if the debugger does not have it */
+    int descriptor;
+    js_methods methods;
+} js_batch;
+
+/* A zeroed publisher with a host is empty. */
+typedef struct js_publisher {
+    const js_host *host;
+    JS_VECTOR(js_batch) batches;
+    js_map published; /* the methods of those batches, by start */
+    js_batch special;
+    uint64_t special_digest;
+    uint64_t last_id;
+} js_publisher;
+
+bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey *survey, js_error *error);
+/* Takes back every file. */
+void js_publisher_clear(js_publisher *publisher);
+
+#endif

@@ -1,0 +1,180 @@
+#include "symfile/survey.h"
+
+#include "unwind/step.h"
+
+typedef struct surveyor {
+    js_survey *survey;
+    js_unwinder *unwinder;
+    js_runtime *runtime;
+    js_frame callee; /* the frame before, if `has_callee` */
+    bool has_callee, failed;
+} surveyor;
+
+js_symfile_function js_symfile_describe(js_method *method) {
+    const js_rule_table *rules = js_method_rules(method, NULL);
+    const js_line_table *lines = js_method_lines(method, NULL);
+    return (js_symfile_function){.start = method->code.start,
+                                 .size = method->code.size,
+                                 .name = js_method_identity(method)->name,
+                                 .rules = rules ? *rules : (js_rule_table){0},
+                                 .lines = lines ? *lines : (js_line_table){0}};
+}
+
+/* A copy of `items` with room for `extra` more. */
+static void *copy_items(surveyor *self, const void *items, size_t count, size_t extra, size_t size) {
+    void *copy = js_arena_alloc(&self->survey->arena, count + extra, size);
+    if (copy && count)
+        memcpy(copy, items, count * size);
+    self->failed |= !copy;
+    return copy;
+}
+
+static js_symfile_function *special_function(surveyor *self, const js_frame *frame) {
+    js_survey *survey = self->survey;
+    for (size_t i = 0; i < survey->special.count; i++)
+        if (frame->place - survey->special.items[i].start < survey->special.items[i].size)
+            return &survey->special.items[i];
+    js_symfile_function function =
+        frame->method ? js_symfile_describe(frame->method)
+                      : (js_symfile_function){.start = frame->place, .size = 1, .name = "[stub]"};
+    if ((frame->method && !js_map_put(&survey->special_methods, function.start, frame->method)) ||
+        !js_vector_push(&survey->special, function)) {
+        self->failed = true;
+        return NULL;
+    }
+    return &survey->special.items[survey->special.count - 1];
+}
+
+static void digest(surveyor *self, const js_frame *frame, uint64_t detail) {
+    const uint64_t facts[] = {frame->pc, frame->cfa - frame->sp, (uintptr_t)frame->method, detail};
+    self->survey->special_digest = js_hash(facts, sizeof facts, self->survey->special_digest) | 1;
+}
+
+static void describe_stub(surveyor *self, const js_frame *frame) {
+    js_rule_row row = {0};
+    js_error ignored;
+    bool has_rule = js_frame_rule(self->unwinder, self->runtime, frame, &row.rule, &ignored);
+    js_symfile_function *function = has_rule || frame->method ? special_function(self, frame) : NULL;
+    const js_rule_row *rows = function && has_rule ? copy_items(self, &row, 1, 0, sizeof row) : NULL;
+    if (rows)
+        function->rules = (js_rule_table){rows, 1};
+    if (function)
+        digest(self, frame, 0);
+}
+
+static void describe_true_return(surveyor *self, const js_frame *callee, uint64_t address) {
+    js_symfile_function *function = special_function(self, callee);
+    js_true_return *returns =
+        function ? copy_items(self, function->true_returns, function->true_return_count, 1, sizeof *returns)
+                 : NULL;
+    if (!returns)
+        return;
+    returns[function->true_return_count++] = (js_true_return){callee->cfa, address};
+    function->true_returns = returns;
+    digest(self, callee, callee->cfa ^ address);
+}
+
+/* A debugger looks a caller up one byte before its pc, so the row at `offset` is made to start there. At
+ * offset 0 that makes the whole function start there. */
+static uint32_t moved_offset(uint32_t row_offset, uint32_t offset) {
+    if (offset == 0)
+        return row_offset + (row_offset != 0);
+    return row_offset - (row_offset == offset);
+}
+
+static void start_rows_early(surveyor *self, js_symfile_function *function, uint32_t offset) {
+    js_line_row *lines = copy_items(self, function->lines.rows, function->lines.count, 0, sizeof *lines);
+    js_rule_row *rules = copy_items(self, function->rules.rows, function->rules.count, 0, sizeof *rules);
+    if (!lines || !rules)
+        return;
+    for (size_t i = 0; i < function->lines.count; i++)
+        lines[i].offset = moved_offset(lines[i].offset, offset);
+    for (size_t i = 0; i < function->rules.count; i++)
+        rules[i].offset = moved_offset(rules[i].offset, offset);
+    function->lines.rows = lines;
+    function->rules.rows = rules;
+    function->start -= offset == 0;
+    function->size += offset == 0;
+}
+
+/* The two bytes around `offset` get a rule that does not depend on sp. */
+static void fix_cfa(surveyor *self, js_symfile_function *function, uint32_t offset, uint64_t cfa) {
+    const js_rule_table *old = &function->rules;
+    js_rule_row *rows = old->count ? copy_items(self, NULL, 0, old->count + 2, sizeof *rows) : NULL;
+    if (!rows)
+        return;
+    size_t count = 0, next = 0;
+    while (next < old->count && old->rows[next].offset < offset - 1)
+        rows[count++] = old->rows[next++];
+    rows[count] = (js_rule_row){offset - 1, *js_rule_table_find(old, offset)};
+    rows[count++].rule.cfa = js_cfa_from(JS_BASE_FIXED, 0);
+    rows[count++] = (js_rule_row){offset + 1, *js_rule_table_find(old, offset + 1)};
+    for (; next < old->count; next++)
+        if (old->rows[next].offset > offset + 1)
+            rows[count++] = old->rows[next];
+    function->rules = (js_rule_table){rows, count};
+    function->fixed_cfa = cfa;
+}
+
+static void describe_fault(surveyor *self, const js_frame *frame) {
+    js_symfile_function *function = special_function(self, frame);
+    if (!function ||
+        (frame->pc == function->start && js_runtime_method_at(self->runtime, frame->pc - 1, NULL)))
+        return;
+    start_rows_early(self, function, frame->pc - function->start);
+    /* A handler that ran on another stack leaves the debugger with the wrong sp. */
+    enum { SAME_STACK = 1 << 12 };
+    bool changed_stacks = frame->sp - self->callee.sp > SAME_STACK && frame->cfa;
+    if (changed_stacks)
+        fix_cfa(self, function, frame->pc - function->start, frame->cfa);
+    digest(self, frame, changed_stacks ? frame->cfa : 1);
+}
+
+static bool visit(void *context, const js_frame *frame) {
+    surveyor *self = context;
+    if (frame->kind == JS_FRAME_STUB && !(frame->method && js_method_rules(frame->method, NULL)))
+        describe_stub(self, frame);
+    else if (frame->method && !js_map_put(&self->survey->methods, frame->method->code.start, frame->method))
+        self->failed = true;
+    if (frame->repaired && self->has_callee && self->callee.method)
+        describe_true_return(self, &self->callee, frame->pc);
+    if (frame->repaired && frame->interrupted && frame->method)
+        describe_fault(self, frame);
+    self->callee = *frame;
+    self->has_callee = true;
+    return !self->failed;
+}
+
+static int compare_functions(const void *a, const void *b) {
+    return JS_COMPARE(((const js_symfile_function *)a)->start, ((const js_symfile_function *)b)->start);
+}
+
+bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error) {
+    const js_threads *threads = js_target_threads(runtime->target, error);
+    if (!threads)
+        return false;
+    for (size_t i = 0; i < threads->count; i++) {
+        const js_thread *thread = &threads->items[i];
+        surveyor self = {.survey = survey, .unwinder = unwinder, .runtime = runtime};
+        js_error end;
+        /* Native code without CFI is the debugger's own business. */
+        if (!js_unwinder_walk(unwinder, runtime, thread, visit, &self, &end) && self.has_callee &&
+            end.status != JS_NOT_FOUND && end.status != JS_UNSUPPORTED)
+            js_target_note(runtime->target, "the backtrace of thread %" PRId64 " is incomplete: %s",
+                           thread->tid, end.message);
+        if (self.failed)
+            return js_fail_memory(error);
+    }
+    for (size_t i = 0; i < survey->special_methods.capacity; i++)
+        if (survey->special_methods.slots[i].value)
+            js_map_remove(&survey->methods, survey->special_methods.slots[i].key);
+    js_vector_sort(&survey->special, compare_functions);
+    return true;
+}
+
+void js_survey_deinit(js_survey *survey) {
+    js_map_deinit(&survey->methods);
+    js_map_deinit(&survey->special_methods);
+    free(survey->special.items);
+    js_arena_deinit(&survey->arena);
+}

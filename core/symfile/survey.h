@@ -1,0 +1,26 @@
+/* What a debugger must be told to show the stacks as they are at one stop.
+ *
+ * Most methods are described once and for all. A few need a description that holds only for this stop: a
+ * stub that has no tables, a method whose return address was hijacked, or one that faulted where the
+ * debugger takes its pc for a return address. */
+#ifndef JS_SYMFILE_SURVEY_H
+#define JS_SYMFILE_SURVEY_H
+
+#include "symfile/symfile.h"
+#include "unwind/stack.h"
+
+typedef struct js_survey {
+    js_map methods;                         /* those that are described as they always are, by start */
+    JS_VECTOR(js_symfile_function) special; /* ascending */
+    js_map special_methods;                 /* the methods among those, by start */
+    uint64_t special_digest;                /* changes when they do; 0 if there are none */
+    js_arena arena;
+} js_survey;
+
+/* Walks every thread. A walk that ends at damaged or missing memory leaves a note on the target. */
+bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error);
+void js_survey_deinit(js_survey *survey);
+
+js_symfile_function js_symfile_describe(js_method *method);
+
+#endif

@@ -1,0 +1,87 @@
+"""The part of jitscope that every GDB loads, and that must therefore cost next to nothing.
+
+It adds the commands and watches for a runtime. The rest is imported when either is used.
+"""
+
+from __future__ import annotations
+
+import os
+
+import gdb
+
+_EM_IA_64 = 50
+# Linkers put the names of a file's exports near its start.
+_SEARCHED_BYTES = 1 << 18
+
+
+class _Command(gdb.Command):  # type: ignore[misc]
+    def __init__(self, name: str, summary: str) -> None:
+        self._prefix = "" if name == "jitscope" else f"{name} "
+        self.__doc__ = f"{summary}\nFor more, use: jitscope help {self._prefix}".rstrip()
+        super().__init__(name, gdb.COMMAND_STACK)
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        from . import commands
+
+        if from_tty:
+            self.dont_repeat()
+        commands.run(self._prefix + argument, from_tty)
+
+    def complete(self, text: str, word: str) -> list[str] | int:
+        from . import commands
+
+        return commands.complete(self._prefix + text)
+
+
+def _read_start(objfile: gdb.Objfile) -> bytes | None:
+    try:
+        descriptor = os.open(objfile.filename or "", os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return None
+    try:
+        return os.read(descriptor, _SEARCHED_BYTES)
+    finally:
+        os.close(descriptor)
+
+
+def _is_defined(name: str) -> bool:
+    try:
+        gdb.execute(f"info address {name}", to_string=True)
+    except gdb.error:
+        return False
+    return True
+
+
+def _inspect(objfile: gdb.Objfile, exports: list[str]) -> None:
+    if objfile.owner is not None:
+        return
+    start = _read_start(objfile)
+    if start is None:
+        is_remote = (objfile.filename or "").startswith("target:")
+        found = [name for name in exports if is_remote and _is_defined(name)]
+    elif int.from_bytes(start[18:20], "little") == _EM_IA_64:
+        from . import ia64
+
+        ia64.activate(objfile)
+        return
+    else:
+        found = [name for name in exports if name.encode() + b"\0" in start]
+    if found:
+        from . import managed
+
+        managed.activate(found[0])
+
+
+def start(exports: list[str]) -> None:
+    _Command("jitscope", "Inspect managed and Itanium frames and code.")
+    _Command("gcinfo", "Show the GC roots that are live in the selected frame.")
+    _Command("asmdiff", "Compare the code of two JIT snapshots or ReadyToRun images.")
+    # Beside gcinfo, this would no longer be short for gcore.
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        gdb.execute("alias -a gc = gcore")
+    except gdb.error:
+        pass  # the user has a gc of their own
+
+    gdb.events.new_objfile.connect(lambda event: _inspect(event.new_objfile, exports))
+    for objfile in gdb.objfiles():
+        _inspect(objfile, exports)

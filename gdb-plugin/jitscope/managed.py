@@ -1,0 +1,85 @@
+"""Keeps GDB's symbols in step with a program that has a managed runtime."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import re
+import signal
+
+import gdb
+
+from . import console, native, process
+
+_HOOK_LINE = "python __import__('jitscope.managed').managed.sync()"
+_managed_programs: set[gdb.Progspace] = set()
+
+
+def sync(has_selection: bool = True) -> None:
+    thread = gdb.selected_thread()
+    if gdb.current_progspace() not in _managed_programs or (thread is not None and thread.is_running()):
+        return
+    current = process.selected()
+    if current:
+        current.sync(has_selection)
+        console.flush()
+
+
+def _install_stop_hook() -> None:
+    """Only this hook runs before GDB prints where it stopped. A user's own hook stays, after our line."""
+    try:
+        body = gdb.execute("show user hook-stop", to_string=True).partition("\n")[2].rstrip()
+    except gdb.error:
+        body = ""
+    if _HOOK_LINE not in body:
+        # GDB indents what it shows, but not the lines of a Python block.
+        gdb.execute("\n".join(filter(None, ["define hook-stop", _HOOK_LINE, body, "end"])), to_string=True)
+
+
+def _pass_private_signals(export: str) -> None:
+    numbers = native.library.js_runtime_private_signals(export.encode())
+    for number in itertools.takewhile(bool, (numbers[index] for index in itertools.count())):
+        name = signal.Signals(number).name if number <= signal.SIGSYS else f"SIG{number}"
+        is_untouched = re.search(r"\bYes\s+Yes\s+Yes\b", gdb.execute(f"info signals {name}", to_string=True))
+        if is_untouched:
+            gdb.execute(f"handle {name} nostop noprint pass", to_string=True)
+
+
+def _is_core(inferior: gdb.Inferior) -> bool:
+    return inferior.connection is not None and bool(inferior.connection.type == "core")
+
+
+def _on_new_objfile(event: gdb.NewObjFileEvent) -> None:
+    inferior = gdb.selected_inferior()
+    if event.new_objfile.filename == inferior.progspace.filename:
+        process.forget(inferior)  # it called exec, or the user chose another program
+    elif _is_core(inferior):
+        # A core has no stop, and its first frame is printed as soon as its libraries are loaded.
+        sync(has_selection=False)
+
+
+def _on_stop(_event: gdb.StopEvent) -> None:
+    sync()
+    _install_stop_hook()
+
+
+def _start() -> None:
+    # GDB takes one reader. Beside another, it unwinds by the CFI in our symbol files.
+    with contextlib.suppress(gdb.error):
+        gdb.execute(f"jit-reader-load {native.READER_PATH}", to_string=True)
+    _install_stop_hook()
+    gdb.events.new_objfile.connect(_on_new_objfile)
+    gdb.events.stop.connect(_on_stop)
+    gdb.events.before_prompt.connect(sync)
+
+
+def activate(export: str) -> None:
+    """GDB has loaded a file that exports this symbol."""
+    if not _managed_programs:
+        _start()
+    _managed_programs.add(gdb.current_progspace())
+    _pass_private_signals(export)
+    if _is_core(gdb.selected_inferior()):
+        sync(has_selection=False)
+    elif current := process.selected():
+        current.resumed()

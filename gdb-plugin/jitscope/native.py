@@ -1,0 +1,71 @@
+"""jitscope/debugger.h and reader.c, for ctypes."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint, c_uint64, c_void_p
+
+READER_PATH = os.path.join(os.path.dirname(os.path.dirname(__file__)), "libjitscope-gdb.so")
+EXIT_ERROR = 2
+
+Write = CFUNCTYPE(None, c_void_p, c_bool, c_void_p, c_size_t)
+Load = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_char_p)
+Unload = CFUNCTYPE(None, c_void_p, c_uint64)
+Read = CFUNCTYPE(c_size_t, c_void_p, c_uint64, c_void_p, c_size_t)
+Threads = CFUNCTYPE(None, c_void_p, c_void_p, c_bool)
+Mappings = CFUNCTYPE(None, c_void_p, c_void_p)
+Choose = CFUNCTYPE(c_void_p)
+
+
+class Host(ctypes.Structure):
+    _fields_ = (
+        ("context", c_void_p),
+        ("write", Write),
+        ("load", Load),
+        ("unload", Unload),
+        ("symbol_file_name", c_char_p),
+        ("read", Read),
+        ("threads", Threads),
+        ("mappings", Mappings),
+    )
+
+
+class Source(ctypes.Structure):
+    _fields_ = (
+        ("core", c_char_p),
+        ("pid", c_int),
+        ("elf_machine", c_uint),
+        ("executable", c_char_p),
+        ("sysroot", c_char_p),
+    )
+
+
+class DebuggerState(ctypes.Structure):
+    _fields_ = (("tid", c_int64), ("pc", c_uint64), ("sp", c_uint64), ("level", c_uint), ("colour", c_bool))
+
+
+class ReaderProcess(ctypes.Structure):
+    _fields_ = (("inferior", c_void_p), ("read_through_gdb", Read), ("is_running", c_bool))
+
+
+# The core's symbols are found through the reader, which depends on it.
+library = ctypes.CDLL(READER_PATH)
+
+
+def _declare(name: str, result: type | None, *arguments: type) -> None:
+    function = getattr(library, name)
+    function.restype, function.argtypes = result, arguments
+
+
+_declare("js_sink_thread", None, c_void_p, c_int64, c_uint64, POINTER(c_uint64))
+_declare("js_sink_mapping", None, c_void_p, c_uint64, c_uint64, c_uint64, c_char_p, c_char_p)
+_declare("js_inferior_create", c_void_p, POINTER(Host), POINTER(Source))
+_declare("js_inferior_destroy", None, c_void_p)
+_declare("js_inferior_changed", None, c_void_p)
+_declare("js_inferior_sync", None, c_void_p)
+_declare("js_debugger_command", c_int, POINTER(Host), c_void_p, POINTER(DebuggerState), c_char_p)
+_declare("js_debugger_command_name", c_char_p, c_size_t)
+_declare("js_runtime_private_signals", POINTER(c_int), c_char_p)
+_declare("js_register_name", c_char_p, c_uint, c_uint)
+_declare("js_gdb_serve", None, POINTER(ReaderProcess), Choose)

@@ -1,0 +1,275 @@
+#include "process.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstring>
+#include <fstream>
+
+namespace jitscope {
+namespace {
+
+std::string pathOf(const lldb::SBFileSpec &file) {
+    std::array<char, PATH_MAX> path{};
+    file.GetPath(path.data(), path.size());
+    return path.data();
+}
+
+bool startsWith(const char *text, const char *prefix) {
+    return text && std::strncmp(text, prefix, std::strlen(prefix)) == 0;
+}
+
+// LLDB before 18 does not say which core it opened, but it has the file mapped.
+std::string corePath(lldb::SBProcess &process) {
+    using Getter = lldb::SBFileSpec (*)(lldb::SBProcess *);
+    if (auto getter = reinterpret_cast<Getter>(dlsym(RTLD_DEFAULT, "_ZN4lldb9SBProcess11GetCoreFileEv")))
+        return pathOf(getter(&process));
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        std::string path = line.substr(std::min(line.find('/'), line.size()));
+        Elf64_Ehdr header{};
+        std::ifstream(path).read(reinterpret_cast<char *>(&header), sizeof header);
+        if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_CORE)
+            return path;
+    }
+    return "";
+}
+
+std::string sysrootOf(lldb::SBTarget &target) {
+    lldb::SBCommandReturnObject result;
+    target.GetDebugger().GetCommandInterpreter().HandleCommand("platform status", result);
+    const char *label = "Sysroot: ";
+    const char *found = result.GetOutput() ? std::strstr(result.GetOutput(), label) : nullptr;
+    return found ? std::string(found + std::strlen(label), std::strcspn(found, "\n") - std::strlen(label))
+                 : "";
+}
+
+// The slide was signed until LLDB 17, and newer versions keep that form. Loading section by section would
+// flush every thread's frames each time.
+void loadAtFileAddresses(lldb::SBTarget &target, const lldb::SBModule &module) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    target.SetModuleLoadAddress(module, int64_t{0});
+#pragma GCC diagnostic pop
+}
+
+// Changing symbols makes LLDB select frame 0.
+class KeptSelection {
+  public:
+    explicit KeptSelection(lldb::SBProcess &process)
+        : thread_(process.GetSelectedThread()), level_(thread_.GetSelectedFrame().GetFrameID()) {}
+    ~KeptSelection() {
+        if (level_ != 0 && level_ != UINT32_MAX)
+            thread_.SetSelectedFrame(level_);
+    }
+    KeptSelection(const KeptSelection &) = delete;
+    KeptSelection &operator=(const KeptSelection &) = delete;
+
+  private:
+    lldb::SBThread thread_;
+    uint32_t level_;
+};
+
+Process *processOf(void *context) {
+    return static_cast<Process *>(static_cast<Output *>(context));
+}
+
+} // namespace
+
+void Output::write(void *output, bool is_message, const char *text, size_t size) {
+    auto *self = static_cast<Output *>(output);
+    (is_message ? self->messages : self->result).append(text, size);
+}
+
+Process::Process(const lldb::SBProcess &process)
+    : process_(process), target_(process_.GetTarget()), unique_id_(process_.GetUniqueID()) {
+    host_.context = static_cast<Output *>(this);
+    host_.write = Output::write;
+    host_.load = [](void *self, uint64_t id, const char *path) { return processOf(self)->load(id, path); };
+    host_.unload = [](void *self, uint64_t id) { processOf(self)->unload(id); };
+    host_.symbol_file_name = "managed"; // printed before each frame's name
+    host_.read = [](void *self, uint64_t address, void *buffer, size_t size) {
+        return processOf(self)->read(address, buffer, size);
+    };
+    host_.threads = [](void *self, js_sink *sink, bool in_full) {
+        processOf(self)->listThreads(sink, in_full);
+    };
+    host_.mappings = [](void *self, js_sink *sink) { processOf(self)->listMappings(sink); };
+}
+
+Process::~Process() {
+    js_inferior_destroy(inferior_);
+}
+
+bool Process::isCurrent() {
+    lldb::StateType state = process_.GetState();
+    return target_.IsValid() && target_.GetProcess().GetUniqueID() == unique_id_ &&
+           state != lldb::eStateExited && state != lldb::eStateDetached;
+}
+
+void Process::findRuntime() {
+    uint32_t count = target_.GetNumModules();
+    if (has_runtime_ || count == inspected_modules_)
+        return;
+    inspected_modules_ = count;
+    for (uint32_t i = 0; i < count && !has_runtime_; i++)
+        for (size_t k = 0; const char *name = js_runtime_export(k); k++) {
+            lldb::SBSymbol symbol = target_.GetModuleAtIndex(i).FindSymbol(name);
+            if (!symbol.IsValid() || symbol.GetType() == lldb::eSymbolTypeUndefined)
+                continue;
+            has_runtime_ = true;
+            lldb::SBUnixSignals signals = process_.GetUnixSignals();
+            for (const int *number = js_runtime_private_signals(name); *number; number++)
+                if (signals.GetShouldStop(*number) && !signals.GetShouldSuppress(*number)) {
+                    signals.SetShouldStop(*number, false);
+                    signals.SetShouldNotify(*number, false);
+                    newly_passed_signals_.push_back(*number);
+                }
+        }
+}
+
+bool Process::hasOnlyPrivateSignals() {
+    findRuntime();
+    std::vector<int> passed = std::move(newly_passed_signals_);
+    newly_passed_signals_.clear();
+    bool has_signal = false;
+    for (uint32_t i = 0; !passed.empty() && i < process_.GetNumThreads(); i++) {
+        lldb::SBThread thread = process_.GetThreadAtIndex(i);
+        if (thread.GetStopReason() == lldb::eStopReasonNone)
+            continue;
+        if (thread.GetStopReason() != lldb::eStopReasonSignal ||
+            std::count(passed.begin(), passed.end(), thread.GetStopReasonDataAtIndex(0)) == 0)
+            return false;
+        has_signal = true;
+    }
+    return has_signal && !startsWith(process_.GetPluginName(), "elf-core");
+}
+
+// LLDB reaches every process through a server. One that is ours has the same stack in /proc.
+bool Process::isOnThisMachine() {
+    std::array<char, 256> told{}, seen{};
+    uint64_t sp = process_.GetThreadAtIndex(0).GetFrameAtIndex(0).GetSP();
+    std::ifstream memory("/proc/" + std::to_string(process_.GetProcessID()) + "/mem");
+    lldb::SBError error;
+    return process_.ReadMemory(sp, told.data(), told.size(), error) == told.size() &&
+           memory.seekg(static_cast<std::streamoff>(sp)).read(seen.data(), seen.size()) && told == seen;
+}
+
+void Process::open() {
+    is_open_ = true;
+    const char *triple = target_.GetTriple();
+    machine_ = startsWith(triple, "x86_64")    ? EM_X86_64
+               : startsWith(triple, "aarch64") ? EM_AARCH64
+                                               : EM_NONE;
+    bool is_core = startsWith(process_.GetPluginName(), "elf-core");
+    is_local_ = !is_core && isOnThisMachine();
+    std::string core = is_core ? corePath(process_) : "", sysroot = sysrootOf(target_);
+    std::string executable = pathOf(target_.GetExecutable());
+    js_inferior_source source{};
+    source.core = is_core ? core.c_str() : nullptr;
+    source.pid = is_local_ ? static_cast<int>(process_.GetProcessID()) : 0;
+    source.elf_machine = machine_;
+    source.executable = executable.empty() ? nullptr : executable.c_str();
+    source.sysroot = sysroot.empty() ? nullptr : sysroot.c_str();
+    inferior_ = js_inferior_create(&host_, &source);
+}
+
+void Process::noticeStop() {
+    if (!is_open_)
+        open();
+    uint32_t stop_id = process_.GetStopID(true);
+    if (!inferior_ || stop_id == stop_id_)
+        return;
+    stop_id_ = stop_id;
+    js_inferior_changed(inferior_);
+    breakpoints_.clear();
+    for (uint32_t i = 0; is_local_ && i < target_.GetNumBreakpoints(); i++) {
+        lldb::SBBreakpoint breakpoint = target_.GetBreakpointAtIndex(i);
+        for (uint32_t k = 0; k < breakpoint.GetNumLocations(); k++)
+            breakpoints_.push_back(breakpoint.GetLocationAtIndex(k).GetLoadAddress());
+    }
+    std::sort(breakpoints_.begin(), breakpoints_.end());
+}
+
+void Process::sync() {
+    findRuntime();
+    if (!has_runtime_)
+        return;
+    noticeStop();
+    if (inferior_)
+        js_inferior_sync(inferior_);
+}
+
+int Process::run(const js_debugger_state &state, const std::string &line) {
+    noticeStop();
+    return js_debugger_command(&host_, inferior_, &state, line.c_str());
+}
+
+bool Process::load(uint64_t id, const char *path) {
+    KeptSelection selection(process_);
+    lldb::SBModule module = target_.AddModule(path, nullptr, nullptr);
+    if (!module.IsValid())
+        return false;
+    modules_[id] = module;
+    loadAtFileAddresses(target_, module);
+    return true;
+}
+
+void Process::unload(uint64_t id) {
+    KeptSelection selection(process_);
+    auto module = modules_.extract(id);
+    // Removing it alone would leave its frames behind.
+    target_.ClearModuleLoadAddress(module.mapped());
+    target_.RemoveModule(module.mapped());
+}
+
+// A read through LLDB takes a hundred times as long, so it serves only the bytes under breakpoints.
+size_t Process::read(uint64_t address, void *buffer, size_t size) {
+    lldb::SBError error;
+    if (!is_local_)
+        return process_.ReadMemory(address, buffer, size, error);
+    size = js_inferior_read_directly(inferior_, address, buffer, size);
+    constexpr size_t trap_size = 4;
+    for (auto trap = std::lower_bound(breakpoints_.begin(), breakpoints_.end(), address);
+         trap != breakpoints_.end() && *trap - address < size; ++trap)
+        process_.ReadMemory(*trap, static_cast<char *>(buffer) + (*trap - address),
+                            std::min(trap_size, size - (*trap - address)), error);
+    return size;
+}
+
+void Process::listThreads(js_sink *sink, bool in_full) {
+    for (uint32_t i = 0; i < process_.GetNumThreads(); i++) {
+        lldb::SBThread thread = process_.GetThreadAtIndex(i);
+        lldb::SBFrame frame = thread.GetFrameAtIndex(0);
+        std::array<uint64_t, JS_HOST_REGISTER_LIMIT> values{};
+        uint64_t known = 0;
+        for (unsigned number = 0; const char *name = js_register_name(machine_, number); number++) {
+            if (!in_full && !js_register_is_needed_to_walk(machine_, number))
+                continue;
+            lldb::SBError error;
+            values.at(number) = frame.FindRegister(name).GetValueAsUnsigned(error);
+            known |= static_cast<uint64_t>(error.Success()) << number;
+        }
+        js_sink_thread(sink, static_cast<int64_t>(thread.GetThreadID()), known, values.data());
+    }
+}
+
+// LLDB does not give file offsets, so they are taken to follow the addresses.
+void Process::listMappings(js_sink *sink) {
+    lldb::SBMemoryRegionInfoList regions = process_.GetMemoryRegions();
+    std::map<std::string, uint64_t> bases;
+    lldb::SBMemoryRegionInfo region;
+    for (uint32_t i = 0; regions.GetMemoryRegionAtIndex(i, region); i++) {
+        std::string path = region.GetName() ? region.GetName() : "";
+        std::string permissions = {region.IsReadable() ? 'r' : '-', region.IsWritable() ? 'w' : '-',
+                                   region.IsExecutable() ? 'x' : '-'};
+        uint64_t start = region.GetRegionBase();
+        js_sink_mapping(sink, start, region.GetRegionEnd(), start - bases.emplace(path, start).first->second,
+                        permissions.c_str(), path.c_str());
+    }
+}
+
+} // namespace jitscope
