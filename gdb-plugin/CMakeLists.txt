@@ -12,6 +12,7 @@ list(JOIN JITSCOPE_RUNTIME_EXPORTS " " RUNTIME_EXPORTS)
 configure_file(jitscope-gdb.py ${destination}/jitscope-gdb.py @ONLY)
 install(FILES ${destination}/jitscope-gdb.py DESTINATION ${JITSCOPE_PLUGIN_DIR})
 
+file(MAKE_DIRECTORY ${destination}/jitscope)
 file(GLOB modules CONFIGURE_DEPENDS jitscope/*.py)
 foreach(module IN LISTS modules)
   configure_file(${module} ${destination}/jitscope/ COPYONLY)

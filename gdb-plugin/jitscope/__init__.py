@@ -46,7 +46,7 @@ def _read_start(objfile: gdb.Objfile) -> bytes | None:
 
 def _is_defined(name: str) -> bool:
     try:
-        gdb.execute(f"info address {name}", to_string=True)
+        gdb.parse_and_eval(f"&'{name}'")
     except gdb.error:
         return False
     return True

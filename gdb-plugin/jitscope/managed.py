@@ -1,8 +1,13 @@
-"""Keeps GDB's symbols in step with a program that has a managed runtime."""
+"""Keeps GDB's symbols in step with a program that has a managed runtime.
+
+Libraries are loaded while the program runs, and a command that fails then makes GDB stop waiting for it. So
+`activate` runs only commands that cannot fail.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import re
 import signal
@@ -15,24 +20,30 @@ _HOOK_LINE = "python __import__('jitscope.managed').managed.sync()"
 _managed_programs: set[gdb.Progspace] = set()
 
 
+@functools.cache
+def _load_reader() -> None:
+    # GDB takes one reader. Beside another, it unwinds by the CFI in our symbol files.
+    with contextlib.suppress(gdb.error):
+        gdb.execute(f"jit-reader-load {native.READER_PATH}", to_string=True)
+
+
 def sync(has_selection: bool = True) -> None:
     thread = gdb.selected_thread()
     if gdb.current_progspace() not in _managed_programs or (thread is not None and thread.is_running()):
         return
     current = process.selected()
     if current:
+        _load_reader()
         current.sync(has_selection)
         console.flush()
 
 
 def _install_stop_hook() -> None:
     """Only this hook runs before GDB prints where it stopped. A user's own hook stays, after our line."""
-    try:
-        body = gdb.execute("show user hook-stop", to_string=True).partition("\n")[2].rstrip()
-    except gdb.error:
-        body = ""
+    shown = gdb.execute("show user", to_string=True)
+    match = re.search(r'(?ms)^User command "hook-stop":\n(.*?)(?=^User command "|\Z)', shown)
+    body = match[1].rstrip() if match else ""
     if _HOOK_LINE not in body:
-        # GDB indents what it shows, but not the lines of a Python block.
         gdb.execute("\n".join(filter(None, ["define hook-stop", _HOOK_LINE, body, "end"])), to_string=True)
 
 
@@ -64,9 +75,6 @@ def _on_stop(_event: gdb.StopEvent) -> None:
 
 
 def _start() -> None:
-    # GDB takes one reader. Beside another, it unwinds by the CFI in our symbol files.
-    with contextlib.suppress(gdb.error):
-        gdb.execute(f"jit-reader-load {native.READER_PATH}", to_string=True)
     _install_stop_hook()
     gdb.events.new_objfile.connect(_on_new_objfile)
     gdb.events.stop.connect(_on_stop)
