@@ -209,9 +209,12 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
     if (use == JS_USE_CALL)
         return js_namer_follow(namer, address, name);
     js_referent_kind kind = name_record(namer, address, name);
-    return kind == JS_REFERENT_UNKNOWN && use == JS_USE_MEMORY
-               ? name_delegate_member(mono_of(namer), address, name)
-               : kind;
+    if (kind != JS_REFERENT_UNKNOWN)
+        return kind;
+    js_buffer_truncate(name, 0);
+    if (use == JS_USE_MEMORY)
+        return name_delegate_member(mono_of(namer), address, name);
+    return kind_if(js_mono_name_holder(mono_of(namer), namer->state, address, name), JS_REFERENT_FOLDED);
 }
 
 const js_referent_ops js_mono_referents = {

@@ -3,6 +3,7 @@
 #include "runtime/mono/memory.h"
 #include "runtime/mono/names.h"
 #include "runtime/mono/records.h"
+#include "support/search.h"
 
 enum { VTABLE_LIMIT = 1 << 22, FIELD_LIMIT = 1 << 16 };
 
@@ -33,16 +34,39 @@ static int compare_blocks(const void *a, const void *b) {
     return JS_COMPARE(((const js_mono_static_block *)a)->start, ((const js_mono_static_block *)b)->start);
 }
 
-static int compare_address(const void *address, const void *item) {
-    const js_mono_static_block *block = item;
-    uint64_t sought = *(const uint64_t *)address;
-    return sought < block->start ? -1 : sought - block->start >= block->size;
+static void find_blocks(js_mono *mono, js_mono_statics *statics, js_buffer *name) {
+    if (statics->is_complete)
+        return;
+    for (size_t i = 0; i < mono->domains.count; i++)
+        name->failed |= !add_blocks(mono, mono->domains.items[i], statics);
+    js_vector_sort(&statics->blocks, compare_blocks);
+    statics->is_complete = true;
 }
 
-static bool has_place_in_block(js_mono *mono, uint64_t field) {
-    enum { TYPE_ATTRIBUTES = 8, STATIC = 0x10, LITERAL = 0x40 };
-    uint64_t type = js_mono_word(mono, field + mono->layout.field.type);
-    return (js_mono_u32(mono, type + TYPE_ATTRIBUTES) & (STATIC | LITERAL)) == STATIC;
+enum { STATIC = 0x10, READ_ONLY = 0x20, LITERAL = 0x40 };
+
+static uint32_t attributes_of(js_mono *mono, uint64_t field) {
+    enum { TYPE_ATTRIBUTES = 8 };
+    return js_mono_u32(mono, js_mono_word(mono, field + mono->layout.field.type) + TYPE_ATTRIBUTES);
+}
+
+/* The field that starts last at or before `address`, or 0. The count of fields is in a different place for
+ * each kind of class, but each field names its class. */
+static uint64_t field_at(js_mono *mono, const js_mono_static_block *block, uint64_t address, uint32_t *into) {
+    const js_mono_layout *layout = &mono->layout;
+    uint64_t field = js_mono_word(mono, block->class + layout->class.fields), nearest = 0;
+    *into = block->size;
+    for (unsigned i = 0; i < FIELD_LIMIT && js_mono_word(mono, field + layout->field.class) == block->class;
+         i++, field += layout->field.size) {
+        uint32_t offset = js_mono_u32(mono, field + layout->field.offset);
+        uint32_t distance = address - block->start - offset;
+        if (offset < block->size && distance < *into &&
+            (attributes_of(mono, field) & (STATIC | LITERAL)) == STATIC) {
+            nearest = field;
+            *into = distance;
+        }
+    }
+    return nearest;
 }
 
 bool js_mono_name_field(js_mono *mono, uint64_t field, js_buffer *name) {
@@ -57,35 +81,38 @@ bool js_mono_name_field(js_mono *mono, uint64_t field, js_buffer *name) {
 }
 
 bool js_mono_name_static(js_mono *mono, js_mono_statics *statics, uint64_t address, js_buffer *name) {
-    const js_mono_layout *layout = &mono->layout;
-    if (!statics->is_complete) {
-        for (size_t i = 0; i < mono->domains.count; i++)
-            name->failed |= !add_blocks(mono, mono->domains.items[i], statics);
-        js_vector_sort(&statics->blocks, compare_blocks);
-        statics->is_complete = true;
-    }
-    const js_mono_static_block *block =
-        statics->blocks.count
-            ? bsearch(&address, statics->blocks.items, statics->blocks.count, sizeof *block, compare_address)
-            : NULL;
-    if (!block)
+    find_blocks(mono, statics, name);
+    size_t begun = js_count_up_to(statics->blocks.items, statics->blocks.count, start, address);
+    const js_mono_static_block *block = begun ? &statics->blocks.items[begun - 1] : NULL;
+    uint32_t into;
+    uint64_t field =
+        block && address - block->start < block->size ? field_at(mono, block, address, &into) : 0;
+    if (!field || !js_mono_name_field(mono, field, name))
         return false;
+    if (into)
+        js_buffer_printf(name, "+0x%" PRIx32, into);
+    return true;
+}
 
-    /* The count of fields is in a different place for each kind of class, but each field names its class. */
-    uint64_t field = js_mono_word(mono, block->class + layout->class.fields), nearest = 0;
-    uint32_t least = block->size;
-    for (unsigned i = 0; i < FIELD_LIMIT && js_mono_word(mono, field + layout->field.class) == block->class;
-         i++, field += layout->field.size) {
-        uint32_t offset = js_mono_u32(mono, field + layout->field.offset),
-                 into = address - block->start - offset;
-        if (offset < block->size && into < least && has_place_in_block(mono, field)) {
-            nearest = field;
-            least = into;
+/* Of several holders the first by name counts, since their addresses differ from run to run. */
+bool js_mono_name_holder(js_mono *mono, js_mono_statics *statics, uint64_t pointer, js_buffer *name) {
+    find_blocks(mono, statics, name);
+    JS_AUTO_BUFFER first = {0};
+    for (size_t i = 0; i < statics->blocks.count; i++) {
+        const js_mono_static_block *block = &statics->blocks.items[i];
+        for (uint64_t slot = block->start; slot < block->start + JS_MIN(block->size, (uint32_t)FIELD_LIMIT);
+             slot += JS_MONO_WORD) {
+            uint32_t into;
+            uint64_t field = js_mono_word(mono, slot) == pointer ? field_at(mono, block, slot, &into) : 0;
+            JS_AUTO_BUFFER holder = {0};
+            if (field && (attributes_of(mono, field) & READ_ONLY) &&
+                js_mono_name_field(mono, field, &holder) &&
+                (!first.size || strcmp(holder.data, first.data) < 0)) {
+                js_buffer_truncate(&first, 0);
+                js_buffer_put(&first, holder.data);
+            }
         }
     }
-    if (!nearest || !js_mono_name_field(mono, nearest, name))
-        return false;
-    if (least)
-        js_buffer_printf(name, "+0x%" PRIx32, least);
-    return true;
+    js_buffer_put(name, js_buffer_text(&first));
+    return first.size;
 }

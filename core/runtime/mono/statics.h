@@ -17,6 +17,8 @@ typedef struct js_mono_statics {
 
 /* Appends "Class.field", and the offset if the address is inside the field. False if none is there. */
 bool js_mono_name_static(js_mono *mono, js_mono_statics *statics, uint64_t address, js_buffer *name);
+/* The same for a read-only static that holds this pointer, which the JIT may then use as a constant. */
+bool js_mono_name_holder(js_mono *mono, js_mono_statics *statics, uint64_t pointer, js_buffer *name);
 /* The same for a field's record (MonoClassField). */
 bool js_mono_name_field(js_mono *mono, uint64_t field, js_buffer *name);
 
