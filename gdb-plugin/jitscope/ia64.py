@@ -89,7 +89,7 @@ class _Frame(FrameDecorator):  # type: ignore[misc]
 
 
 class _Filter:
-    """Says in `bt` what a reader cannot tell GDB. Most stacks need none of it, and keep GDB's own printing."""
+    """Says in `bt` what a reader cannot tell GDB. Most stacks need none of it, and keep its own printing."""
 
     name, priority = "jitscope-ia64", 100
     _wanted = True
