@@ -5,8 +5,6 @@
 #include "runtime/mono/threads.h"
 #include "support/text.h"
 
-enum { RED_ZONE = 128 };
-
 /* Takes the registers of a saved context if it is that of the frame which the step seems to return to. */
 static bool adopt_context(js_mono *mono, uint64_t context, js_step *step) {
     enum { GAP_LIMIT = 1024 };
@@ -16,7 +14,7 @@ static bool adopt_context(js_mono *mono, uint64_t context, js_step *step) {
         !js_target_read(mono->target, context, saved, sizeof saved, NULL))
         return false;
     uint64_t gap = js_le64(saved + JS_MONO_CONTEXT_RSP) - sp;
-    if (gap < RED_ZONE - JS_MONO_WORD || gap > GAP_LIMIT)
+    if (gap > GAP_LIMIT)
         return false;
 
     /* A context lingers after its fault. While it is in use, the preserved registers agree with it. */
