@@ -1,7 +1,6 @@
 """Frames and registers against the DAC's stack walk; names and lines against the program's own StackTrace."""
 
 import json
-import re
 
 import pytest
 
@@ -32,12 +31,18 @@ def managed_frames(thread):
 def assert_agrees_with_dac(process, thread, scene):
     listed = json.loads(run([tool("dac_stack"), process.pid]).stdout)[str(process.tid)]
     theirs = [{name: int(value, 16) for name, value in frame["registers"].items()} for frame in listed]
-    ours = {(int(frame["pc"], 16), int(frame["sp"], 16)): frame for frame in thread["frames"]}
+    frames = thread["frames"]
+    ours = {int(frame["sp"], 16): (callee, frame) for callee, frame in zip(frames, frames[1:])}
     assert len(theirs) >= 2
     for registers in theirs:
-        frame = ours[registers["rip"], registers["rsp"]]
+        callee, frame = ours[registers["rsp"]]
         found = {name: int(value, 16) for name, value in frame["registers"].items() if name in registers}
-        assert found == registers, (scene, frame["function"])
+        # Where precompiled code calls C, the DAC has only what a helper noted just before the call.
+        if callee["kind"] == "native" and frame["tier"] == "ReadyToRun":
+            assert 0 <= found["rip"] - registers["rip"] < 100
+            assert found["rbp"] == registers["rbp"]
+        else:
+            assert found == registers, (scene, frame["function"])
     if scene not in HANDLERS:
         confirmed = {registers["rsp"] for registers in theirs}
         assert [frame for frame in managed_frames(thread) if int(frame["sp"], 16) not in confirmed] == [], (
@@ -48,9 +53,13 @@ def assert_agrees_with_dac(process, thread, scene):
 
 def without_type_arguments(function):
     """A bracket after a dot begins a name that the compiler made up, such as <Main>b__0."""
-    while (shorter := re.sub(r"(?<=\w)<[^<>]*>", "", function)) != function:
-        function = shorter
-    return function
+    kept, depth = "", 0
+    for character in function:
+        if depth or (character == "<" and kept[-1:].isalnum()):
+            depth += {"<": 1, ">": -1}.get(character, 0)
+        else:
+            kept += character
+    return kept
 
 
 def assert_agrees_with_stack_trace(process, thread, scene):
@@ -58,6 +67,11 @@ def assert_agrees_with_stack_trace(process, thread, scene):
     theirs = [(without_type_arguments(name), file or None, int(line) or None) for name, file, line in told]
     frames = frames_of({"frames": managed_frames(thread)})
     ours = [(without_type_arguments(frame.function), frame.file, frame.line) for frame in frames]
+    if scene == "FromBytes":
+        # The runtime looks for no PDB for an assembly without a path; jitscope follows the path inside it.
+        theirs[theirs.index(("Frames.Scenes.Forward", None, None))] = at(
+            "Frames.Scenes.Forward", "Frames.cs", "forward"
+        )
     assert ours[0][0] == "Witness.Stop"
     assert ours[1:] == [place for place in theirs if not is_marshalling(place[0])], scene
 
@@ -128,10 +142,11 @@ def test_type_arguments_are_spelled_as_in_csharp(runtime):
     [
         ("Tier0", "Frames.Scenes.Tier0", "Tier-0"),
         ("Tier1", "Frames.Scenes.Hot", "Tier-1"),
+        ("Optimized", "Frames.Scenes.Optimized", "Optimized"),
         ("Osr", "Frames.Scenes.Osr", "OSR"),
         ("ReadyToRun", "System.Collections.Generic.List<System.__Canon>.Sort", "ReadyToRun"),
     ],
-    ids=["Tier0", "Tier1", "Osr", "ReadyToRun"],
+    ids=["Tier0", "Tier1", "Optimized", "Osr", "ReadyToRun"],
 )
 def test_tiers(runtime, scene, function, tier):
     assert tier in {frame["function"]: frame["tier"] for frame in scene_frames(runtime, scene)}[function]

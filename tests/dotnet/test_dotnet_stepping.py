@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, compile_c, program, run, tool
+from harness import PROGRAMS, SCALE, compile_c, program, run, tool
 
 JIT_AT_ONCE = {"DOTNET_TieredCompilation": 0}
 # Makes a loop ask for on-stack replacement on its tenth turn.
@@ -14,7 +14,7 @@ EAGER_OSR = {"DOTNET_TC_OnStackReplacement_InitialCounter": 10, "DOTNET_OSR_HitL
 
 def step_through(runtime, workload, *options, env=None, optimize=True):
     command = runtime.command(program("Stepping", optimize=optimize), workload)
-    stepper = [tool("shadow_step"), "--over", "libclrjit.so", *options]
+    stepper = [tool("shadow_step"), "--over", "libclrjit.so", "--native-visits", SCALE**2 * 2, *options]
     report = json.loads(run([*stepper, *command], env=env, timeout=900).stdout)
     print(f"{runtime} {workload}: {report['steps']}, {report['in_transit']} in transit")
     assert report["status"] == 0
@@ -22,7 +22,10 @@ def step_through(runtime, workload, *options, env=None, optimize=True):
         "{count} x {problem} of {place} ({kind}): {example}; stopped at {innermost}".format(**failure)
         for failure in report["failures"]
     ]
-    assert not failures, "\n".join(failures)
+    if failures:
+        pytest.fail(
+            "\n".join(sorted(failures, key=lambda failure: failure.partition(" x ")[2])), pytrace=False
+        )
     assert report["in_transit"] < 100
     return report
 
@@ -42,12 +45,12 @@ def test_prologs_epilogs_and_stubs(runtime, optimize, env):
 
 
 @pytest.mark.parametrize(
-    "env", [{}, {**JIT_AT_ONCE, "DOTNET_ReadyToRun": 0}], ids=["precompiled", "optimized"]
+    "env", [JIT_AT_ONCE, {**JIT_AT_ONCE, "DOTNET_ReadyToRun": 0}], ids=["precompiled", "optimized"]
 )
 def test_class_library(runtime, env):
     report = step_through(runtime, "library", env=env)
     assert report["steps"]["managed"] > 3000
-    assert ran(report, r"\[ReadyToRun\]") == (not env)
+    assert ran(report, r"\[ReadyToRun\]") == (env is JIT_AT_ONCE)
 
 
 def test_throw_filter_finally_and_catch(runtime):

@@ -1,5 +1,6 @@
 // Stops in C, called from C#, called from C, called from C#.
 using System;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace Shop;
@@ -8,6 +9,7 @@ class Ledger<T>
 {
     T last;
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public void Post(T amount)
     {
         last = amount;

@@ -188,28 +188,31 @@ static unsafe class Stepping
     [MethodImpl(NoInlining | AggressiveOptimization)]
     static int Uninterruptible(int value) => Leaf(Leaf(Leaf(value) * 3 + 1) * 5 + 2) * 7 + 3;
 
+    static volatile bool collectionWanted;
+
+    static void CollectWhenWanted()
+    {
+        for (; ; Thread.Sleep(1))
+        {
+            if (!collectionWanted)
+                continue;
+            GC.Collect(0);
+            collectionWanted = false;
+        }
+    }
+
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    static void WorkThroughCollections()
+    {
+        for (int round = 0; round < 8; round++)
+            for (collectionWanted = true; collectionWanted;)
+                sink += Uninterruptible(round);
+    }
+
     static void Collections()
     {
-        var wanted = new SemaphoreSlim(0);
-        new Thread(() =>
-        {
-            for (; ; )
-            {
-                wanted.Wait();
-                GC.Collect(0);
-            }
-        }) { IsBackground = true }.Start();
-        TraceSecondRun(() =>
-        {
-            for (int round = 0; round < 6; round++)
-            {
-                int before = GC.CollectionCount(0);
-                wanted.Release();
-                while (GC.CollectionCount(0) == before)
-                    for (int i = 0; i < 20; i++)
-                        sink += Uninterruptible(i);
-            }
-        });
+        new Thread(CollectWhenWanted) { IsBackground = true }.Start();
+        TraceSecondRun(WorkThroughCollections);
     }
 
     static void Main(string[] arguments)

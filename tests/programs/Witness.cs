@@ -14,7 +14,8 @@ static class Witness
         foreach (StackFrame frame in new StackTrace(skipFrames: 1, fNeedFileInfo: true).GetFrames())
         {
             var method = frame.GetMethod();
-            if (method == null)
+            // A method without IL is implemented in C or C++, and has no managed frame.
+            if (method == null || (method.DeclaringType != null && method.GetMethodBody() == null))
                 continue;
             string name = method.DeclaringType == null ? method.Name : $"{NameOf(method.DeclaringType)}.{method.Name}";
             Console.WriteLine($"frame\t{name}\t{Path.GetFileName(frame.GetFileName())}\t{frame.GetFileLineNumber()}");

@@ -2,12 +2,15 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { TRAP_FLAG = 0x100, DEBUG_ADDRESS = 0, DEBUG_CONTROL = 7, ENABLE_FIRST_BREAKPOINT = 1 };
+enum { SYSCALL = 0x050f, SYSCALL_SIZE = 2 };
 
 static void request(const tracee *self, int what, uintptr_t address, uintptr_t data) {
     if (ptrace(what, self->pid, address, data) != 0)
@@ -22,7 +25,8 @@ static int await_stop(tracee *self) {
         return 0;
     struct user_regs_struct words;
     request(self, PTRACE_GETREGS, 0, (uintptr_t)&words);
-    request(self, PTRACE_GETSIGINFO, 0, (uintptr_t)&self->signal);
+    if (WSTOPSIG(self->wait_status) != SIGTRAP)
+        request(self, PTRACE_GETSIGINFO, 0, (uintptr_t)&self->signal);
     js_registers_from_kernel(&js_cpu_x64, (js_bytes){(const uint8_t *)&words, sizeof words},
                              &self->registers);
     /* A context that the program captured while it was being stepped brings the flag back. */
@@ -47,6 +51,13 @@ void tracee_launch(tracee *self, char *const *command) {
     request(self, PTRACE_SETOPTIONS, 0, PTRACE_O_EXITKILL);
 }
 
+void tracee_share_cpu(const tracee *self) {
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(self->pid, sizeof one, &one);
+}
+
 static int resume(tracee *self, int how, const siginfo_t *deliver) {
     if (deliver)
         request(self, PTRACE_SETSIGINFO, 0, (uintptr_t)deliver);
@@ -54,8 +65,21 @@ static int resume(tracee *self, int how, const siginfo_t *deliver) {
     return await_stop(self);
 }
 
+static bool is_about_to_clone(const tracee *self) {
+    uint64_t number = self->registers.values[JS_X64_RAX];
+    return (number == SYS_clone || number == SYS_clone3) &&
+           (uint16_t)tracee_read_word(self, self->registers.values[JS_X64_RIP]) == SYSCALL;
+}
+
 int tracee_step(tracee *self, const siginfo_t *deliver) {
-    return resume(self, PTRACE_SINGLESTEP, deliver);
+    if (deliver || !is_about_to_clone(self))
+        return resume(self, PTRACE_SINGLESTEP, deliver);
+    /* After a stepped iret the kernel takes the trap flag for the program's own, and a new thread gets it. */
+    tracee_break_at(self, self->registers.values[JS_X64_RIP] + SYSCALL_SIZE);
+    int signal = tracee_continue(self, NULL);
+    if (signal)
+        tracee_break_at(self, 0);
+    return signal;
 }
 
 int tracee_continue(tracee *self, const siginfo_t *deliver) {

@@ -11,11 +11,13 @@ typedef struct tracee {
     bool has_ended;
     int wait_status; /* once it has ended */
     js_registers registers;
-    siginfo_t signal; /* that stopped it */
+    siginfo_t signal; /* that stopped it, unless that was SIGTRAP */
 } tracee;
 
 /* The program reads nothing, and its output goes to standard error. It dies with this process. */
 void tracee_launch(tracee *self, char *const *command);
+/* Keeps the thread and this process on one CPU, where taking turns costs far less. */
+void tracee_share_cpu(const tracee *self);
 /* Both give the signal that stopped the thread, or 0 if it ended. `deliver` may be NULL. */
 int tracee_step(tracee *self, const siginfo_t *deliver);
 int tracee_continue(tracee *self, const siginfo_t *deliver);

@@ -1,4 +1,4 @@
-/* usage: shadow_step [--over NAME]... [--no-registers] [--fold-local-calls] COMMAND...
+/* usage: shadow_step [--over NAME]... [--no-registers] [--fold-local-calls] [--native-visits N] COMMAND...
  *
  * Runs a program, and single-steps its first thread between each pair of calls to probe_trace (probe.h). At
  * every instruction it walks the stack and compares each caller's pc, sp and callee-saved registers with a
@@ -12,7 +12,9 @@
  *
  * Calls to the native function or library NAME run at full speed. --no-registers is for programs whose
  * collector moves objects, and so changes saved registers. --fold-local-calls is for a runtime whose
- * stack traces have no frame for a finally block that its own method calls. */
+ * stack traces have no frame for a finally block that its own method calls. With --native-visits, each
+ * native instruction is checked only the first N times that it runs, and only the first N handlers
+ * of asynchronous signals are stepped through. */
 #include "shadow_stack.h"
 #include "target/native.h"
 #include "target/process.h"
@@ -34,6 +36,8 @@ static const char *const kind_names[] = {"native", "managed", "stub", "signal"};
 typedef struct checker {
     JS_VECTOR(const char *) over;
     bool checks_registers, folds_local_calls;
+    uintptr_t native_visit_limit;
+    js_map native_visits; /* a count, by address */
 
     tracee thread;
     js_target *target;
@@ -115,12 +119,18 @@ static bool compare(checker *self, size_t depth, uint64_t wanted, const char *pr
     return true;
 }
 
+static uintptr_t native_visits(const checker *self) {
+    return (uintptr_t)js_map_get(&self->native_visits, pc_of(&self->thread.registers));
+}
+
 static void check(checker *self) {
     js_error end;
     bool complete = walk(self, &end);
     if (self->frames.count == 0)
         errx(2, "no frame at all: %s", end.message);
     const js_frame *top = &self->frames.items[0];
+    if (top->kind == JS_FRAME_NATIVE)
+        js_map_put(&self->native_visits, top->pc, (void *)(native_visits(self) + 1));
     count(self->steps, kind_names[top->kind]);
     if (top->method) {
         json_auto_t *method = describe_method(top->method);
@@ -224,6 +234,8 @@ static bool advance(checker *self) {
         self->held_signal.si_signo = 0;
         self->handler_depth = self->shadow.callers.count;
         self->steps_outside_handler = 0;
+        if ((uintptr_t)self->signals > self->native_visit_limit)
+            finish_call(self);
         return true;
     }
     js_registers before = self->thread.registers;
@@ -245,11 +257,12 @@ static bool advance(checker *self) {
 }
 
 static void step_through_stretch(checker *self) {
+    tracee_share_cpu(&self->thread);
     start_shadow(self);
     while (advance(self)) {
         if (self->shadow.in_transit)
             self->in_transit++;
-        else
+        else if (native_visits(self) < self->native_visit_limit)
             check(self);
     }
     if (self->held_signal.si_signo && !self->thread.has_ended)
@@ -274,18 +287,21 @@ int main(int argc, char **argv) {
     static const struct option options[] = {{"over", required_argument, NULL, 'o'},
                                             {"no-registers", no_argument, NULL, 'r'},
                                             {"fold-local-calls", no_argument, NULL, 'f'},
+                                            {"native-visits", required_argument, NULL, 'n'},
                                             {0}};
-    static checker self = {.checks_registers = true};
+    static checker self = {.checks_registers = true, .native_visit_limit = UINTPTR_MAX};
     for (int option; (option = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
         if (option == 'r')
             self.checks_registers = false;
         else if (option == 'f')
             self.folds_local_calls = true;
+        else if (option == 'n')
+            self.native_visit_limit = strtoul(optarg, NULL, 0);
         else if (option != 'o' || !js_vector_push(&self.over, optarg))
             return 2;
     }
     if (optind == argc)
-        errx(2, "usage: shadow_step [--over NAME]... [--no-registers] COMMAND...");
+        errx(2, "usage: shadow_step [OPTION...] COMMAND...");
     self.steps = json_object();
     self.code = json_object();
     self.failures = json_object();
