@@ -1,5 +1,5 @@
-#include "command/asmdiff/report.h"
 #include "runtime/snapshot_format.h"
+#include "snapshot_exercise.h"
 
 #include <elf.h>
 #include <setjmp.h>
@@ -66,22 +66,6 @@ static void every_part_survives_the_file(void **state) {
     assert_memory_equal(again.data, file.data, file.size);
 }
 
-static void report_on(const js_snapshot *a, const js_snapshot *b) {
-    JS_CLEANUP(js_diff_deinit)
-    js_diff diff = {.sides = {a, b}, .labels = {"a", "b"}, .reruns = b, .rerun_count = b->bodies.count % 2};
-    js_error error;
-    if (!js_diff_run(&diff, &error)) {
-        assert_int_not_equal(b->elf_machine, EM_X86_64);
-        return;
-    }
-    js_report report = {.diff = &diff, .is_detailed = true, .top = 1, .style.context = 1, .width = 80};
-    js_output out = {.held = true};
-    assert_true(js_report_text(&report, &out, NULL) && js_report_json(&report, &out, NULL) &&
-                js_report_html(&report, &out, NULL) && js_report_markdown(&report, &out, NULL));
-    assert_false(out.pending.failed);
-    js_buffer_deinit(&out.pending);
-}
-
 /* The damage is done under the checksum, so that it reaches the reader and the differ. */
 static void damaged_contents_are_refused_or_harmless(void **state) {
     (void)state;
@@ -89,10 +73,9 @@ static void damaged_contents_are_refused_or_harmless(void **state) {
     JS_AUTO_SNAPSHOT sound = {0};
     encode_sample(&file);
     assert_true(js_snapshot_decode(js_buffer_bytes(&file), &sound, NULL));
-    uint8_t contents[ROOM], damaged[ROOM], packed[2 * ROOM];
+    uint8_t contents[ROOM], damaged[ROOM];
     size_t size = ZSTD_decompress(contents, ROOM, file.data + HEADER_SIZE, file.size - HEADER_SIZE);
     assert_false(ZSTD_isError(size));
-    memcpy(packed, file.data, HEADER_SIZE);
 
     unsigned seed = 1, refused = 0, rounds = 4000;
     for (unsigned round = 0; round < rounds; round++) {
@@ -101,11 +84,10 @@ static void damaged_contents_are_refused_or_harmless(void **state) {
             size_t position = rand_r(&seed) % size;
             damaged[position] = rand_r(&seed) % (round % 2 ? 256 : 24);
         }
-        js_bytes bytes = {packed, HEADER_SIZE + ZSTD_compress(packed + HEADER_SIZE, ROOM, damaged, size, 1)};
         JS_AUTO_SNAPSHOT snapshot = {0};
         js_error error;
-        if (js_snapshot_decode(bytes, &snapshot, &error)) {
-            report_on(&sound, &snapshot);
+        if (decode_snapshot_contents((js_bytes){damaged, size}, &snapshot, &error)) {
+            assert_true(exercise_reports(&sound, &snapshot) || snapshot.elf_machine != EM_X86_64);
         } else {
             assert_int_equal(error.status, JS_CORRUPT);
             refused++;
