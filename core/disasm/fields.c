@@ -5,7 +5,7 @@
  */
 #include "disasm/listing.h"
 
-#include "disasm/dwarf_types.h"
+#include "disasm/debug_info.h"
 
 #include <dwarf.h>
 
@@ -31,6 +31,7 @@ typedef struct tracker {
     const js_cpu *cpu;
     Dwfl_Module *module;
     js_homes homes;
+    js_map types; /* of globals and of functions' results, by address; zeroed where there is none */
     state *at_labels;
     state now;
     bool changed, annotates;
@@ -47,7 +48,7 @@ static bool is_same_place(const place *a, const place *b) {
 
 static place pointee_of(Dwarf_Die type) {
     place where = {0};
-    return js_dwarf_pointee(&type, &where.type) ? where : (place){0};
+    return type.addr && js_dwarf_pointee(&type, &where.type) ? where : (place){0};
 }
 
 static place *register_of(tracker *self, unsigned number) {
@@ -117,17 +118,31 @@ static place find_local(const tracker *self, uint64_t address, const js_operand 
     return (place){0};
 }
 
-static place find_global(const tracker *self, uint64_t code, uint64_t address) {
+/* Searching the DWARF is slow, and each pass asks the same again. */
+static Dwarf_Die type_at(tracker *self, uint64_t address, bool is_function) {
+    Dwarf_Die *type = js_map_get(&self->types, address);
+    if (type)
+        return *type;
+    Dwarf_Die found;
+    if (!(is_function ? js_dwarf_return_type(self->module, address, &found)
+                      : js_dwarf_global_type(self->module, self->listing->body->address, address, &found)))
+        found = (Dwarf_Die){0};
+    if ((type = js_arena_copy(&self->listing->arena, &found, 1, sizeof found)))
+        js_map_put(&self->types, address, type);
+    return found;
+}
+
+static place find_global(tracker *self, uint64_t address) {
     js_native_place symbol = js_native_symbol(self->target, address);
-    place where = {.offset = (int64_t)(address - symbol.function_start), .variable = symbol.function};
-    bool found =
-        symbol.function && js_dwarf_global_type(self->module, code, symbol.function_start, &where.type);
-    return found ? where : (place){0};
+    if (!symbol.function)
+        return (place){0};
+    return (place){type_at(self, symbol.function_start, false), (int64_t)(address - symbol.function_start),
+                   symbol.function, false};
 }
 
 static place locate(tracker *self, const js_instruction *instruction, const js_operand *operand) {
     if (operand->is_relative)
-        return find_global(self, instruction->address, operand->value);
+        return find_global(self, operand->value);
     place where = {0};
     if (js_decoder_is_frame_register(self->listing->decoder, operand->base))
         where = find_local(self, instruction->address, operand);
@@ -161,11 +176,9 @@ static void step_over_call(tracker *self, const js_instruction *call) {
         if (!(self->cpu->preserved >> i & 1))
             self->now.registers[i] = (place){0};
     const js_operand *target = js_instruction_target(call);
-    Dwarf_Die type;
     /* Both CPUs return a pointer in DWARF's register 0. */
-    if (target && target->kind == JS_OPERAND_TARGET &&
-        js_dwarf_return_type(self->module, target->value, &type))
-        self->now.registers[0] = pointee_of(type);
+    if (target && target->kind == JS_OPERAND_TARGET)
+        self->now.registers[0] = pointee_of(type_at(self, target->value, true));
 }
 
 /* What the instruction leaves in its target register. */
@@ -270,4 +283,5 @@ void js_listing_add_fields(js_listing *listing, js_target *target) {
     }
     free(self.at_labels);
     free(self.homes.items);
+    js_map_deinit(&self.types);
 }

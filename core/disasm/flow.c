@@ -162,9 +162,10 @@ static void follow_unreached(js_flow_walk *walk) {
 }
 
 static void add_gap(js_flow_walk *walk, uint32_t offset, uint32_t size, js_gap_kind kind) {
-    js_gap *last = walk->gaps.count ? &walk->gaps.items[walk->gaps.count - 1] : NULL;
-    if (last && last->kind == kind && last->offset + last->size == offset)
-        last->size += size;
+    size_t last = walk->gaps.count - 1;
+    js_gap *gaps = walk->gaps.items;
+    if (walk->gaps.count && gaps[last].kind == kind && gaps[last].offset + gaps[last].size == offset)
+        gaps[last].size += size;
     else
         walk->failed |= !js_vector_push(&walk->gaps, (js_gap){offset, size, kind});
 }

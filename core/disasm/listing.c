@@ -1,5 +1,7 @@
 #include "disasm/listing.h"
 
+#include "support/search.h"
+
 #include <stdio.h>
 
 enum { DATA_ROW_SIZE = 8, LABEL_SIZE = 32, CLAUSE_LIMIT = 1024 };
@@ -10,18 +12,8 @@ void js_listing_deinit(js_listing *listing) {
 }
 
 js_row *js_listing_row_at(const js_listing *listing, uint64_t offset) {
-    size_t low = 0, high = listing->rows.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        js_row *row = &listing->rows.items[middle];
-        if (offset < row->offset)
-            high = middle;
-        else if (offset - row->offset >= row->size)
-            low = middle + 1;
-        else
-            return row;
-    }
-    return NULL;
+    size_t count = js_count_up_to(listing->rows.items, listing->rows.count, offset, offset);
+    return count && offset < listing->body->code.size ? &listing->rows.items[count - 1] : NULL;
 }
 
 const char *js_listing_keep(js_listing *listing, const js_buffer *text) {

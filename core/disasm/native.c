@@ -1,5 +1,6 @@
 #include "disasm/native.h"
 
+#include "disasm/debug_info.h"
 #include "support/text.h"
 #include "target/imports.h"
 
@@ -80,32 +81,23 @@ static bool find_bounds(js_target *target, const js_module *module, uint64_t add
         return false;
     GElf_Off offset;
     GElf_Sym symbol;
-    if (dwfl_module_addrinfo(opened, address, &offset, &symbol, NULL, NULL, NULL) &&
-        offset < symbol.st_size && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT) {
+    bool has_symbol = dwfl_module_addrinfo(opened, address, &offset, &symbol, NULL, NULL, NULL) &&
+                      GELF_ST_TYPE(symbol.st_info) != STT_OBJECT;
+    if (has_symbol && offset < symbol.st_size) {
         *start = address - offset;
         *size = symbol.st_size;
         return true;
     }
-    return bound_by_unwind_table(target, module, address, start, size) ||
-           js_fail(error, JS_NOT_FOUND, "no symbol or unwind information of %s has a function at 0x%" PRIx64,
-                   js_path_base(module->path), address);
-}
-
-static bool add_lines(js_target *target, js_arena *arena, js_body *body, js_error *error) {
-    JS_AUTO_VECTOR(js_line_row) rows = {0};
-    if (!js_native_symbol_and_line(target, body->address).file)
-        return true;
-    js_line_row last = {0};
-    for (uint32_t offset = 0; offset < body->code.size; offset++) {
-        js_native_place place = js_native_symbol_and_line(target, body->address + offset);
-        if (place.line == last.line && (!place.line || strcmp(place.file, last.file) == 0))
-            continue;
-        last = (js_line_row){.offset = offset, .line = place.line, .file = place.file};
-        if (!js_vector_push(&rows, last))
-            return js_fail_memory(error);
+    if (!bound_by_unwind_table(target, module, address, start, size))
+        return js_fail(error, JS_NOT_FOUND,
+                       "no symbol or unwind information of %s has a function at 0x%" PRIx64,
+                       js_path_base(module->path), address);
+    /* The entry of a signal trampoline begins a byte before its label. */
+    if (has_symbol && address - offset == *start + 1) {
+        ++*start;
+        --*size;
     }
-    body->lines = (js_line_table){.rows = js_arena_copy_vector(arena, &rows), .count = rows.count};
-    return body->lines.rows || js_fail_memory(error);
+    return true;
 }
 
 bool js_capture_native(js_capturer *capturer, js_target *target, uint64_t address, js_arena *arena,
@@ -123,5 +115,6 @@ bool js_capture_native(js_capturer *capturer, js_target *target, uint64_t addres
     identity->name = place.function && place.function_start == start
                          ? place.function
                          : js_arena_format(arena, "%s+0x%" PRIx64, identity->assembly, start - module->start);
-    return identity->name ? add_lines(target, arena, body, error) : js_fail_memory(error);
+    js_dwarf_lines(js_module_dwfl(target, module, NULL), start, size, arena, &body->lines);
+    return identity->name || js_fail_memory(error);
 }

@@ -370,7 +370,8 @@ static void splice(js_instruction_text *text, size_t position, size_t removed, c
     char *at = text->text + position;
     size_t length = strlen(inserted);
     memmove(at + length, at + removed, strlen(at + removed) + 1);
-    memcpy(at, inserted, length);
+    for (size_t i = 0; i < length; i++)
+        at[i] = inserted[i];
     for (unsigned i = 0; i < JS_OPERAND_LIMIT; i++)
         if (text->operands[i].start > position)
             text->operands[i].start += length - removed;

@@ -1,5 +1,6 @@
 #include "runtime/referents.h"
 
+#include "support/search.h"
 #include "support/text.h"
 #include "target/imports.h"
 
@@ -93,11 +94,20 @@ static js_referent_kind name_code(js_namer *namer, uint64_t address, js_buffer *
     return JS_REFERENT_UNKNOWN;
 }
 
+/* A small core leaves out whole ranges, which then show only as gaps between the ones that it has. */
+static bool is_in_narrow_gap(js_target *target, uint64_t value) {
+    const js_mappings *mappings = value > UINT32_MAX ? js_target_mappings(target, NULL) : NULL;
+    size_t next = mappings ? js_count_up_to(mappings->items, mappings->count, start, value) : 0;
+    return next && next < mappings->count &&
+           mappings->items[next].start - mappings->items[next - 1].end <= UINT32_MAX;
+}
+
 bool js_namer_is_address(const js_namer *namer, uint64_t value) {
     const js_mapping *mapping = js_target_mapping_at(namer->target, value);
-    return mapping &&
-           ((mapping->flags & JS_MAP_READ) || js_target_read_some(namer->target, value, &(uint8_t){0}, 1) ||
-            js_module_at(namer->target, value));
+    if (!mapping)
+        return is_in_narrow_gap(namer->target, value);
+    return (mapping->flags & JS_MAP_READ) || js_target_read_some(namer->target, value, &(uint8_t){0}, 1) ||
+           js_module_at(namer->target, value);
 }
 
 static js_referent find_name(js_namer *namer, js_use use, uint64_t address) {

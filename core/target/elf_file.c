@@ -54,11 +54,12 @@ static bool add_segment(elf_file *file, const GElf_Phdr *header) {
                  (header->p_flags & PF_X ? JS_MAP_EXECUTE : 0),
         .path = file->path,
     };
-    js_mapping *last = file->segments.count ? &file->segments.items[file->segments.count - 1] : NULL;
-    if (header->p_type != PT_LOAD || segment.end <= segment.start || (last && segment.start <= last->start))
+    js_mapping none = {0},
+               *last = file->segments.count ? &file->segments.items[file->segments.count - 1] : &none;
+    if (header->p_type != PT_LOAD || segment.end <= segment.start ||
+        (last != &none && segment.start <= last->start))
         return true;
-    if (last)
-        last->end = JS_MIN(last->end, segment.start);
+    last->end = JS_MIN(last->end, segment.start);
     return js_vector_push(&file->segments, segment);
 }
 

@@ -75,12 +75,20 @@ static class Cache<T>
     static Cache() => Hits = 1;
 }
 
+class Announced<T>
+{
+    static Announced() => Store.Total++;
+}
+
 static unsafe class Uses
 {
     static ReadOnlySpan<byte> Digits => [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5];
 
     [DllImport("libc")]
     static extern int getpid();
+
+    [DllImport("libc")]
+    static extern int atoi(string text);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
     static int Twice(int value) => value * 2;
@@ -98,6 +106,7 @@ static unsafe class Uses
     public static int Recurses(int n) => n <= 0 ? 0 : n * Recurses(n - 1) + 1;
     public static int Dispatches(int n) => Area(new Square(), n) + Area(new Circle(), n);
     public static int Imports(int n) => getpid() + n;
+    public static int Marshals(int n) => atoi("12") + n;
     public static double Computes(int n) => Math.Sin(n) + Math.Cos(n);
     public static object Allocates(int n) => n > 0 ? new Dictionary<string, Pair>() : new Pair[n];
     public static object Casts(int n) => (Square)(Store.Thing ?? new Square());
@@ -113,6 +122,7 @@ static unsafe class Uses
     public static object Freezes(int n) => n > 0 ? Frozen.Cells : Array.Empty<object>();
     public static int Initializes(int n) => n < 0 ? Late.Value : n;
     public static int Generics(int n) => Cache<Pair>.Hits + (n < 0 ? Cache<long>.Hits : 0);
+    public static object Announces(int n) => n < 0 ? new Announced<long>() : null;
     public static object Shares(int n) => Fresh<string>();
     public static long Threads(int n) => PerThread.Depth++ + (PerThread.Owner == null ? 0 : 1);
     public static int Hashes(int n) => "seeded".GetHashCode() + HashCode.Combine(n, n);
@@ -145,7 +155,7 @@ static unsafe class Uses
     {
         try
         {
-            return Twice(n); // mark: try
+            return Twice(n); // @try
         }
         catch (FormatException) when (n > 5)
         {

@@ -21,7 +21,7 @@ __attribute__((noinline)) struct shape *last_shape(struct shape *shape) {
 }
 
 __attribute__((noinline)) double measure(struct shape *shape) {
-    unit.origin.y = shape->next->corners[2].x; // mark: chain
+    unit.origin.y = shape->next->corners[2].x; // @chain
     last_shape(shape)->origin.x = 7;
     puts("measured\n");
     return shape->scale * 2.5;
@@ -30,7 +30,7 @@ __attribute__((noinline)) double measure(struct shape *shape) {
 __attribute__((noinline)) int choose(int which, int value) {
     switch (which) {
     case 0:
-        return value + 11;
+        return value + 11; // @first
     case 1:
         return value * 13;
     case 2:
@@ -42,6 +42,11 @@ __attribute__((noinline)) int choose(int which, int value) {
     default:
         return 0;
     }
+}
+
+__attribute__((noinline)) int either(struct shape *shape, struct point *point, int which) {
+    void *volatile chosen = which ? (void *)shape : (void *)point;
+    return ((int *)chosen)[1];
 }
 
 /* Its bytes would decode as instructions if they were swept. */

@@ -27,11 +27,6 @@ static void end_job(job *self) {
     js_decoder_destroy(self->decoder);
 }
 
-static void warn(const job *self, const char *message) {
-    js_output_styled(&self->invocation->messages, JS_STYLE_WARNING, "jitscope: %s", message);
-    js_output_printf(&self->invocation->messages, "\n");
-}
-
 static bool choose_cpu(job *self, const js_cpu *cpu, js_error *error) {
     js_isa isa;
     return js_isa_of_cpu(cpu, &isa, error) && (self->decoder = js_decoder_create(isa, error));
@@ -44,7 +39,7 @@ static bool print_body(job *self, const js_body *body, js_method *method, js_err
         return false;
     js_error problem;
     if (self->options->gc && !js_listing_add_liveness(&listing, &problem))
-        warn(self, problem.message);
+        js_invocation_note(self->invocation, "%s", problem.message);
     const js_variable_table *variables = method ? js_method_variables(method, NULL) : NULL;
     if (variables)
         js_listing_add_variables(&listing, variables);
@@ -73,7 +68,7 @@ static bool print_code(job *self, js_capturer *capturer, js_method *method, uint
         return print_body(self, &body, method, error);
     if (is_alone || problem.status == JS_NO_MEMORY)
         return js_fail_as(error, &problem);
-    warn(self, problem.message);
+    js_invocation_note(self->invocation, "%s", problem.message);
     return true;
 }
 
@@ -125,7 +120,7 @@ static bool print_from_target(job *self, const char *pattern, js_error *error) {
     js_error failure = {0};
     js_runtime *runtime = js_session_runtime(session, &failure);
     if (!runtime && failure.status != JS_NOT_FOUND)
-        warn(self, failure.message);
+        js_invocation_note(self->invocation, "%s", failure.message);
     /* A return address may be past the end of its function. */
     self->view.current = invocation->selection.pc;
     uint64_t place = invocation->selection.pc - (invocation->selection.level > 0);
@@ -153,7 +148,7 @@ static bool print_from_own_target(job *self, js_target *target, js_runtime *runt
     bool done = print_matches(self, target, runtime, pattern, 0, error);
     const char *note;
     for (size_t i = 0; (note = js_target_note_at(target, i)); i++)
-        warn(self, note);
+        js_invocation_note(self->invocation, "%s", note);
     return done;
 }
 

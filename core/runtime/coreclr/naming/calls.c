@@ -12,6 +12,7 @@ enum {
     PINVOKE = 2,
     PINVOKE_WORDS = 8
 };
+enum { IMPL_MAP_METHOD = 1, IMPL_MAP_NAME };
 enum { METHOD_STATIC = 0x10, METHOD_VIRTUAL = 0x40, CATEGORY_MASK = 0xf0000, CATEGORY_INTERFACE = 0xc0000 };
 
 static bool decode_at(const js_clr_naming *self, uint64_t address, js_instruction *instruction) {
@@ -146,14 +147,27 @@ js_referent_kind js_clr_name_shuffle(js_clr_naming *self, uint64_t address, js_b
     return JS_REFERENT_HELPER;
 }
 
-js_referent_kind js_clr_name_slot(js_clr_naming *self, uint64_t slot, js_buffer *name) {
-    /* A P/Invoke keeps its target in its MethodDesc, and binds it on the first call. */
+js_referent_kind js_clr_name_import(js_clr_naming *self, uint64_t address, js_buffer *name) {
     js_coreclr_method_desc desc;
-    for (uint64_t words = 1; words < PINVOKE_WORDS; words++)
-        if (js_clr_is_method(self, slot - JS_CLR_WORD * words, &desc)) {
-            if ((int)desc.classification == PINVOKE)
-                return js_clr_name_callee(self, desc.address, NULL, name);
-            break;
-        }
-    return js_namer_forward(self->namer, JS_USE_CALL, js_clr_word(self, slot), name);
+    bool is_import = js_clr_is_method(self, address, &desc) && (int)desc.classification == PINVOKE;
+    js_assembly *assembly = is_import ? js_coreclr_assembly(self->clr, desc.module, NULL) : NULL;
+    if (!assembly)
+        return JS_REFERENT_UNKNOWN;
+    js_metadata *metadata = &assembly->metadata;
+    js_rows rows = js_metadata_find(metadata, JS_TABLE_IMPL_MAP, IMPL_MAP_METHOD, desc.token);
+    uint32_t row = rows.first < rows.end ? rows.first : 0;
+    js_buffer_put(name, js_metadata_string(metadata, js_token(JS_TABLE_IMPL_MAP, row), IMPL_MAP_NAME));
+    return js_metadata_check(metadata, NULL) ? JS_REFERENT_NATIVE : JS_REFERENT_UNKNOWN;
+}
+
+js_referent_kind js_clr_name_slot(js_clr_naming *self, uint64_t slot, js_buffer *name) {
+    /* A P/Invoke's target is in its MethodDesc, or on .NET 8 elsewhere, and is a precode until it is bound.
+     */
+    js_coreclr_method_desc desc;
+    uint64_t target = js_clr_word(self, slot), owner = js_clr_precode_method(self, target);
+    for (uint64_t words = 1; !owner && words < PINVOKE_WORDS; words++)
+        if (js_clr_is_method(self, slot - JS_CLR_WORD * words, &desc))
+            owner = desc.address;
+    js_referent_kind kind = js_clr_name_import(self, owner, name);
+    return kind == JS_REFERENT_UNKNOWN ? js_namer_forward(self->namer, JS_USE_CALL, target, name) : kind;
 }

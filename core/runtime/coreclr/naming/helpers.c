@@ -30,10 +30,30 @@ static section read_section(js_target *target, const js_module *module, const ch
     return copy;
 }
 
+/* A core may take a library's constant pointers from its file, where they have not been relocated. */
+static section read_pointers(js_target *target, const js_module *module) {
+    section copy = read_section(target, module, ".data.rel.ro");
+    GElf_Shdr header;
+    uint64_t bias = 0;
+    Elf *elf = js_module_section(target, module, ".rela.dyn", &header)
+                   ? js_module_elf(target, module, &bias, NULL)
+                   : NULL;
+    Elf_Data *relocations =
+        elf ? elf_getdata_rawchunk(elf, (int64_t)header.sh_offset, header.sh_size, ELF_T_RELA) : NULL;
+    GElf_Rela relocation;
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+        uint64_t offset = relocation.r_offset + bias - copy.address;
+        if (GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE && offset < copy.bytes.size &&
+            copy.bytes.size - offset >= JS_CLR_WORD)
+            js_buffer_patch(&copy.bytes, offset, bias + relocation.r_addend, JS_CLR_WORD);
+    }
+    return copy;
+}
+
 /* 0 and NULL outside the section. */
 static uint64_t word_in(const section *copy, uint64_t address) {
-    js_cursor cursor = js_cursor_at((js_bytes){(const uint8_t *)copy->bytes.data, copy->bytes.size},
-                                    address - copy->address);
+    js_cursor cursor = js_cursor_at(
+        (js_bytes){(const uint8_t *)js_buffer_text(&copy->bytes), copy->bytes.size}, address - copy->address);
     return js_cursor_u64(&cursor);
 }
 
@@ -52,7 +72,8 @@ static void add_name(js_clr_naming *self, js_map *names, uint64_t address, const
         self->namer->failed |= !js_map_put(names, address, (void *)name);
 }
 
-static void add_helper(js_clr_naming *self, uint64_t index, const char *jit_name) {
+static void add_helper(js_clr_naming *self, const section *runtime_pointers, uint64_t index,
+                       const char *jit_name) {
     uint64_t globals = self->clr->layout.dac_table;
     uint64_t table = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * HELPER_TABLE_GLOBAL);
     uint64_t dynamic_table = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * DYNAMIC_TABLE_GLOBAL);
@@ -60,7 +81,7 @@ static void add_helper(js_clr_naming *self, uint64_t index, const char *jit_name
     bool is_renamed = strcmp(jit_name, JS_HELPER_PREFIX "NEWARR_1_OBJ") == 0;
     const char *name =
         js_arena_string(&self->namer->arena, is_renamed ? JS_HELPER_PREFIX "NEWARR_1_PTR" : jit_name);
-    uint64_t entry = js_clr_word(self, table + JS_CLR_WORD * index);
+    uint64_t entry = word_in(runtime_pointers, table + JS_CLR_WORD * index);
     if (entry && entry < HELPER_LIMIT) {
         uint64_t cell = dynamic_table + JS_CLR_WORD * (entry - 1);
         add_name(self, &self->helpers, cell, name);
@@ -77,14 +98,15 @@ static void add_helper(js_clr_naming *self, uint64_t index, const char *jit_name
 static bool read_helpers(js_clr_naming *self, const js_module *jit) {
     static const char first_name[] = JS_HELPER_PREFIX "UNDEF";
     AUTO_SECTION texts = read_section(self->namer->target, jit, ".rodata");
-    AUTO_SECTION pointers = read_section(self->namer->target, jit, ".data.rel.ro");
+    AUTO_SECTION pointers = read_pointers(self->namer->target, jit);
+    AUTO_SECTION runtime_pointers = read_pointers(self->namer->target, self->clr->library);
     uint64_t first = htole64(find_in(&texts, first_name, sizeof first_name));
     uint64_t names = first ? find_in(&pointers, &first, sizeof first) : 0;
     for (uint64_t i = 0; names && i < HELPER_LIMIT; i++) {
         const char *name = text_in(&texts, word_in(&pointers, names + JS_CLR_WORD * i));
         if (!name || strncmp(name, JS_HELPER_PREFIX, strlen(JS_HELPER_PREFIX)) != 0)
             break;
-        add_helper(self, i, name);
+        add_helper(self, &runtime_pointers, i, name);
     }
     return names != 0;
 }
@@ -146,7 +168,7 @@ static void read_internal_calls(js_clr_naming *naming) {
     enum { PAIR = 2 * JS_CLR_WORD, LONG_RUN = 32 };
     js_target *target = naming->namer->target;
     AUTO_SECTION texts = read_section(target, naming->clr->library, ".rodata");
-    AUTO_SECTION pointers = read_section(target, naming->clr->library, ".data.rel.ro");
+    AUTO_SECTION pointers = read_pointers(target, naming->clr->library);
     call_tables self = {.naming = naming, .texts = &texts, .pointers = &pointers};
     if (!js_module_section(target, naming->clr->library, ".text", &self.code))
         return;

@@ -141,14 +141,17 @@ static void name_class_number(const site *self) {
                                 : js_clr_type_of_row(self->naming, module, value + 1));
 }
 
-static const char *callee_of(const js_named_code *code, size_t index) {
-    const js_instruction *instruction = &code->instructions[index];
-    if (instruction->flow != JS_FLOW_CALL)
-        return NULL;
-    const js_operand *target = instruction->operands;
-    const js_referent *callee = &code->referents[index][0];
+/* NULL for a computed target. */
+static js_referent *target_of(const js_named_code *code, size_t call) {
+    const js_operand *target = code->instructions[call].operands;
     if (target->base && !target->index && !target->value)
-        callee = constant_in(code, index, js_decoder_register(code->decoder, target->base)).referent;
+        return constant_in(code, call, js_decoder_register(code->decoder, target->base)).referent;
+    return target->base ? NULL : &code->referents[call][0];
+}
+
+static const char *callee_of(const js_named_code *code, size_t index) {
+    const js_referent *callee =
+        code->instructions[index].flow == JS_FLOW_CALL ? target_of(code, index) : NULL;
     return callee && callee->kind != JS_REFERENT_UNKNOWN ? callee->name : NULL;
 }
 
@@ -262,14 +265,34 @@ static void name_class_lock(const site *self) {
 
 /* .NET 10 binds this one function at run time, so none of its tables has it. */
 static void name_string_allocator(const site *self) {
-    js_referent *callee = self->code->referents[self->call];
-    if (callee->kind != JS_REFERENT_UNKNOWN ||
+    js_referent *callee = target_of(self->code, self->call);
+    if (!callee || callee->kind != JS_REFERENT_UNKNOWN ||
         js_module_at(self->naming->namer->target, self->code->instructions[self->call].operands[0].value) !=
             self->naming->clr->library)
         return;
     const js_referent *type = argument(self, JS_X64_RDI).referent;
     if (type && type->kind == JS_REFERENT_TYPE && strcmp(type->name, "string") == 0)
         *callee = (js_referent){JS_REFERENT_HELPER, "System.String.FastAllocateString"};
+}
+
+/* An inlined P/Invoke records its MethodDesc and then its return address. The first says what was asked for,
+ * where the address that is called may have another symbol, or none. */
+static void name_native_call(const site *self, size_t label) {
+    const js_named_code *code = self->code;
+    JS_AUTO_BUFFER name = {0};
+    size_t call = label;
+    while (call < code->count && code->instructions[call].flow == JS_FLOW_NEXT)
+        call++;
+    js_referent *callee =
+        call < code->count && code->instructions[call].flow == JS_FLOW_CALL ? target_of(code, call) : NULL;
+    for (size_t i = label;
+         callee && i-- > 0 && label - i <= NEARBY && code->instructions[i].flow == JS_FLOW_NEXT;)
+        if (code->instructions[i].operand_count == 2 && code->referents[i][1].kind == JS_REFERENT_HANDLE &&
+            js_clr_name_import(self->naming, code->instructions[i].operands[1].value, &name) ==
+                JS_REFERENT_NATIVE) {
+            *callee = js_namer_keep(self->naming->namer, JS_REFERENT_NATIVE, "%s", js_buffer_text(&name));
+            return;
+        }
 }
 
 static void refine_call(site *self, const char *callee, unsigned *done) {
@@ -324,6 +347,8 @@ void js_clr_refine(js_namer *namer, js_named_code *code) {
             refine_call(&self, callee, &done);
         else if (code->instructions[i].flow == JS_FLOW_CALL || code->instructions[i].flow == JS_FLOW_JUMP)
             name_string_allocator(&self);
+        else if (code->instructions[i].operand_count == 2 && code->referents[i][1].kind == JS_REFERENT_LABEL)
+            name_native_call(&self, i);
         refine_numbers(self.naming, code, i);
     }
 }

@@ -98,7 +98,7 @@ uint64_t js_clr_vtable_runs(const js_clr_naming *self, uint64_t type);
 js_referent_kind js_clr_name_type(js_clr_naming *self, uint64_t handle, js_buffer *name);
 bool js_clr_is_method(js_clr_naming *self, uint64_t address, js_coreclr_method_desc *desc);
 /* A MethodDesc, as what a call goes to. `code`, if it is that method's, saves spelling the name twice. */
-js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t desc, js_method *code, js_buffer *name);
+js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t address, js_method *code, js_buffer *name);
 /* Appends Type.field. */
 bool js_clr_put_field(js_clr_naming *self, uint64_t type, uint32_t field, js_buffer *name);
 /* A type, MethodDesc, FieldDesc or module. */
@@ -119,6 +119,8 @@ js_referent_kind js_clr_name_precode_cell(js_clr_naming *self, uint64_t cell, js
 js_referent_kind js_clr_name_dispatch_cell(js_clr_naming *self, uint64_t cell, js_buffer *name);
 /* The stub that moves a delegate's arguments up, for a method that takes no `this`. */
 js_referent_kind js_clr_name_shuffle(js_clr_naming *self, uint64_t address, js_buffer *name);
+/* A P/Invoke's MethodDesc, as the native function that it is bound to on its first call. */
+js_referent_kind js_clr_name_import(js_clr_naming *self, uint64_t address, js_buffer *name);
 /* Any other word that points to code. */
 js_referent_kind js_clr_name_slot(js_clr_naming *self, uint64_t slot, js_buffer *name);
 /* Appends the name and parameters of the virtual method in an interface's slot. Without `arguments`, the
@@ -155,7 +157,7 @@ uint64_t js_clr_module_of_statics(js_clr_naming *self, uint64_t block);
 /* lookups.c */
 
 /* What shared generic code asks for with the signature at `address`. */
-js_referent js_clr_name_lookup(js_clr_naming *self, uint64_t address, bool is_for_class);
+js_referent js_clr_name_lookup(js_clr_naming *naming, uint64_t address, bool is_for_class);
 
 /* seeds.c */
 

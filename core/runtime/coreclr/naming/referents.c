@@ -52,7 +52,8 @@ static js_referent_kind name_runtime_function(js_clr_naming *self, uint64_t addr
     if (!found)
         return JS_REFERENT_UNKNOWN;
     js_buffer_put(name, found);
-    return JS_REFERENT_HELPER;
+    /* A QCall is a P/Invoke like any other. Unlike an FCall, it has no class. */
+    return strchr(found, '.') || strstr(found, JS_HELPER_PREFIX) ? JS_REFERENT_HELPER : JS_REFERENT_NATIVE;
 }
 
 /* Collectible code reaches its literals through slots, as they cannot be frozen. */

@@ -3,7 +3,9 @@
  * instantiations. */
 #include "runtime/coreclr/naming/naming.h"
 
-enum { TABLE_AUXILIARY = 32 };
+#include "support/search.h"
+
+enum { TABLE_FLAGS2 = 8, TABLE_AUXILIARY = 32 };
 enum { CLASS_TABLE = 16, CLASS_FIELDS = 24, FIELD_SIZE = 16, FIELD_LIMIT = 1 << 16 };
 enum {
     FIELD_PLACEMENT = 7 << 24,
@@ -36,7 +38,8 @@ enum {
     GENERIC_STATICS = 4,
     HAS_COMPONENT_SIZE_BIT = 31,
 
-    OPTIONAL_WORDS = 4
+    OPTIONAL_WORD_FLAGS = 0x1f,
+    OPTIONAL_WORDS_INSIDE = 2
 };
 
 typedef struct static_bases {
@@ -61,24 +64,25 @@ static void add_place(js_clr_naming *self, js_clr_place place) {
 
 static static_bases find_own_bases(js_clr_naming *self, uint64_t type) {
     uint64_t auxiliary = js_clr_word(self, type + TABLE_AUXILIARY), record = auxiliary - BASES_SIZE;
-    add_place(self, (js_clr_place){auxiliary, type, sizeof(uint32_t), 0, JS_CLR_INIT_FLAG});
-    if (js_clr_word(self, record + BASES_TYPE) != type)
+    /* Few of the many instantiations have a class constructor and yet no statics. */
+    bool has_record = js_clr_word(self, record + BASES_TYPE) == type;
+    if (has_record || self->statics_stage != STAGE_INSTANTIATIONS)
+        add_place(self, (js_clr_place){auxiliary, type, sizeof(uint32_t), 0, JS_CLR_INIT_FLAG});
+    if (!has_record)
         return (static_bases){0};
     add_place(self, (js_clr_place){record, type, BASES_SIZE, 0, JS_CLR_BASES});
     return (static_bases){js_clr_word(self, record + BASES_OBJECTS) & ~(uint64_t)NOT_INITIALIZED,
                           js_clr_word(self, record + BASES_NUMBERS) & ~(uint64_t)NOT_INITIALIZED};
 }
 
-/* The number follows a pointer to the type's own FieldDescs, a few optional words after its virtual slots. */
+/* After a MethodTable come its virtual methods, those of its optional words that did not fit in it, a pointer
+ * to its own FieldDescs if it has any, and its number. */
 static bool find_generic_number(const js_clr_naming *self, uint64_t type, uint32_t *number) {
-    uint64_t runs = js_clr_vtable_runs(self, type);
-    for (uint64_t i = 0; i < OPTIONAL_WORDS; i++) {
-        uint64_t member = type + JS_CLR_TABLE_SIZE + JS_CLR_WORD * (runs + i);
-        *number = (uint32_t)js_clr_word(self, member + JS_CLR_WORD);
-        if (js_clr_word(self, js_clr_word(self, member)) == type)
-            return true;
-    }
-    return false;
+    int optional = __builtin_popcountll(js_clr_word(self, type + TABLE_FLAGS2) & OPTIONAL_WORD_FLAGS);
+    uint64_t words = js_clr_vtable_runs(self, type) + JS_MAX(optional - OPTIONAL_WORDS_INSIDE, 0);
+    uint64_t member = type + JS_CLR_TABLE_SIZE + JS_CLR_WORD * words, fields = js_clr_word(self, member);
+    *number = (uint32_t)js_clr_word(self, member + JS_CLR_WORD);
+    return !fields || js_clr_word(self, fields) == type;
 }
 
 static static_bases find_module_bases(js_clr_naming *self, uint64_t module, uint64_t type) {
@@ -86,7 +90,7 @@ static static_bases find_module_bases(js_clr_naming *self, uint64_t module, uint
     uint64_t flags = js_clr_word(self, type);
     uint32_t number;
     if ((uint32_t)flags >> HAS_COMPONENT_SIZE_BIT || !(flags & STATICS_MASK)) {
-        number = (uint16_t)(js_clr_word(self, type + JS_CLR_WORD) >> 16);
+        number = (uint16_t)(js_clr_word(self, type + TABLE_FLAGS2) >> 16);
         if (js_clr_type_of_row(self, module, number) != type)
             return (static_bases){0};
         add_place(self, (js_clr_place){block + BLOCK_FLAGS + number - 1, type, 1, 0, JS_CLR_INIT_FLAG});
@@ -166,14 +170,7 @@ static uint64_t object_size(const js_clr_naming *self, uint64_t object) {
 
 /* The last of the places that begin nearest before the address, if it reaches that far. */
 static const js_clr_place *place_at(const js_clr_naming *self, uint64_t address) {
-    size_t low = 0, high = self->places.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (self->places.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = js_count_up_to(self->places.items, self->places.count, address, address);
     const js_clr_place *place = low ? &self->places.items[low - 1] : NULL;
     return place && address - place->address < (place->size ? place->size : object_size(self, place->address))
                ? place

@@ -1,7 +1,8 @@
-/* A native function's variables and their types, from its DWARF. */
-#ifndef JS_DISASM_DWARF_TYPES_H
-#define JS_DISASM_DWARF_TYPES_H
+/* A native function's lines, variables and types, from its DWARF. */
+#ifndef JS_DISASM_DEBUG_INFO_H
+#define JS_DISASM_DEBUG_INFO_H
 
+#include "runtime/method.h"
 #include "target/native.h"
 
 typedef enum js_home_kind { JS_HOME_REGISTER, JS_HOME_BASED, JS_HOME_CFA } js_home_kind;
@@ -21,6 +22,8 @@ typedef JS_VECTOR(js_home) js_homes;
 
 /* Each of these is false where the DWARF has no answer. */
 
+bool js_dwarf_lines(Dwfl_Module *module, uint64_t start, uint64_t size, js_arena *arena,
+                    js_line_table *lines);
 /* Appends the homes of the variables of the function at `address`, and of those inlined into it. */
 bool js_dwarf_homes(Dwfl_Module *module, uint64_t address, js_homes *homes);
 bool js_dwarf_return_type(Dwfl_Module *module, uint64_t function, Dwarf_Die *type);

@@ -1,0 +1,45 @@
+"""Listings of ReadyToRun files, for each CPU that has a decoder."""
+
+import re
+
+import pytest
+
+from harness import CACHE, RUNTIMES, SCALE, require
+from listings import assert_lengths_agree_with_objdump, encodings, methods, referents, whole_listing
+
+PATTERN = "*" if SCALE > 1 else "System.Convert.*"
+
+
+def corelib(cpu, version):
+    folder = require(CACHE / "nuget" / f"microsoft.netcore.app.runtime.linux-{cpu}" / version)
+    return next(folder.rglob("System.Private.CoreLib.dll"))
+
+
+@pytest.fixture(params=[("x64", "10.0.12"), ("arm64", "10.0.12"), ("arm", "8.0.6")], ids=lambda pack: pack[0])
+def image(request):
+    return corelib(*request.param)
+
+
+def test_all_is_decoded_and_named(image):
+    listing = whole_listing(image, pattern=PATTERN)
+    assert listing.count(" bytes\n") > 200
+    assert re.findall(r".*; (?:unnamed|not understood).*", listing) == []
+
+
+def test_cells_and_tables_are_named_alike_on_each_cpu(image):
+    [listing] = [
+        found
+        for found in methods(image, "System.Convert.ChangeType", "--gc")
+        if found["signature"] == "(object, System.TypeCode, System.IFormatProvider)"
+    ]
+    assert ("helper", "new System.InvalidCastException") in referents(listing)
+    rows = listing["instructions"]
+    table = next(item for row in rows for item in row["references"] if item["kind"] == "table")
+    assert len(table["targets"]) == 19  # TypeCode.Empty to TypeCode.String
+    assert set(table["targets"]) <= {row["offset"] for row in rows if row["label"]}
+    assert any(row["live"] for row in rows)
+
+
+def test_lengths_agree_with_objdump(tmp_path):
+    listing = whole_listing(RUNTIMES[-1].framework / "System.Private.CoreLib.dll", pattern=PATTERN)
+    assert_lengths_agree_with_objdump(encodings(listing), tmp_path)
