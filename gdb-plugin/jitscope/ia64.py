@@ -259,6 +259,7 @@ def _watch() -> None:
     gdb.events.connection_removed.connect(_on_connection_removed)
     _hook("hook-core-file", _RELEASE)
     _hook("hookpost-core-file", _TAKE_OVER)
+    _hook("hookpost-file", _TAKE_OVER)
     _hook("target hookpost-core", _TAKE_OVER)
 
 
@@ -279,13 +280,13 @@ def _take_over_after_startup(program: str) -> None:
         _quietly(f"set {setting} {folder}:{before}")
 
 
-def activate(objfile: Any) -> None:
-    """Called for each IA-64 file that GDB loads."""
+def activate(objfile: Any, is_loading: bool = False) -> None:
+    """Called for each IA-64 file: while GDB loads it, or else when the plugin itself is loaded."""
     is_first = not _State.watching
     _watch()
     if not is_first or _SERVED[0] in os.environ:
         return
-    if _connection()[1] == "core":
+    if _connection()[1] == "core" and not is_loading:
         take_over()
     else:
         _take_over_after_startup(objfile.filename)

@@ -11,7 +11,8 @@ enum { PSR_SLOT_SHIFT = 41, SLOT_MASK = 3, THREAD_SHIFT = 24, MARK_SHIFT = 48, M
 typedef struct frame_terms {
     uint64_t base;
     /* GDB takes every outer pc for a return address and looks one byte back. Where that would put an
-     * interrupted frame in another function or line, it is told of the next slot instead. */
+     * interrupted frame in another function or line, it is told of the next slot instead. So too for a pc
+     * of 0, where GDB would stop. */
     bool is_nudged;
 } frame_terms;
 
@@ -187,7 +188,7 @@ static void examine_interrupted_frames(js_target *target, stack_terms *terms) {
             js_native_place here = js_native_symbol_and_line(target, frame->pc);
             js_native_place before = js_native_symbol_and_line(target, frame->pc - 1);
             terms->frames[i].is_nudged =
-                here.function_start != before.function_start || here.line != before.line;
+                !frame->pc || here.function_start != before.function_start || here.line != before.line;
         }
         terms->needs_filter |= terms->frames[i].is_nudged ||
                                !gdb_finds_symbol(target, js_native_symbol(target, frame->pc), frame->pc);

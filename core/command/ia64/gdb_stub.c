@@ -93,7 +93,7 @@ static void describe_library(js_target *target, const js_module *module, js_buff
             dynamic = segment.p_vaddr;
     elf_end(elf);
     uint64_t bias = module->start - lowest;
-    js_buffer_put(out, "<library name=\"");
+    js_buffer_put(out, "<library lmid=\"0x0\" name=\"");
     put_xml_text(out, module->path);
     js_buffer_printf(out, "\" lm=\"0x%" PRIx64 "\" l_addr=\"0x%" PRIx64 "\" l_ld=\"0x%" PRIx64 "\"/>",
                      module->start, bias, bias + dynamic);

@@ -138,7 +138,11 @@ static void refuse_to_run(const stub *self, js_buffer *out, js_buffer *reply) {
     js_buffer_put(&console, "O");
     js_stub_hex(&console, message, strlen(message));
     frame_packet(out, &console);
+    /* LLDB would resume again after a stop without a reason. */
     report_stop(self, 0, reply);
+    js_buffer_put(reply, "reason:exception;description:");
+    js_stub_hex(reply, message, strlen(message) - 1);
+    js_buffer_put(reply, ";");
 }
 
 static void answer_query(stub *self, const char *packet, js_buffer *reply) {
