@@ -14,12 +14,11 @@ bool js_is_image_file(const char *path) {
 
 /* Of some CPUs jitscope knows no more than the name. */
 static const js_cpu *cpu_of(js_gc_arch arch) {
-    static const js_cpu arm32 = {.name = "arm32", .elf_machine = EM_ARM};
     static const js_cpu riscv64 = {.name = "riscv64", .elf_machine = EM_RISCV};
     static const js_cpu loongarch64 = {.name = "loongarch64"};
     static const js_cpu *const cpus[JS_GC_ARCH_COUNT] = {[JS_GC_X64] = &js_cpu_x64,
                                                          [JS_GC_ARM64] = &js_cpu_arm64,
-                                                         [JS_GC_ARM32] = &arm32,
+                                                         [JS_GC_ARM32] = &js_cpu_arm32,
                                                          [JS_GC_RISCV64] = &riscv64,
                                                          [JS_GC_LOONGARCH64] = &loongarch64};
     return cpus[arch];

@@ -254,7 +254,9 @@ def outline(*source):
     """A method that nothing calls, so that a runtime knows nothing of its code."""
     (method,) = jitscope_json("disasm", *source, "Queue<System.__Canon>.Peek")["methods"]
     code = [instruction["bytes"] for instruction in method["instructions"]]
-    return method["name"], method["signature"], method["tier"], code
+    calls = [instruction["text"] for instruction in method["instructions"] if "call" in instruction["text"]]
+    assert "RngChkFail" in calls[-1]
+    return method["name"], method["signature"], method["tier"], code, calls
 
 
 @pytest.mark.parametrize("options", [[], ["--composite"]], ids=["plain", "composite"])
