@@ -16,6 +16,7 @@ js_capturer *js_capturer_create_native(js_target *target, js_runtime *runtime, j
         return NULL;
     }
     capturer->walk.target = target;
+    capturer->walk.namer = &capturer->namer;
     capturer->resolver = (js_resolver){.namer = &capturer->namer, .walk = &capturer->walk};
     if (js_namer_init(&capturer->namer, target, runtime, error)) {
         capturer->walk.decoder = capturer->namer.decoder;

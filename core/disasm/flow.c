@@ -2,7 +2,7 @@
 
 #include "disasm/jump_table.h"
 
-enum { TAKEN = JS_MARK_START | JS_MARK_INSIDE | JS_MARK_DATA };
+enum { TAKEN = JS_MARK_START | JS_MARK_INSIDE | JS_MARK_DATA, DATA_ALIGNMENT = 16 };
 
 void js_flow_deinit(js_flow_walk *walk) {
     free(walk->instructions.items);
@@ -61,6 +61,25 @@ static bool is_filler(const js_flow_walk *walk, uint32_t offset) {
     return !at[1];
 }
 
+/* Whether these may be just the bytes that align a constant. Mono leaves whatever was there before in them.
+ */
+static bool is_hole(const js_flow_walk *walk, uint32_t offset) {
+    uint32_t end = offset;
+    while (end < walk->code.size && end - offset < DATA_ALIGNMENT - 1 && !walk->marks.items[end])
+        end++;
+    return walk->marks.items[end] & JS_MARK_DATA;
+}
+
+static bool throws(const js_flow_walk *walk, const js_instruction *call) {
+    const js_operand *target = js_instruction_target(call);
+    if (!walk->namer || !target || !target->is_relative)
+        return false;
+    js_referent callee = js_namer_name(
+        walk->namer, target->kind == JS_OPERAND_TARGET ? JS_USE_CALL : JS_USE_CALL_CELL, target->value);
+    return (callee.kind == JS_REFERENT_HELPER || callee.kind == JS_REFERENT_NATIVE) &&
+           strcasestr(callee.name, "throw");
+}
+
 /* Decodes the instruction at `offset` if none of its bytes has another use. */
 static bool decode_free(const js_flow_walk *walk, uint32_t offset, js_instruction *instruction) {
     const uint8_t *marks = walk->marks.items + offset;
@@ -104,7 +123,8 @@ static void follow(js_flow_walk *walk, uint32_t offset) {
         for (unsigned i = 1; i < instruction->size; i++)
             marks[i] |= JS_MARK_INSIDE;
         note_operands(walk, instruction);
-        if (ends_run(instruction))
+        if (ends_run(instruction) || (instruction->flow == JS_FLOW_CALL &&
+                                      is_hole(walk, offset + instruction->size) && throws(walk, instruction)))
             return;
     }
 }
@@ -151,7 +171,7 @@ static void follow_unreached(js_flow_walk *walk) {
     for (uint32_t offset = 0; offset < walk->code.size && !walk->failed;) {
         if (marks[offset] & TAKEN) {
             offset++;
-        } else if (looks_like_code(walk, offset)) {
+        } else if (!is_hole(walk, offset) && looks_like_code(walk, offset)) {
             follow(walk, offset);
             follow_pending(walk);
         } else {
@@ -182,7 +202,8 @@ static uint32_t collect_gap(js_flow_walk *walk, uint32_t offset) {
     do {
         is_padding &= !walk->code.data[end] && !(marks[end] & JS_MARK_ENTRY);
     } while (++end < walk->code.size && !(marks[end] & (JS_MARK_START | JS_MARK_DATA)));
-    add_gap(walk, offset, end - offset, is_padding ? JS_GAP_PADDING : JS_GAP_UNKNOWN);
+    add_gap(walk, offset, end - offset,
+            is_padding || is_hole(walk, offset) ? JS_GAP_PADDING : JS_GAP_UNKNOWN);
     return end - offset;
 }
 

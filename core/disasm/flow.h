@@ -10,10 +10,11 @@ typedef struct js_jump_table {
     uint8_t entry_size;
 } js_jump_table;
 
-/* One walk serves many functions, so that its memory is reused. Zero it, then set the first three. */
+/* One walk serves many functions, so that its memory is reused. Zero it, then set the first four. */
 typedef struct js_flow_walk {
     js_decoder *decoder;
     js_target *target;    /* where jump tables are read from */
+    js_namer *namer;      /* tells the helpers that throw; may be NULL */
     bool keeps_dead_code; /* bytes that nothing reaches are instructions whenever they decode */
 
     /* The function. */

@@ -207,6 +207,8 @@ static void data_is_not_decoded_as_code(void **state) {
         /* A constant after a call that does not return, with and without padding. */
         {"f30f1005 05000000 e8 00100000 90909090", "I-------I----DDDD"},
         {"f30f1005 08000000 e8 00100000 000000 90909090", "I-------I----PPPDDDD"},
+        /* Rubbish before a constant. */
+        {"f30f1005 04000000 c3 eb02c3 90909090", "I-------IPPPDDDD"},
         /* Bytes that are jumped over, and alignment. */
         {"eb02 31c0 c3", "I-??I"},
         {"eb02 6690 c3", "I-I-I"},

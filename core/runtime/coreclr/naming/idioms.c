@@ -321,17 +321,16 @@ static void refine_call(site *self, const char *callee, unsigned *done) {
         }
 }
 
-static void refine_numbers(js_clr_naming *naming, const js_named_code *code, size_t index) {
-    const js_instruction *instruction = &code->instructions[index];
+static void refine_numbers(js_clr_naming *naming, const js_instruction *instruction,
+                           js_referent referents[JS_OPERAND_LIMIT]) {
     for (unsigned n = 0; n < instruction->operand_count; n++) {
-        found number = operand_at(code, index, n);
-        int64_t value = number.operand->value;
-        if ((value < SMALL && value > -SMALL) || number.operand->is_relative ||
-            number.referent->kind != JS_REFERENT_NUMBER)
+        int64_t value = instruction->operands[n].value;
+        if ((value < SMALL && value > -SMALL) || instruction->operands[n].is_relative ||
+            referents[n].kind != JS_REFERENT_NUMBER)
             continue;
         const char *seed = js_clr_seed_name(naming, value);
         if (seed)
-            *number.referent = (js_referent){JS_REFERENT_FOLDED, seed};
+            referents[n] = (js_referent){JS_REFERENT_FOLDED, seed};
     }
 }
 
@@ -349,6 +348,6 @@ void js_clr_refine(js_namer *namer, js_named_code *code) {
             name_string_allocator(&self);
         else if (code->instructions[i].operand_count == 2 && code->referents[i][1].kind == JS_REFERENT_LABEL)
             name_native_call(&self, i);
-        refine_numbers(self.naming, code, i);
+        refine_numbers(self.naming, &code->instructions[i], code->referents[i]);
     }
 }
