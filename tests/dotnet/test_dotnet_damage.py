@@ -16,6 +16,7 @@ from harness import (
     compile_csharp,
     jitscope,
     parse_backtrace,
+    parse_threads,
     program,
     stack_threads,
 )
@@ -213,8 +214,11 @@ def test_smashed_stack_in_a_debugger(debugger):
     with NEWEST.start(program("Demo")) as process:
         core = DemoCore(process)
         overwrite(core.path, core.sp("Shop.Program.Checkout"), b"A" * 512)
-        frames = parse_backtrace(debugger.run("bt", core=core.path, exe=NEWEST.dotnet)[0])
-    assert [frame.place for frame in frames if frame.place in DEMO] == DEMO[:-1]
+        threads = len(stack_threads("--core", core.path))
+        said = debugger.run("bt", debugger.backtrace_all, core=core.path, exe=NEWEST.dotnet)
+    assert [frame.place for frame in parse_backtrace(said[0]) if frame.place in DEMO] == DEMO[:-1]
+    assert len(parse_threads(said[1])) == threads
+    assert "corrupt" in said.text
 
 
 def test_shuffled_stack_never_crashes_or_hangs(demo_core):

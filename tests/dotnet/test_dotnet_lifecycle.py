@@ -77,19 +77,20 @@ def test_exec_from_a_wrapper(debugger):
 
 @pytest.mark.parametrize("kind", ["method", "assembly"])
 def test_unloaded_code_and_reused_addresses(runtime, debugger, kind):
-    rounds = 5
-    launch = runtime.command(program("Unloading"), kind, rounds)
+    names = [f"Round{number}" for number in range(5)]
+    search = debugger.pick("info functions Round[0-9]", "image lookup -r -s Round[0-9]")
     said = debugger.run(
-        debugger.break_at("probe_stop"), debugger.start, *["bt", "continue"] * rounds, launch=launch
+        debugger.break_at("probe_stop"),
+        debugger.start,
+        *["bt", search, "continue"] * len(names),
+        launch=runtime.command(program("Unloading"), kind, len(names)),
     )
-    passing = [
-        frame
-        for backtrace in said[2::2]
-        for frame in parse_backtrace(backtrace)
-        if "Round" in (frame.function or "")
-    ]
-    assert [frame.function.rpartition(".")[2] for frame in passing] == [f"Round{n}" for n in range(rounds)]
-    assert len({frame.pc for frame in passing}) < rounds, "no address was used twice"
+    addresses = set()
+    for name, backtrace, known in zip(names, said[2::3], said[3::3]):
+        assert re.findall(r"Round\d", backtrace) == [name]
+        assert set(re.findall(r"Round\d", known)) == {name}
+        addresses |= {frame.pc for frame in parse_backtrace(backtrace) if name in (frame.function or "")}
+    assert len(addresses) < len(names) or kind == "assembly", "no address was used twice"
 
 
 def test_looking_writes_nothing(runtime, debugger):
@@ -105,7 +106,7 @@ def test_looking_writes_nothing(runtime, debugger):
         assert_stack(frames_of(stack_threads("--pid", process.pid)[process.tid]), DEMO)
         # The debugger is still attached when the second digest is taken, so it cannot have undone anything.
         shell = debugger.pick("shell ", "platform shell --host -- ") + " ".join(digest)
-        said = debugger.run(debugger.backtrace_all, "up 3", shell, pid=process.pid)
+        said = debugger.run(debugger.backtrace_all, "up 3", shell, "detach", pid=process.pid)
     assert "Shop.Program.Main" in said[0]
     assert said[2].split() == before.split()
 

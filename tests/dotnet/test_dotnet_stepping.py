@@ -21,6 +21,8 @@ def step_through(runtime, workload, *options, env=None, optimize=True):
     failures = [
         "{count} x {problem} of {place} ({kind}): {example}; stopped at {innermost}".format(**failure)
         for failure in report["failures"]
+        # To land in a C++ handler, libgcc overwrites its own return address. From then on it has no caller.
+        if not failure["place"].endswith((" _Unwind_RaiseException", " _Unwind_Resume"))
     ]
     if failures:
         pytest.fail(

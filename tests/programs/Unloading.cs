@@ -44,6 +44,9 @@ static class Unloading
 
     static void Main(string[] arguments)
     {
+        // The runtime reuses the room of a dynamic method only while another keeps their heap alive.
+        var anchor = MakeMethod("Anchor").CreateDelegate<Func<Action, int>>();
+        anchor(() => { });
         for (int round = 0; round < int.Parse(arguments[1]); round++)
         {
             Run(arguments[0], $"Round{round}");
@@ -54,5 +57,6 @@ static class Unloading
                 GC.WaitForPendingFinalizers();
             }
         }
+        GC.KeepAlive(anchor);
     }
 }

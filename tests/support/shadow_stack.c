@@ -3,7 +3,7 @@
 #include <err.h>
 
 enum { WORD = 8, LONGEST_INSTRUCTION = 15 };
-/* Addresses further apart than this are on different stacks, such as the one for signal handlers. */
+/* Addresses further apart than this are on different stacks. */
 enum { STACK_SPAN = 16 << 20 };
 
 void shadow_push(shadow_stack *shadow, const js_registers *caller) {
@@ -15,11 +15,11 @@ static bool follows(uint64_t address, const js_registers *instruction) {
     return address - pc_of(instruction) - 1 < LONGEST_INSTRUCTION;
 }
 
-static bool on_same_stack(uint64_t a, uint64_t b) {
+bool on_same_stack(uint64_t a, uint64_t b) {
     return (a < b ? b - a : a - b) < STACK_SPAN;
 }
 
-static void push_return(shadow_stack *shadow, const js_registers *callee, uint64_t return_address) {
+void shadow_push_return(shadow_stack *shadow, const js_registers *callee, uint64_t return_address) {
     js_registers caller = *callee;
     js_register_set(&caller, JS_X64_RIP, return_address);
     js_register_set(&caller, JS_X64_RSP, sp_of(callee) + WORD);
@@ -46,7 +46,7 @@ bool shadow_follow(shadow_stack *shadow, const js_registers *before, const js_re
                    uint64_t top_word) {
     bool jumped = !follows(pc_of(after), before);
     if (sp_of(after) == sp_of(before) - WORD && follows(top_word, before) && top_word != pc_of(after)) {
-        push_return(shadow, after, top_word);
+        shadow_push_return(shadow, after, top_word);
         return true;
     }
     shadow->in_transit &= !jumped;
@@ -70,5 +70,5 @@ bool shadow_follow(shadow_stack *shadow, const js_registers *before, const js_re
 void shadow_follow_signal(shadow_stack *shadow, const js_registers *before, const js_registers *after,
                           uint64_t top_word) {
     shadow_push(shadow, before);
-    push_return(shadow, after, top_word);
+    shadow_push_return(shadow, after, top_word);
 }

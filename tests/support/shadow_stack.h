@@ -14,6 +14,8 @@ typedef struct shadow_stack {
 } shadow_stack;
 
 void shadow_push(shadow_stack *shadow, const js_registers *caller);
+/* The caller of a function that is at its first instruction. */
+void shadow_push_return(shadow_stack *shadow, const js_registers *callee, uint64_t return_address);
 /* Drops the callers up to and including the frame that `resumed` replaces. */
 void shadow_abandon_for(shadow_stack *shadow, const js_registers *resumed);
 /* One instruction took the thread from `before` to `after`, leaving `top_word` at sp. True for a call. */
@@ -22,6 +24,9 @@ bool shadow_follow(shadow_stack *shadow, const js_registers *before, const js_re
 /* The kernel interrupted `before` and entered a signal handler. */
 void shadow_follow_signal(shadow_stack *shadow, const js_registers *before, const js_registers *after,
                           uint64_t top_word);
+
+/* False if one is on the stack for signal handlers, say. */
+bool on_same_stack(uint64_t a, uint64_t b);
 
 static inline uint64_t pc_of(const js_registers *registers) {
     return registers->values[JS_X64_RIP];

@@ -142,12 +142,17 @@ static void check(checker *self) {
         shadow_abandon_for(&self->shadow, &self->frames.items[1].registers);
 
     size_t found = self->frames.count - 1, expected = self->shadow.callers.count;
+    bool past_fault = false;
     for (size_t depth = 1; depth <= JS_MIN(found, expected); depth++) {
         if (!compare(self, depth, UINT64_C(1) << JS_X64_RIP | UINT64_C(1) << JS_X64_RSP, "caller"))
             return;
+        const js_frame *frame = &self->frames.items[depth];
+        /* A runtime that takes a fault to another stack may hold a register nowhere for a moment. */
+        past_fault |= frame->interrupted && frame->repaired;
         /* Only managed frames are held to this: hand-written native code need not keep its registers. */
-        if (self->checks_registers && self->frames.items[depth].kind == JS_FRAME_MANAGED)
-            compare(self, depth, js_cpu_x64.preserved, "registers");
+        if (self->checks_registers && frame->kind == JS_FRAME_MANAGED)
+            compare(self, depth, js_cpu_x64.preserved & (past_fault ? frame->registers.known : UINT64_MAX),
+                    "registers");
     }
     if (!complete)
         fail(self, found, "caller", json_string(end.message));
@@ -227,6 +232,27 @@ static bool is_frameless_call(checker *self, const js_registers *before) {
            (self->folds_local_calls && target > 0 && target < method->code.size);
 }
 
+/* Whether the instruction before `return_address` is a direct call to where the thread now is. */
+static bool seems_called_from(const checker *self, uint64_t return_address) {
+    enum { CALL = 0xe8, CALL_SIZE = 5 };
+    uint64_t code = tracee_read_word(&self->thread, return_address - CALL_SIZE);
+    return (uint8_t)code == CALL && return_address + (int32_t)(code >> 8) == pc_of(&self->thread.registers);
+}
+
+static void follow_instruction(checker *self, const js_registers *before) {
+    const js_registers *after = &self->thread.registers;
+    uint64_t top_word = sp_of(after) == sp_of(before) ? 0 : tracee_read_word(&self->thread, sp_of(after));
+    if (shadow_follow(&self->shadow, before, after, top_word)) {
+        if (is_frameless_call(self, before))
+            self->shadow.callers.count--;
+        else if (is_stepped_over(self))
+            finish_call(self);
+    } else if (!on_same_stack(sp_of(before), sp_of(after)) && seems_called_from(self, top_word)) {
+        /* .NET leaves the signal stack by setting up a call that it does not execute. */
+        shadow_push_return(&self->shadow, after, top_word);
+    }
+}
+
 /* False at the end of the stretch. */
 static bool advance(checker *self) {
     if (held_signal_is_due(self)) {
@@ -239,7 +265,6 @@ static bool advance(checker *self) {
         return true;
     }
     js_registers before = self->thread.registers;
-    const js_registers *after = &self->thread.registers;
     int signal = tracee_step(&self->thread, NULL);
     if (signal == 0 || signal == TRACE_SIGNAL)
         return false;
@@ -247,12 +272,8 @@ static bool advance(checker *self) {
         enter_handler(self, self->thread.signal);
     else if (signal != SIGTRAP)
         self->held_signal = self->thread.signal;
-    else if (!shadow_follow(&self->shadow, &before, after, tracee_read_word(&self->thread, sp_of(after))))
-        return true;
-    else if (is_frameless_call(self, &before))
-        self->shadow.callers.count--;
-    else if (is_stepped_over(self))
-        finish_call(self);
+    else
+        follow_instruction(self, &before);
     return true;
 }
 
