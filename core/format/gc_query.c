@@ -48,7 +48,7 @@ static bool read_tracked(const js_gc_info *info, const js_gc_query *query, uint6
         return true;
     }
     /* Before format 4 the code after a call may belong to another block, so the call itself is used. */
-    if (info->format < 4 && !(query->flags & (JS_GC_ACTIVE_FRAME | JS_GC_ABORTED)))
+    if (info->format < 4 && !(query->flags & JS_GC_ACTIVE_FRAME))
         offset--;
     if (js_gc_is_interruptible(info, offset)) {
         *position = JS_GC_IN_RANGE;

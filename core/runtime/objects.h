@@ -2,6 +2,7 @@
 #ifndef JS_RUNTIME_OBJECTS_H
 #define JS_RUNTIME_OBJECTS_H
 
+#include "jitscope/gcinfo.h"
 #include "runtime/runtime.h"
 
 typedef enum js_object_verdict {
@@ -31,12 +32,14 @@ typedef struct js_object {
 typedef struct js_scanned_frame {
     js_method *method; /* NULL for native code */
     uint64_t pc, sp;
-    const js_registers *registers;
     bool interrupted;
 
-    /* The runtime's verdict, which arrives zeroed. */
+    /* The runtime may correct the rest. */
+    js_registers *registers;
+    uint64_t
+        doubtful; /* a bit for each register whose value may not be the one that the frame will resume with */
+    unsigned gc_flags; /* for the query of its GC info: JS_GC_ACTIVE_FRAME, JS_GC_ABORTED and so on */
     const char *dead;  /* why the collector reports nothing for this frame, or NULL */
-    unsigned gc_flags; /* to add to the query of its GC info: JS_GC_ABORTED, JS_GC_NO_UNTRACKED and so on */
 } js_scanned_frame;
 
 typedef struct js_object_ops {

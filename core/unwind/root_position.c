@@ -49,14 +49,23 @@ static js_frame_position position_of_running(const js_frame *frame, const js_gc_
     return has_shrunk ? JS_AT_EPILOG : JS_AT_GAP;
 }
 
-static js_frame_position position_of(const js_frame *frame, const js_gc_info *info, const js_gc_query *query,
-                                     js_gc_position stored) {
+/* The helpers that no collection can interrupt, such as write barriers, are native and call nothing. */
+static bool may_be_in_helper(const js_root_scan *scan, size_t index) {
+    return index == 1 && scan->frames.items[0].kind != JS_FRAME_MANAGED;
+}
+
+static js_frame_position position_of(const js_root_scan *scan, size_t index, const js_gc_info *info,
+                                     const js_gc_query *query, js_gc_position stored) {
+    const js_frame *frame = &scan->frames.items[index];
     if (stored != JS_GC_ELSEWHERE)
         return stored == JS_GC_AT_SAFEPOINT ? JS_AT_SAFEPOINT : JS_AT_INTERRUPTIBLE;
     if (query->flags & JS_GC_ABORTED)
         return JS_AT_THROW;
-    js_frame_position position =
-        frame->interrupted ? position_of_running(frame, info, query->offset) : JS_AT_GAP;
+    if (!frame->interrupted)
+        return info->range_count || (info->tracked_count && may_be_in_helper(scan, index))
+                   ? JS_AT_GAP
+                   : JS_AT_UNLISTED_CALL;
+    js_frame_position position = position_of_running(frame, info, query->offset);
     return position == JS_AT_GAP && !info->tracked_count && !info->range_count ? JS_AT_UNTRACKED_CODE
                                                                                : position;
 }
@@ -74,11 +83,11 @@ static void find_nearest(const js_gc_info *info, uint32_t offset, js_frame_roots
         found->next_defined = info->ranges[range].start;
 }
 
-void js_frame_locate(const js_frame *frame, const js_gc_info *info, const js_gc_query *query,
-                     js_gc_position stored, js_frame_roots *found) {
-    found->position = position_of(frame, info, query, stored);
-    found->lacks_return_value =
-        found->position == JS_AT_SAFEPOINT && frame->interrupted && !js_gc_safepoints_are_interruptible(info);
+void js_root_scan_locate(const js_root_scan *scan, size_t index, const js_gc_info *info,
+                         const js_gc_query *query, js_gc_position stored, js_frame_roots *found) {
+    found->position = position_of(scan, index, info, query, stored);
+    found->lacks_return_value = found->position == JS_AT_SAFEPOINT && scan->frames.items[index].interrupted &&
+                                !js_gc_safepoints_are_interruptible(info);
     if (!js_position_is_defined(found->position))
         find_nearest(info, query->offset, found);
 }

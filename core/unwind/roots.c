@@ -28,13 +28,14 @@ bool js_root_scan_init(js_root_scan *scan, js_unwinder *unwinder, js_runtime *ru
     if (state.out_of_memory || !scan->verdicts)
         return js_fail_memory(error);
     for (size_t i = 0; i < scan->frames.count; i++) {
-        const js_frame *frame = &scan->frames.items[i];
+        js_frame *frame = &scan->frames.items[i];
         scan->verdicts[i] = (js_scanned_frame){
             .method = frame->kind == JS_FRAME_MANAGED ? frame->method : NULL,
             .pc = frame->pc,
             .sp = frame->sp,
             .registers = &frame->registers,
             .interrupted = frame->interrupted,
+            .gc_flags = frame->interrupted ? JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH : 0,
         };
     }
     if (objects->judge_frames)
@@ -56,6 +57,7 @@ typedef struct collector {
     js_target *target;
     const js_cpu *cpu;
     const js_frame *frame;
+    const js_scanned_frame *verdict;
     const js_variable_table *variables; /* NULL if the method has none */
     JS_VECTOR(js_root) roots;
     js_buffer location; /* of the root being made */
@@ -205,14 +207,23 @@ static bool is_bad(const js_root *root) {
     return verdict == JS_OBJECT_INVALID || (verdict == JS_OBJECT_OUTSIDE && !(root->flags & JS_GC_INTERIOR));
 }
 
-static bool add_slots(collector *state, const js_gc_info *info, unsigned query_flags, const uint64_t *live,
+/* Why a slot that leads to no object need not be a fault, or NULL. */
+static const char *excuse(const collector *state, const js_gc_info *info, const js_gc_slot *slot,
+                          js_frame_position position) {
+    if (slot->base == JS_GC_REGISTER &&
+        state->verdict->doubtful >> js_gc_dwarf_register(info->arch, slot->number) & 1)
+        return "native code may have the real value elsewhere";
+    if ((position == JS_AT_GAP || position == JS_AT_UNTRACKED_CODE) && state->frame->interrupted &&
+        !state->frame->method->lines.prolog_end && !info->range_count)
+        return "this may still be the prolog, which clears the slot";
+    return NULL;
+}
+
+static bool add_slots(collector *state, const js_gc_info *info, const uint64_t *live,
                       js_frame_position position, js_error *error) {
     /* Untracked slots are worth knowing of even where the collector cannot look. */
-    bool with_untracked = !js_position_is_defined(position) && !(query_flags & JS_GC_NO_UNTRACKED);
-    /* If nothing says where the prolog ends, a running frame may still be clearing them. */
-    bool may_be_unset = (position == JS_AT_GAP || position == JS_AT_UNTRACKED_CODE) &&
-                        state->frame->interrupted && !state->frame->method->lines.prolog_end &&
-                        !info->range_count;
+    bool with_untracked =
+        !js_position_is_defined(position) && !(state->verdict->gc_flags & JS_GC_NO_UNTRACKED);
     for (uint32_t index = 0; index < info->slot_count; index++) {
         const js_gc_slot *slot = &info->slots[index];
         if (!js_gc_set_has(live, index) && !(with_untracked && index >= info->tracked_count))
@@ -221,7 +232,10 @@ static bool add_slots(collector *state, const js_gc_info *info, unsigned query_f
         root.flags = slot->flags;
         if (!describe(state, &root, slot->flags & JS_GC_INTERIOR, error))
             return false;
-        root.is_bad = !may_be_unset && is_bad(&root);
+        const char *reason = is_bad(&root) ? excuse(state, info, slot, position) : NULL;
+        if (reason)
+            root.object = (js_object){.verdict = JS_OBJECT_UNKNOWN, .reason = reason};
+        root.is_bad = is_bad(&root);
         js_gc_put_slot(&state->location, info, index);
         if (!add_root(state, root, error))
             return false;
@@ -246,8 +260,8 @@ static bool add_variables(collector *state, js_error *error) {
     return true;
 }
 
-static bool scan_precisely(collector *state, const js_scanned_frame *verdict, js_frame_roots *found,
-                           js_error *error) {
+static bool scan_precisely(collector *state, size_t index, js_frame_roots *found, js_error *error) {
+
     const js_frame *frame = state->frame;
     const js_gc_info *info = table_of(state->scan, frame->method, error);
     if (!info)
@@ -258,18 +272,17 @@ static bool scan_precisely(collector *state, const js_scanned_frame *verdict, js
     js_gc_bases bases = bases_of(frame, info);
     js_gc_query query = {
         .offset = frame->pc - frame->method->code.start,
-        .flags = verdict->gc_flags | (frame->interrupted ? JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH : 0),
+        .flags = state->verdict->gc_flags,
         .bases = bases.values[JS_GC_FRAME] && bases.values[JS_GC_CALLER_SP] ? &bases : NULL,
     };
     js_gc_position stored;
     if (!js_gc_live_slots(info, &query, live, &stored, error))
         return false;
-    js_frame_locate(frame, info, &query, stored, found);
-    found->dead = verdict->dead;
+    js_root_scan_locate(state->scan, index, info, &query, stored, found);
+    found->dead = state->verdict->dead;
     if (found->dead)
         return true;
-    if (!add_slots(state, info, query.flags, live, found->position, error) ||
-        !take_list(state, 0, &found->roots, error))
+    if (!add_slots(state, info, live, found->position, error) || !take_list(state, 0, &found->roots, error))
         return false;
     return js_position_is_defined(found->position) ||
            (add_variables(state, error) && take_list(state, found->roots.count, &found->variables, error));
@@ -284,9 +297,10 @@ bool js_root_scan_frame(js_root_scan *scan, size_t index, js_frame_roots *found,
         .target = scan->runtime->target,
         .cpu = js_target_cpu(scan->runtime->target),
         .frame = frame,
+        .verdict = &scan->verdicts[index],
         .variables = js_method_variables(frame->method, NULL),
     };
     if (scan->runtime->ops->objects->conservative)
         return scan_conservatively(&state, found, error);
-    return scan_precisely(&state, &scan->verdicts[index], found, error);
+    return scan_precisely(&state, index, found, error);
 }

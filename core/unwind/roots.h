@@ -26,6 +26,7 @@ typedef struct js_root_list {
 typedef enum js_frame_position {
     JS_AT_SAFEPOINT,
     JS_AT_INTERRUPTIBLE,
+    JS_AT_UNLISTED_CALL,  /* unoptimized code leaves out the safepoints at which no tracked slot is live */
     JS_AT_UNTRACKED_CODE, /* the body of a method without tracked slots, which needs no safepoints */
     JS_AT_THROW,          /* an exception left code that is not interruptible, so no tracked slot is live */
     JS_AT_CONSERVATIVE,
@@ -71,7 +72,7 @@ void js_root_scan_deinit(js_root_scan *scan);
 bool js_root_scan_frame(js_root_scan *scan, size_t index, js_frame_roots *found, js_error *error);
 
 /* Sets all that `found` says about the frame's position, given what js_gc_live_slots made of `query`. */
-void js_frame_locate(const js_frame *frame, const js_gc_info *info, const js_gc_query *query,
-                     js_gc_position stored, js_frame_roots *found);
+void js_root_scan_locate(const js_root_scan *scan, size_t index, const js_gc_info *info,
+                         const js_gc_query *query, js_gc_position stored, js_frame_roots *found);
 
 #endif

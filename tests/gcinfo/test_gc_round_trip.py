@@ -41,7 +41,7 @@ def expected_position(method, version, offset, flags):
     safepoints = dict(method["safepoints"])
     if offset in safepoints and not flags & ABORTED:
         return AT_SAFEPOINT, safepoints[offset]
-    if version < 4 and not flags & (ACTIVE | ABORTED):
+    if version < 4 and not flags & ACTIVE:
         offset -= 1
     spans = [live for start, end, live in method["range_live"] if start <= offset < end]
     return (IN_RANGE, spans[0]) if spans else (ELSEWHERE, [])

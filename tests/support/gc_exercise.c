@@ -17,7 +17,8 @@ static bool compare_span(void *context, js_gc_range span, const uint64_t *live, 
     const comparison *state = context;
     const uint32_t offsets[] = {span.start, span.end - 1};
     for (size_t i = 0; i < JS_COUNT(offsets); i++) {
-        js_gc_query query = {offsets[i], JS_GC_ABORTED | JS_GC_SCRATCH | JS_GC_NO_UNTRACKED, NULL};
+        js_gc_query query = {offsets[i],
+                             JS_GC_ACTIVE_FRAME | JS_GC_ABORTED | JS_GC_SCRATCH | JS_GC_NO_UNTRACKED, NULL};
         js_gc_position position;
         insist(js_gc_live_slots(state->info, &query, state->live, &position, error));
         insist(position == JS_GC_IN_RANGE);

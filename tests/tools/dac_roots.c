@@ -1,12 +1,14 @@
 /* usage: dac_roots PID
  *
- * Prints what the DAC's GetStackReferences reports for managed code, and the managed frames that it walks:
- * {"TID": {"frames": [[pc, sp]], "roots": [{"pc":, "sp":, "register":, "address":, "value":, "flags":}]}} */
+ * Prints what the DAC's GetStackReferences reports for managed code, and the managed frames that it walks, a
+ * line for each thread: {"tid":, "frames": [[pc, sp]], "roots": [{"sp":, "register":, "address":, ...}]} */
 #include "dac.h"
 #include "target/process.h"
 
 #include <err.h>
 #include <jansson.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 enum { SOS_GET_STACK_REFERENCES = 79, ENUMERATOR_NEXT = 6, SOURCE_IS_CODE = 0 };
 
@@ -19,12 +21,14 @@ typedef struct stack_reference {
 
 static json_t *list_roots(dac *oracle, int64_t tid) {
     com_object *list = NULL;
-    if (COM_METHOD(oracle->sos, SOS_GET_STACK_REFERENCES, uint32_t, com_object **)(oracle->sos, tid, &list) < 0)
+    if (COM_METHOD(oracle->sos, SOS_GET_STACK_REFERENCES, uint32_t, com_object **)(oracle->sos, tid, &list) <
+        0)
         return NULL;
     json_t *roots = json_array();
     stack_reference root;
     uint32_t count;
-    while (COM_METHOD(list, ENUMERATOR_NEXT, uint32_t, stack_reference *, uint32_t *)(list, 1, &root, &count) >= 0 &&
+    while (COM_METHOD(list, ENUMERATOR_NEXT, uint32_t, stack_reference *, uint32_t *)(list, 1, &root,
+                                                                                      &count) >= 0 &&
            count == 1)
         if (root.source_kind == SOURCE_IS_CODE)
             json_array_append_new(roots, json_pack("{sI sI si sI sI si}", "pc", (json_int_t)root.pc, "sp",
@@ -40,6 +44,16 @@ static void list_frame(void *frames, const js_registers *registers) {
                                             (json_int_t)registers->values[JS_X64_RSP]));
 }
 
+static void print_thread(dac *oracle, int64_t tid) {
+    json_auto_t *frames = json_array();
+    json_t *roots = dac_walk(oracle, tid, list_frame, frames) ? list_roots(oracle, tid) : NULL;
+    if (!roots)
+        return;
+    json_auto_t *line = json_pack("{sI sO so}", "tid", (json_int_t)tid, "frames", frames, "roots", roots);
+    json_dumpf(line, stdout, 0);
+    puts("");
+}
+
 int main(int argc, char **argv) {
     if (argc != 2)
         errx(2, "usage: dac_roots PID");
@@ -50,16 +64,17 @@ int main(int argc, char **argv) {
     if (!threads || !dac_open(&oracle, target, &error))
         errx(2, "%s", error.message);
 
-    json_auto_t *result = json_object();
+    /* The DAC crashes on some threads, so each gets a process of its own. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     for (size_t i = 0; i < threads->count; i++) {
-        int64_t tid = threads->items[i].tid;
-        json_auto_t *key = json_sprintf("%" PRId64, tid);
-        json_auto_t *frames = json_array();
-        json_auto_t *roots = dac_walk(&oracle, tid, list_frame, frames) ? list_roots(&oracle, tid) : NULL;
-        if (roots)
-            json_object_set_new(result, json_string_value(key), json_pack("{sO sO}", "frames", frames, "roots", roots));
+        pid_t child = fork();
+        if (child == 0) {
+            print_thread(&oracle, threads->items[i].tid);
+            _exit(fflush(stdout) != 0);
+        }
+        if (child < 0 || waitpid(child, NULL, 0) < 0)
+            err(2, "cannot run the DAC");
     }
-    json_dumpf(result, stdout, 0);
     dac_close(&oracle);
     js_target_destroy(target);
     return 0;

@@ -26,10 +26,8 @@ static bool run_image(js_invocation *invocation, js_error *error) {
         return false;
     const char *pattern = invocation->operand_count > 1 ? invocation->operands[1] : NULL, *note;
     bool done = js_gc_print_methods(invocation, image->runtime, pattern, error);
-    for (size_t i = 0; (note = js_target_note_at(image->target, i)); i++) {
-        js_output_styled(&invocation->messages, JS_STYLE_PLAIN, "jitscope: note: %s", note);
-        js_output_printf(&invocation->messages, "\n");
-    }
+    for (size_t i = 0; (note = js_target_note_at(image->target, i)); i++)
+        js_invocation_note(invocation, "%s", note);
     return done;
 }
 

@@ -30,7 +30,9 @@ static const char *target_of(const js_root *root) {
         return "unknown";
     if (!root->value)
         return "null";
-    return root->points_into_stack ? "stack" : verdicts[root->object.verdict];
+    return root->object.verdict == JS_OBJECT_OUTSIDE && root->points_into_stack
+               ? "stack"
+               : verdicts[root->object.verdict];
 }
 
 static json_t *root_json(const js_root *root) {
@@ -62,6 +64,7 @@ static json_t *roots_json(const js_frame_roots *found) {
     static const char *const positions[] = {
         [JS_AT_SAFEPOINT] = "safepoint",
         [JS_AT_INTERRUPTIBLE] = "interruptible",
+        [JS_AT_UNLISTED_CALL] = "safepoint",
         [JS_AT_UNTRACKED_CODE] = "untracked",
         [JS_AT_THROW] = "throw",
         [JS_AT_CONSERVATIVE] = "conservative",

@@ -63,8 +63,7 @@ static void print_target(js_output *out, const js_root *root) {
     else if (object->verdict == JS_OBJECT_OUTSIDE)
         js_output_safe(out, JS_STYLE_PLAIN, outside);
     else
-        js_output_styled(out, JS_STYLE_FAINT, "%s: %s",
-                         object->verdict == JS_OBJECT_UNKNOWN ? "not checked" : "no object", object->reason);
+        js_output_styled(out, JS_STYLE_FAINT, "not judged: %s", object->reason);
 }
 
 static void print_root(js_output *out, const js_root *root) {
@@ -101,6 +100,7 @@ void js_gc_print_frame(js_output *out, size_t number, const js_frame *frame, con
     static const char *const positions[] = {
         [JS_AT_SAFEPOINT] = "At a safepoint",
         [JS_AT_INTERRUPTIBLE] = "In interruptible code",
+        [JS_AT_UNLISTED_CALL] = "At a safepoint where no tracked slot is live",
         [JS_AT_UNTRACKED_CODE] = "In a method whose slots are all untracked, so live throughout",
         [JS_AT_THROW] = "At a throw outside interruptible code, so no tracked slot is live",
         [JS_AT_CONSERVATIVE] = "The stack is scanned conservatively, without stack maps",
@@ -133,6 +133,6 @@ void js_gc_print_frame(js_output *out, size_t number, const js_frame *frame, con
         js_output_printf(out, "    Untracked slots, which are live throughout the body:\n");
     print_list(out, &found->roots);
     if (found->variables.count)
-        js_output_printf(out, "    Variables that hold objects, according to the debug info:\n");
+        js_output_printf(out, "    Variables that point into objects, according to the debug info:\n");
     print_list(out, &found->variables);
 }

@@ -50,4 +50,8 @@ extern const js_object_ops js_coreclr_objects;
 void js_coreclr_judge_frames(js_runtime *runtime, const js_thread *thread, js_scanned_frame *frames,
                              size_t count);
 
+/* `record` is the first of the thread's Frames. */
+void js_coreclr_apply_transitions(js_runtime *runtime, uint64_t record, js_scanned_frame *frames,
+                                  size_t count);
+
 #endif
