@@ -113,9 +113,12 @@ static bool add_rows(builder *state, const js_il_pair *pairs, uint32_t prolog_en
             last_mapped = row_at_il(state, pair->il_offset);
         else if (prolog && pair->il_offset != JS_IL_EPILOG)
             continue;
-        bool has_line = pair->il_offset >= 0 || (pair->il_offset == JS_IL_EPILOG && !prolog);
-        uint32_t offset = (prolog ? prolog : pair)->native_offset;
-        if (!add_row(state, offset, has_line ? last_mapped : (js_line_row){0}, prolog_end))
+        js_line_row row = last_mapped;
+        if (pair->il_offset == JS_IL_LOST)
+            row = row_at_il(state, 0);
+        else if (pair->il_offset < 0 && (pair->il_offset != JS_IL_EPILOG || prolog))
+            row = (js_line_row){0};
+        if (!add_row(state, (prolog ? prolog : pair)->native_offset, row, prolog_end))
             return false;
         prolog = NULL;
     }

@@ -4,8 +4,12 @@
 
 #include "runtime/assembly.h"
 
-/* The numbers are CoreCLR's. */
-enum { JS_IL_NONE = -1, JS_IL_PROLOG = -2, JS_IL_EPILOG = -3 };
+enum {
+    JS_IL_NONE = -1, /* these three numbers are CoreCLR's */
+    JS_IL_PROLOG = -2,
+    JS_IL_EPILOG = -3,
+    JS_IL_LOST = -4, /* the optimizer lost track; as in CoreCLR's stack traces, it counts as IL offset 0 */
+};
 
 typedef struct js_il_pair {
     uint32_t native_offset; /* the pair holds until the next */

@@ -77,6 +77,13 @@ static void unmapped_code_has_no_line_and_a_funclet_prolog_the_next(void **state
                      0);
 }
 
+static void lost_code_counts_as_the_first_offset(void **state) {
+    (void)state;
+    const js_il_pair pairs[] = {
+        {0, JS_IL_PROLOG}, {4, JS_IL_LOST}, {8, 12}, {20, JS_IL_LOST}, {30, JS_IL_EPILOG}};
+    assert_int_equal(prolog_end_of(plain, pairs, JS_COUNT(pairs), "0:10 8:14 20:10 30:14"), 8);
+}
+
 static void code_before_the_first_visible_point_has_no_line(void **state) {
     (void)state;
     const js_sequence_point points[] = {{.is_hidden = true, .file = "a.cs"},
@@ -115,6 +122,7 @@ int main(void) {
         cmocka_unit_test(prolog_hidden_point_and_epilog),
         cmocka_unit_test(unsorted_pairs_of_which_the_last_duplicate_counts),
         cmocka_unit_test(unmapped_code_has_no_line_and_a_funclet_prolog_the_next),
+        cmocka_unit_test(lost_code_counts_as_the_first_offset),
         cmocka_unit_test(code_before_the_first_visible_point_has_no_line),
         cmocka_unit_test(without_lines_the_prolog_is_still_known),
         cmocka_unit_test(only_windows_paths_change),
