@@ -67,6 +67,11 @@ static js_referent name_value(js_resolver *resolver, size_t index, uint64_t addr
         return (js_referent){is_code ? JS_REFERENT_LABEL : JS_REFERENT_UNKNOWN, NULL};
     }
     js_referent named = js_namer_name(resolver->namer, use_after(resolver, index), address);
+    /* Where all of a switch's cases lead to one place, Mono drops the jump but still loads from the table. */
+    uint64_t entry;
+    if (named.kind == JS_REFERENT_UNKNOWN && resolver->method &&
+        js_target_read_u64(walk->target, address, &entry, NULL) && js_flow_contains(walk, entry))
+        return (js_referent){JS_REFERENT_HANDLE, "unused jump table"};
     if (named.kind == JS_REFERENT_UNKNOWN && !resolver->method &&
         is_read_only(resolver->namer->target, address)) {
         js_referent text = js_literal_text(resolver->namer, address);
