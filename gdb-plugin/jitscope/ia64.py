@@ -35,7 +35,7 @@ _Setter = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint, ctypes.c_void_p
 
 
 class _State:
-    watching = False
+    has_seen_a_file = False
     connection: int | None = None  # the number of the stub's
     has_reader = False
     unwinder: _Unwinder | None = None
@@ -84,8 +84,9 @@ class _Frame(FrameDecorator):  # type: ignore[misc]
         return _library().jitscope_ia64_pc(self._cookie) or super().address()
 
     def function(self) -> Any:
-        name = None if self.inferior_frame().name() else _library().jitscope_ia64_function(self._cookie)
-        return name.decode() if name else super().function()
+        if self.inferior_frame().name():
+            return super().function()
+        return (_library().jitscope_ia64_function(self._cookie) or b"??").decode()
 
 
 class _Filter:
@@ -186,10 +187,10 @@ def _connect(core: str) -> None:
     sysroot = str(gdb.parameter("sysroot") or "").removeprefix("target:")
     paths = (os.path.abspath(core), program, sysroot)
     if any("\n" in path for path in paths):
-        raise gdb.GdbError("jitscope: GDB cannot pass on a path that has a line break")
+        raise gdb.error("GDB cannot pass on a path that has a line break")
     failure = _library().jitscope_ia64_open(*map(os.fsencode, paths))
     if failure:
-        raise gdb.GdbError(f"jitscope: {failure.decode()}")
+        raise gdb.error(failure.decode())
     words = [str(_PROGRAM), "serve"]
     for option, variable, path in zip(("--core", "--exe", "--sysroot"), _SERVED, paths):
         if path:
@@ -210,6 +211,14 @@ def _connect(core: str) -> None:
     gdb.execute("frame")
 
 
+def _try_to_connect(core: str) -> None:
+    try:
+        _connect(core)
+    except gdb.error as failure:
+        _stop_unwinding()
+        gdb.write(f"jitscope: {failure}\n", gdb.STDERR)
+
+
 def release() -> None:
     """Leaves the stub, as GDB is about to open another core or none."""
     if _State.connection is not None and _State.connection == _connection()[0]:
@@ -226,21 +235,16 @@ def take_over(*_: object) -> None:
         return
     _State.refused = number
     found = re.search(r"Local core dump file:\s+`(.*)',\s+file type elf64-ia64", _quietly("info target"))
-    try:
-        if found:
-            gdb.write("jitscope: reading the IA-64 registers that GDB could not.\n")
-            _connect(found[1])
-    except (gdb.error, gdb.GdbError) as failure:
-        gdb.write(f"{failure}\n", gdb.STDERR)
+    if found:
+        gdb.write("jitscope: reading the IA-64 registers that GDB could not.\n")
+        _try_to_connect(found[1])
 
 
 def open_named_core() -> None:
     """For `jitscope gdb`, which leaves the core out of GDB's arguments and names it in the environment."""
-    _watch()
-    _State.startup.close()
-    if "ia64" not in _quietly("complete set architecture ia64"):
-        raise gdb.GdbError("jitscope: this GDB was built without IA-64; install gdb-multiarch")
-    _connect(os.environ.pop(_SERVED[0]))
+    core, _State.has_seen_a_file = os.environ.pop(_SERVED[0]), True
+    if _watch():
+        _try_to_connect(core)
 
 
 def _hook(name: str, command: str) -> None:
@@ -251,16 +255,19 @@ def _hook(name: str, command: str) -> None:
         _quietly(f"define {name}\n{command}\nend")
 
 
-def _watch() -> None:
-    if _State.watching:
-        return
-    _State.watching = True
+@functools.cache
+def _watch() -> bool:
+    """False if this GDB is of no use."""
+    if "ia64" not in _quietly("complete set architecture ia64"):
+        gdb.write("jitscope: this GDB was built without IA-64; install gdb-multiarch\n", gdb.STDERR)
+        return False
     gdb.events.before_prompt.connect(take_over)
     gdb.events.connection_removed.connect(_on_connection_removed)
     _hook("hook-core-file", _RELEASE)
     _hook("hookpost-core-file", _TAKE_OVER)
     _hook("hookpost-file", _TAKE_OVER)
     _hook("target hookpost-core", _TAKE_OVER)
+    return True
 
 
 def _take_over_after_startup(program: str) -> None:
@@ -282,9 +289,8 @@ def _take_over_after_startup(program: str) -> None:
 
 def activate(objfile: Any, is_loading: bool = False) -> None:
     """Called for each IA-64 file: while GDB loads it, or else when the plugin itself is loaded."""
-    is_first = not _State.watching
-    _watch()
-    if not is_first or _SERVED[0] in os.environ:
+    is_first, _State.has_seen_a_file = not _State.has_seen_a_file, True
+    if not is_first or not _watch() or _SERVED[0] in os.environ:
         return
     if _connection()[1] == "core" and not is_loading:
         take_over()

@@ -76,7 +76,7 @@ static bool print_if_wanted(void *context, const js_frame *frame) {
         js_ia64_location location = js_ia64_get_location(unwinder, number);
         if (location.kind == JS_IA64_LOST)
             continue;
-        if (!js_ia64_format_register(unwinder, number, value, NULL))
+        if (!js_ia64_format_register(unwinder, number, frame->interrupted, value))
             snprintf(value, sizeof value, "unreadable");
         js_ia64_register_name(number, name);
         if (self->invocation->json)

@@ -138,16 +138,31 @@ static void set_alloc_target(const setter *to, js_target *target, js_ia64_unwind
         set_word(to, number, 0);
 }
 
-static bool is_in_inlined_call(js_target *target, js_native_place place, uint64_t address) {
-    Dwfl_Module *module = js_module_dwfl(target, place.module, NULL);
+static bool is_in_inlined_call(js_target *target, uint64_t address) {
+    const js_module *module = js_module_at(target, address);
+    Dwfl_Module *opened = module ? js_module_dwfl(target, module, NULL) : NULL;
     Dwarf_Addr bias;
-    Dwarf_Die *unit = module ? dwfl_module_addrdie(module, address, &bias) : NULL;
+    Dwarf_Die *unit = NULL;
+    while (opened && (unit = dwfl_module_nextcu(opened, unit, &bias)) &&
+           dwarf_haspc(unit, address - bias) <= 0)
+        continue;
     JS_AUTO_FREE Dwarf_Die *scopes = NULL;
     int count = unit ? dwarf_getscopes(unit, address - bias, &scopes) : 0;
     for (int i = 0; i < count; i++)
         if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
             return true;
     return false;
+}
+
+/* `answers` remembers them, since a recursion asks about the same few addresses. */
+static bool has_inlined_frames(js_target *target, js_map *answers, uint64_t address) {
+    static const bool no_and_yes[] = {false, true};
+    const bool *known = js_map_get(answers, address);
+    if (!known) {
+        known = &no_and_yes[is_in_inlined_call(target, address)];
+        js_map_put(answers, address, (void *)known);
+    }
+    return *known;
 }
 
 /* GDB stops if a base falls, as it can after an alternate signal stack. It also tells inlined calls apart by
@@ -158,18 +173,12 @@ static void choose_bases(js_target *target, stack_terms *terms) {
     for (size_t i = count; i-- > 0;)
         terms->frames[i].base =
             i + 1 < count ? JS_MIN(frames[i].cfa, terms->frames[i + 1].base) : frames[i].cfa;
-    JS_CLEANUP(js_map_deinit) js_map latest = {0}, has_inlining = {0};
+    JS_CLEANUP(js_map_deinit) js_map latest = {0}, answers = {0};
     for (size_t i = 0; i < count; i++) {
         const js_served_frame *same = js_map_get(&latest, frames[i].start);
-        uint64_t address = js_served_place(&frames[i]), least = i ? terms->frames[i - 1].base : 0;
-        if (same && same->cfa == frames[i].cfa && frames[i].start) {
-            const char *known = js_map_get(&has_inlining, address);
-            js_native_place place = js_native_symbol(target, address);
-            if (!known)
-                known = place.module && is_in_inlined_call(target, place, address) ? "yes" : "";
-            js_map_put(&has_inlining, address, (void *)known);
-            least += *known != '\0';
-        }
+        uint64_t least = i ? terms->frames[i - 1].base : 0;
+        if (same && same->cfa == frames[i].cfa)
+            least += has_inlined_frames(target, &answers, js_served_place(&frames[i]));
         terms->frames[i].base = JS_MAX(terms->frames[i].base, least);
         js_map_put(&latest, frames[i].start, (void *)&frames[i]);
     }

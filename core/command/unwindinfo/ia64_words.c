@@ -133,6 +133,7 @@ static json_t *spill_mask_json(js_bytes mask) {
 }
 
 static json_t *fields_json(const js_ia64_descriptor *descriptor) {
+    uint64_t prologues = descriptor->count + 1;
     json_int_t time = (json_int_t)descriptor->time, count = (json_int_t)descriptor->count;
     switch (descriptor->statement) {
     case JS_IA64_PROLOGUE:
@@ -164,8 +165,7 @@ static json_t *fields_json(const js_ia64_descriptor *descriptor) {
         return json_pack("{ss sI}", "kind", descriptor->statement == JS_IA64_COPY_STATE ? "copy" : "label",
                          "label", count);
     case JS_IA64_EPILOGUE:
-        return json_pack("{ss sI sI}", "kind", "epilogue", "prologues", (json_int_t)(descriptor->count + 1),
-                         "time", time);
+        return json_pack("{ss sI sI}", "kind", "epilogue", "prologues", (json_int_t)prologues, "time", time);
     default:
         return json_pack("{ss so so sI si}", "kind", "move", "saves", items_json(descriptor->items), "to",
                          where_json(descriptor->where), "time", time, "predicate", descriptor->predicate);

@@ -39,7 +39,8 @@ static void print_method(js_output *out, js_method *method, const uint64_t *addr
         return;
     }
     const js_rule *current = address ? js_rule_table_find(table, *address - method->code.start) : NULL;
-    for (const js_rule_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (size_t i = 0; i < table->count; i++) {
+        const js_rule_row *row = &table->rows[i];
         char text[PLACE_SIZE];
         js_output_printf(out, "%2s +0x%-4" PRIx32 " cfa=%s", &row->rule == current ? "=>" : "", row->offset,
                          place_text(cpu, row->rule.cfa, text));

@@ -1,10 +1,11 @@
 /* From the current frame to its rule: the host's table, the procedure's entry, then its descriptors. */
 #include "unwind/ia64/state.h"
 
-enum { CACHE_LIMIT = 16384, VARIANT_LIMIT = 16 };
+enum { CACHE_LIMIT = 16384, BUCKET_DEPTH = 32 };
 
 static void forget_rules(js_ia64_unwinder *unwinder) {
-    js_map_deinit(&unwinder->rules);
+    if (unwinder->rule_count)
+        memset(unwinder->buckets, 0, sizeof unwinder->buckets);
     js_arena_deinit(&unwinder->rule_memory);
     unwinder->rule_memory = (js_arena){0};
     unwinder->rule_count = 0;
@@ -66,9 +67,10 @@ static void keep_rule(js_ia64_unwinder *unwinder) {
     js_ia64_known_rule *kept = js_arena_copy(&unwinder->rule_memory, &unwinder->decoded, 1, sizeof *kept);
     if (!kept)
         return;
-    kept->other = js_map_get(&unwinder->rules, unwinder->frame.ip);
+    kept->ip = unwinder->frame.ip;
+    kept->older = *js_ia64_rule_bucket(unwinder);
+    *js_ia64_rule_bucket(unwinder) = kept;
     unwinder->rule_count++;
-    js_map_put(&unwinder->rules, unwinder->frame.ip, kept);
 }
 
 __attribute__((noinline)) static bool decode_and_keep(js_ia64_unwinder *unwinder, js_error *error) {
@@ -80,17 +82,18 @@ __attribute__((noinline)) static bool decode_and_keep(js_ia64_unwinder *unwinder
     return true;
 }
 
-bool js_ia64_find_any_rule(js_ia64_unwinder *unwinder, const js_ia64_known_rule *cached, js_error *error) {
-    const js_ia64_known_rule *known = cached;
-    /* Which predicates a rule consults depends on the ip alone. */
-    if (known) {
-        uint64_t predicates;
-        if (!read_predicates(unwinder, &predicates, error))
+bool js_ia64_find_any_rule(js_ia64_unwinder *unwinder, js_error *error) {
+    const js_ia64_known_rule *known = *js_ia64_rule_bucket(unwinder);
+    for (int depth = 0; known && depth < BUCKET_DEPTH; known = known->older, depth++) {
+        if (known->ip != unwinder->frame.ip)
+            continue;
+        uint64_t predicates = 0;
+        if (known->rule.consulted && !read_predicates(unwinder, &predicates, error))
             return false;
-        predicates &= known->rule.consulted;
-        for (int tried = 1; known && known->predicates != predicates; tried++)
-            known = tried < VARIANT_LIMIT ? known->other : NULL;
+        if ((predicates & known->rule.consulted) == known->predicates) {
+            unwinder->rule = known;
+            return true;
+        }
     }
-    unwinder->rule = known;
-    return known || decode_and_keep(unwinder, error);
+    return decode_and_keep(unwinder, error);
 }

@@ -10,7 +10,7 @@
 #include "unwind/ia64/register_stack.h"
 #include "unwind/ia64/table.h"
 
-enum { JS_IA64_SWITCH_LIMIT = 1024, JS_IA64_REGISTER_FILE = 128 };
+enum { JS_IA64_SWITCH_LIMIT = 1024, JS_IA64_RULE_BUCKETS = 4096, JS_IA64_REGISTER_FILE = 128 };
 
 /* A frame reaches at most this many groups from the one that it starts in. */
 enum { JS_IA64_GROUPS_AROUND = 2 };
@@ -42,8 +42,8 @@ typedef struct js_ia64_store {
 } js_ia64_store;
 
 typedef struct js_ia64_known_rule {
-    const struct js_ia64_known_rule *other; /* for the same ip and other predicates */
-    uint64_t predicates;
+    const struct js_ia64_known_rule *older; /* in the same bucket */
+    uint64_t ip, predicates;
     js_ia64_entry entry;
     js_ia64_rule rule;
 } js_ia64_known_rule;
@@ -67,7 +67,7 @@ struct js_ia64_unwinder {
     js_map visited;
 
     bool caches_rules;
-    js_map rules;
+    const js_ia64_known_rule *buckets[JS_IA64_RULE_BUCKETS];
     js_arena rule_memory;
     size_t rule_count;
     js_ia64_known_rule decoded;
@@ -131,16 +131,18 @@ static JS_IA64_INLINE uint64_t js_ia64_nat_flag(js_ia64_unwinder *unwinder, js_i
     return (bits >> bit & 1) * JS_IA64_NAT_SET;
 }
 
-bool js_ia64_find_any_rule(js_ia64_unwinder *unwinder, const js_ia64_known_rule *cached, js_error *error);
+static inline const js_ia64_known_rule **js_ia64_rule_bucket(js_ia64_unwinder *unwinder) {
+    return &unwinder->buckets[unwinder->frame.ip / JS_IA64_BUNDLE_SIZE % JS_IA64_RULE_BUCKETS];
+}
+
+bool js_ia64_find_any_rule(js_ia64_unwinder *unwinder, js_error *error);
 
 /* Sets `rule`. */
 static JS_IA64_INLINE bool js_ia64_find_rule(js_ia64_unwinder *unwinder, js_error *error) {
-    if (unwinder->rule)
-        return true;
-    const js_ia64_known_rule *cached = js_map_get(&unwinder->rules, unwinder->frame.ip);
-    if (!cached || cached->rule.consulted)
-        return js_ia64_find_any_rule(unwinder, cached, error);
-    unwinder->rule = cached;
+    const js_ia64_known_rule *newest = *js_ia64_rule_bucket(unwinder);
+    if (!newest || newest->ip != unwinder->frame.ip || newest->rule.consulted)
+        return unwinder->rule || js_ia64_find_any_rule(unwinder, error);
+    unwinder->rule = newest;
     return true;
 }
 

@@ -92,16 +92,16 @@ const js_ia64_host *js_ia64_walker_host(const js_ia64_walker *walker) {
     return &walker->host;
 }
 
-bool js_ia64_format_register(js_ia64_unwinder *unwinder, unsigned number, char text[JS_IA64_VALUE_SIZE],
-                             js_error *error) {
+bool js_ia64_format_register(js_ia64_unwinder *unwinder, unsigned number, bool with_scratch_predicates,
+                             char text[JS_IA64_VALUE_SIZE]) {
     const uint64_t scratch_predicates = 0xffc0;
     js_ia64_float value = {0};
     bool is_float = number >= JS_IA64_FR && number < JS_IA64_BR, nat = false;
-    if (!(is_float ? js_ia64_get_float(unwinder, number, &value, error)
-                   : js_ia64_get_register(unwinder, number, &value.significand, error)) ||
-        (number < JS_IA64_FR && !js_ia64_get_nat(unwinder, number, &nat, error)))
+    if (!(is_float ? js_ia64_get_float(unwinder, number, &value, NULL)
+                   : js_ia64_get_register(unwinder, number, &value.significand, NULL)) ||
+        (number < JS_IA64_FR && !js_ia64_get_nat(unwinder, number, &nat, NULL)))
         return false;
-    if (number == JS_IA64_PR)
+    if (number == JS_IA64_PR && !with_scratch_predicates)
         value.significand &= ~scratch_predicates;
     if (nat)
         *text = '\0';
@@ -123,7 +123,7 @@ static void list_registers(const js_frame *frame, js_register_visitor *visit, vo
     for (size_t i = 0; i < JS_COUNT(listed); i++)
         for (unsigned number = listed[i].first; number <= listed[i].last; number++) {
             char name[JS_IA64_NAME_SIZE], value[JS_IA64_VALUE_SIZE];
-            if (js_ia64_format_register(js_ia64_unwinder_of(frame), number, value, NULL))
+            if (js_ia64_format_register(js_ia64_unwinder_of(frame), number, false, value))
                 visit(context, js_ia64_register_name(number, name), *value ? value : NULL);
         }
 }

@@ -29,8 +29,8 @@ const js_ia64_host *js_ia64_walker_host(const js_ia64_walker *walker);
 
 enum { JS_IA64_VALUE_SIZE = 36 };
 
-/* Writes a register's value as "0x...", or "" if its NaT bit is set. */
-bool js_ia64_format_register(js_ia64_unwinder *unwinder, unsigned number, char text[JS_IA64_VALUE_SIZE],
-                             js_error *error);
+/* Writes a register's value as "0x...", or "" if its NaT bit is set. False if it is lost or unreadable. */
+bool js_ia64_format_register(js_ia64_unwinder *unwinder, unsigned number, bool with_scratch_predicates,
+                             char text[JS_IA64_VALUE_SIZE]);
 
 #endif
