@@ -42,6 +42,8 @@ typedef struct band {
 
 static band band_of(region area) {
     band shape = {.rows = area.a_end - area.a_start, .columns = area.b_end - area.b_start};
+    if (!shape.rows)
+        return shape;
     shape.reach = JS_MAX(BAND_CELLS / shape.rows, NARROWEST_BAND) + shape.columns / shape.rows;
     shape.width = JS_MIN(2 * shape.reach, shape.columns);
     return shape;
@@ -97,6 +99,8 @@ static void trace_back(const aligner *job, region area, const band *shape) {
 
 static bool align_by_score(const aligner *job, region area) {
     band shape = band_of(area);
+    if (!shape.width)
+        return true;
     js_alignment *out = job->out;
     if (!js_vector_reserve(&out->scores, shape.columns + 1) ||
         !js_vector_reserve(&out->moves, shape.rows * shape.width))
@@ -205,8 +209,8 @@ static bool align_region(const aligner *job, region area, unsigned depth) {
     add_run(job, area.a_start, area.b_start, head);
     region middle = {area.a_start + head, area.a_end - tail, area.b_start + head, area.b_end - tail};
     uint64_t cells = (uint64_t)(middle.a_end - middle.a_start) * (middle.b_end - middle.b_start);
-    if (cells && !(cells <= SMALL_REGION || depth == DEPTH_LIMIT ? align_by_score(job, middle)
-                                                                 : align_by_anchors(job, middle, depth)))
+    bool is_cut = cells > SMALL_REGION && depth < DEPTH_LIMIT;
+    if (!(is_cut ? align_by_anchors(job, middle, depth) : align_by_score(job, middle)))
         return false;
     add_run(job, middle.a_end, middle.b_end, tail);
     return true;

@@ -104,13 +104,13 @@ static bool same_name(const js_comparer *comparer, const js_reference *a, const 
 static js_changes compare_values(const js_comparer *comparer, const js_term *a, const js_term *b) {
     if (a->meaning == JS_MEANS_LABELS || b->meaning == JS_MEANS_LABELS)
         return same_labels(comparer, a, b) ? 0 : 1U << JS_CHANGE_STRUCTURE;
+    bool has_unknown = a->meaning == JS_MEANS_UNKNOWN || b->meaning == JS_MEANS_UNKNOWN;
     if (a->varies)
-        return a->meaning == JS_MEANS_UNKNOWN || b->meaning == JS_MEANS_UNKNOWN ? JS_UNRESOLVED : 0;
-    if (a->meaning == JS_MEANS_UNKNOWN || b->meaning == JS_MEANS_UNKNOWN) {
-        /* An address may be anything that has a name, but it is not some other plain number. */
-        bool has_number = a->meaning == JS_MEANS_NUMBER || b->meaning == JS_MEANS_NUMBER;
-        return has_number && a->value != b->value ? 1U << JS_CHANGE_CONSTANT : JS_UNRESOLVED;
-    }
+        return has_unknown ? JS_UNRESOLVED : 0;
+    /* What is a plain number on one side only looked like an address on the other, if they are equal. */
+    bool has_number = a->meaning == JS_MEANS_NUMBER || b->meaning == JS_MEANS_NUMBER;
+    if (has_unknown && !has_number)
+        return JS_UNRESOLVED;
     if (is_named(a) && is_named(b) ? same_name(comparer, a->reference, b->reference) : a->value == b->value)
         return 0;
     if (a->meaning == JS_MEANS_CALLEE || b->meaning == JS_MEANS_CALLEE)

@@ -40,7 +40,7 @@ def _text(generator, length):
 EDITS = {
     "Small": ("x += {};", lambda g: _two(g, range(2, 100))),
     "Large": ("x *= {};", lambda g: _neighbours(g, 28)),
-    "Wide": ("Data.Long ^= {}L;", lambda g: _neighbours(g, g.choice([40, 47, 62]))),
+    "Wide": ("Data.Long ^= {}L;", lambda g: _neighbours(g, g.choice([40, 46, 62]))),
     "Double": ("Data.Double *= {};", lambda g: [f"1.{number}" for number in _neighbours(g, 40)]),
     "Single": ("Data.Single += {}f;", lambda g: [f"1.{number}" for number in _neighbours(g, 16)]),
     "Callee": ("x = Data.Call{}(x);", lambda g: _two(g, range(FIELDS))),
@@ -100,5 +100,7 @@ def generate(seed, rounds):
     warm_up += ["Data.Int0 = 3; Data.Take(1); Data.Take(1u);"]
     calls = [f"{name}(1);" for name in sorted(names[True] | names[False])]
     main = ["static void Main() { WarmUp();", *calls, "}", "static void WarmUp() {", *warm_up, "}"]
-    sources = ["\n".join([PRELUDE, *_support(), "static class Mutants {", *body, *main, "}"]) for body in programs]
+    sources = [
+        "\n".join([PRELUDE, *_support(), "static class Mutants {", *body, *main, "}"]) for body in programs
+    ]
     return sources, names[True], names[False]

@@ -83,6 +83,7 @@ NOISE = {
         ["mov edi, 0x41000000", Ref(TYPE, "T"), ".p2align 4", "top: dec eax", "jnz top"],
         ["movabs rdi, 0x7f1111111110", Ref(TYPE, "T"), ".p2align 4", "top: dec eax", "jnz top"],
     ),
+    "number that looked like an address": (["mov edi, 0x400000", Ref(UNKNOWN)], ["mov edi, 0x400000"]),
     "folded seed": (["mov eax, 0x1234", Ref(FOLDED, "Seed")], ["mov eax, 0x9876", Ref(FOLDED, "Seed")]),
 }
 

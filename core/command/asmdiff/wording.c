@@ -16,8 +16,10 @@ static bool same_text(const char *a, const char *b) {
 const char *js_report_title(const js_diff_entry *entry, js_buffer *text) {
     js_buffer_truncate(text, 0);
     const js_identity *a = js_diff_identity(entry);
-    const js_identity *b = entry->bodies[JS_SIDE_B] ? &entry->bodies[JS_SIDE_B]->identity : a;
     put_identity(a, text);
+    if (!entry->bodies[JS_SIDE_B])
+        return js_buffer_text(text);
+    const js_identity *b = &entry->bodies[JS_SIDE_B]->identity;
     if (!same_text(a->name, b->name) || !same_text(a->signature, b->signature)) {
         js_buffer_put(text, " -> ");
         put_identity(b, text);
