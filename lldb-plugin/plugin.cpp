@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <utility>
 
@@ -135,6 +136,15 @@ bool syncBeforeCommand(void *baton, const char ** /*arguments*/) {
     return false;
 }
 
+// LLDB 21 deadlocks on many .NET cores while it loads their libraries in parallel, with or without us.
+bool avoidParallelLoading(void *baton, const char **arguments) {
+    lldb::SBDebugger debugger = *static_cast<lldb::SBDebugger *>(baton);
+    for (; arguments && *arguments; arguments++)
+        if (std::string(*arguments) == "--core" || std::string(*arguments) == "-c")
+            lldb::SBDebugger::SetInternalVariable("target.parallel-module-load", "false", debugger.GetInstanceName());
+    return false;
+}
+
 void addStopHooks(lldb::SBDebugger &debugger) {
     // Without a target, the hook is inherited by each that is made later.
     lldb::SBCommandReturnObject ignored;
@@ -157,6 +167,8 @@ bool initialize(lldb::SBDebugger &debugger) {
                            "Compare the code of two JIT snapshots or ReadyToRun images.",
                            "asmdiff A B [METHOD]; for more, use: jitscope help asmdiff", no_repeat);
     addStopHooks(debugger);
+    if (std::strstr(lldb::SBDebugger::GetVersionString(), "version 21."))
+        interpreter.SetCommandOverrideCallback("target create", avoidParallelLoading, &entry->second);
     for (const char *name :
          {"_regexp-bt", "thread backtrace", "thread list", "thread select", "thread info", "frame select",
           "frame info", "frame variable", "_regexp-list", "source list", "source info", "disassemble",

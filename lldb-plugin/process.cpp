@@ -49,10 +49,10 @@ std::string sysrootOf(lldb::SBTarget &target) {
 
 // The slide was signed until LLDB 17, and newer versions keep that form. Loading section by section would
 // flush every thread's frames each time.
-void loadAtFileAddresses(lldb::SBTarget &target, const lldb::SBModule &module) {
+void loadWithBias(lldb::SBTarget &target, const lldb::SBModule &module, uint64_t bias) {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    target.SetModuleLoadAddress(module, int64_t{0});
+    target.SetModuleLoadAddress(module, static_cast<int64_t>(bias));
 #pragma GCC diagnostic pop
 }
 
@@ -89,6 +89,9 @@ Process::Process(const lldb::SBProcess &process)
     host_.context = static_cast<Output *>(this);
     host_.write = Output::write;
     host_.load = [](void *self, uint64_t id, const char *path) { return processOf(self)->load(id, path); };
+    host_.load_instead = [](void *self, uint64_t id, const char *path, uint64_t address, uint64_t bias) {
+        return processOf(self)->loadInstead(id, path, address, bias);
+    };
     host_.unload = [](void *self, uint64_t id) { processOf(self)->unload(id); };
     host_.symbol_file_name = "managed"; // printed before each frame's name
     host_.read = [](void *self, uint64_t address, void *buffer, size_t size) {
@@ -214,7 +217,20 @@ bool Process::load(uint64_t id, const char *path) {
     if (!module.IsValid())
         return false;
     modules_[id] = module;
-    loadAtFileAddresses(target_, module);
+    loadWithBias(target_, module, 0);
+    return true;
+}
+
+// The original stays among the target's modules, with its breakpoints and as the program to run.
+bool Process::loadInstead(uint64_t id, const char *path, uint64_t address, uint64_t bias) {
+    KeptSelection selection(process_);
+    lldb::SBModule original = target_.ResolveLoadAddress(address).GetModule();
+    lldb::SBModule module = original.IsValid() ? target_.AddModule(path, nullptr, nullptr) : original;
+    if (!module.IsValid())
+        return false;
+    modules_[id] = module;
+    displaced_[id] = {original, bias};
+    loadWithBias(target_, module, bias);
     return true;
 }
 
@@ -224,6 +240,8 @@ void Process::unload(uint64_t id) {
     // Removing it alone would leave its frames behind.
     target_.ClearModuleLoadAddress(module.mapped());
     target_.RemoveModule(module.mapped());
+    if (auto original = displaced_.extract(id))
+        loadWithBias(target_, original.mapped().first, original.mapped().second);
 }
 
 // A read through LLDB takes a hundred times as long, so it serves only the bytes under breakpoints.

@@ -42,6 +42,7 @@ class Process : public Output {
     void noticeStop();
     bool isOnThisMachine();
     bool load(uint64_t id, const char *path);
+    bool loadInstead(uint64_t id, const char *path, uint64_t address, uint64_t bias);
     void unload(uint64_t id);
     size_t read(uint64_t address, void *buffer, size_t size);
     void listThreads(js_sink *sink, bool in_full);
@@ -57,6 +58,7 @@ class Process : public Output {
     std::vector<int> newly_passed_signals_;
     std::vector<uint64_t> breakpoints_; // ascending
     std::map<uint64_t, lldb::SBModule> modules_;
+    std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
     js_host host_{};
     js_inferior *inferior_ = nullptr;
 };

@@ -75,9 +75,14 @@ bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_read
     js_error ignored;
     bool has_caller =
         result == JS_STEP_DONE && js_frame_accept(session->unwinder, self.runtime, &caller, &ignored);
+    /* GDB ends a backtrace in good order at a frame that is its own caller, and with an error otherwise. */
+    const js_registers *registers = has_caller ? &caller.registers : &frame.registers;
     *unwound = (js_unwound){.function = frame.method ? frame.method->code.start : frame.pc,
                             .cfa = frame.cfa ? frame.cfa : frame.sp,
-                            .known = has_caller ? caller.registers.known : 0};
-    memcpy(unwound->registers, caller.registers.values, sizeof unwound->registers);
+                            .known = registers->known};
+    memcpy(unwound->registers, registers->values, sizeof unwound->registers);
+    if (has_caller && caller.repaired && caller.interrupted && !caller.method && !frame.method &&
+        inferior->is_synced)
+        unwound->registers[cpu->pc] = JS_SIGNAL_FRAME_PC;
     return true;
 }

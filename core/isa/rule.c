@@ -1,5 +1,7 @@
 #include "isa/rule.h"
 
+#include "support/search.h"
+
 js_rule js_rule_at_entry(const js_cpu *cpu) {
     if (cpu->return_column != cpu->pc)
         return (js_rule){.cfa = js_cfa_from(cpu->sp, 0)};
@@ -29,13 +31,6 @@ void js_rule_restore(js_rule *rule, unsigned number) {
 }
 
 const js_rule *js_rule_table_find(const js_rule_table *table, uint64_t offset) {
-    size_t low = 0, high = table->count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (table->rows[middle].offset <= offset)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &table->rows[low].rule;
+    size_t count = js_count_up_to(table->rows, table->count, offset, offset);
+    return &table->rows[count ? count - 1 : 0].rule;
 }

@@ -1,5 +1,7 @@
 #include "runtime/runtime.h"
 
+#include "support/search.h"
+
 #include <fnmatch.h>
 
 static const char *const part_names[JS_PART_COUNT] = {
@@ -73,15 +75,9 @@ const js_gc_source *js_method_gc(js_method *method, js_error *error) {
 
 const js_line_row *js_method_line_at(js_method *method, uint64_t address) {
     const js_line_table *lines = js_method_lines(method, NULL);
-    size_t low = 0, high = lines ? lines->count : 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lines->rows[middle].offset <= address - method->code.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && lines->rows[low - 1].line ? &lines->rows[low - 1] : NULL;
+    size_t count =
+        lines ? js_count_up_to(lines->rows, lines->count, offset, address - method->code.start) : 0;
+    return count && lines->rows[count - 1].line ? &lines->rows[count - 1] : NULL;
 }
 
 /* Brackets and backslashes are ordinary in names, so only * and ? make a glob. */

@@ -54,7 +54,8 @@ struct js_runtime {
     const js_runtime_ops *ops;
     js_target *target;
     void *state;
-    char description[96]; /* ".NET 10.0.12" */
+    char description[96];            /* ".NET 10.0.12" */
+    const struct js_module *library; /* its native code, whose assembly parts have inexact CFI; may be NULL */
 
     js_map methods;                  /* by start */
     js_map answers;                  /* by address, for this epoch */

@@ -45,7 +45,12 @@ void js_buffer_uleb(js_buffer *buffer, uint64_t value);
 void js_buffer_sleb(js_buffer *buffer, int64_t value);
 
 static inline void js_buffer_byte(js_buffer *buffer, uint8_t byte) {
-    js_buffer_integer(buffer, byte, 1);
+    if (buffer->size + 1 >= buffer->capacity || buffer->failed) {
+        js_buffer_integer(buffer, byte, 1);
+        return;
+    }
+    buffer->data[buffer->size++] = (char)byte;
+    buffer->data[buffer->size] = '\0';
 }
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { ADDRESS_SIZE = 8, CIE_VERSION = 3, DATA_ALIGNMENT = -1 };
 
-static void put_constant(js_buffer *expression, uint64_t value) {
+void js_dwarf_put_constant(js_buffer *expression, uint64_t value) {
     js_buffer_byte(expression, DW_OP_const8u);
     js_buffer_integer(expression, value, ADDRESS_SIZE);
 }
@@ -27,7 +27,7 @@ static void put_value_of(js_buffer *expression, js_place place) {
         js_buffer_byte(expression, DW_OP_deref);
 }
 
-static void put_block(js_buffer *out, const js_buffer *expression) {
+void js_dwarf_put_block(js_buffer *out, const js_buffer *expression) {
     js_buffer_uleb(out, expression->size);
     js_buffer_append(out, expression->data, expression->size);
     out->failed |= expression->failed;
@@ -42,11 +42,11 @@ static void put_cfa(js_buffer *out, js_place cfa, uint64_t fixed_cfa) {
     }
     JS_AUTO_BUFFER expression = {0};
     if (cfa.base == JS_BASE_FIXED)
-        put_constant(&expression, fixed_cfa);
+        js_dwarf_put_constant(&expression, fixed_cfa);
     else
         put_value_of(&expression, cfa);
     js_buffer_byte(out, DW_CFA_def_cfa_expression);
-    put_block(out, &expression);
+    js_dwarf_put_block(out, &expression);
 }
 
 /* For each true return: if the CFA is that frame's, give its address and skip to the end. */
@@ -57,12 +57,12 @@ static void put_computed(js_buffer *out, js_place place, const js_true_return *r
     put_value_of(&usual, place);
     for (size_t i = 0; i < count; i++) {
         js_buffer_byte(&expression, DW_OP_dup);
-        put_constant(&expression, returns[i].cfa);
+        js_dwarf_put_constant(&expression, returns[i].cfa);
         js_buffer_byte(&expression, DW_OP_ne);
         js_buffer_byte(&expression, DW_OP_bra);
         js_buffer_integer(&expression, ANSWER_SIZE, JUMP_SIZE);
         js_buffer_byte(&expression, DW_OP_drop);
-        put_constant(&expression, returns[i].address);
+        js_dwarf_put_constant(&expression, returns[i].address);
         js_buffer_byte(&expression, DW_OP_skip);
         js_buffer_integer(&expression, (count - i - 1) * CASE_SIZE + usual.size, JUMP_SIZE);
     }
@@ -72,7 +72,7 @@ static void put_computed(js_buffer *out, js_place place, const js_true_return *r
     expression.failed |= usual.failed;
     js_buffer_byte(out, DW_CFA_val_expression);
     js_buffer_uleb(out, place.number);
-    put_block(out, &expression);
+    js_dwarf_put_block(out, &expression);
 }
 
 static void put_save(js_buffer *out, js_place place) {
@@ -115,18 +115,38 @@ static void put_row(js_buffer *out, const js_cpu *cpu, const js_symfile_function
     }
 }
 
-static void end_entry(js_buffer *out, size_t begun) {
+void js_dwarf_end_frame_entry(js_buffer *out, size_t begun) {
     while (out->size % ADDRESS_SIZE && !out->failed)
         js_buffer_byte(out, DW_CFA_nop);
     js_dwarf_end_record(out, begun);
 }
 
-static void put_function(js_buffer *out, const js_cpu *cpu, const js_symfile_function *function) {
+void js_dwarf_put_common_entry(js_buffer *out, const js_cpu *cpu, bool is_signal_frame) {
     size_t begun = js_dwarf_begin_record(out);
-    js_buffer_integer(out, 0, sizeof(uint32_t));
-    js_buffer_integer(out, function->start, ADDRESS_SIZE);
-    js_buffer_integer(out, function->size, ADDRESS_SIZE);
+    js_buffer_integer(out, DW_CIE_ID_32, sizeof(uint32_t));
+    js_buffer_byte(out, CIE_VERSION);
+    js_symfile_put_string(out, is_signal_frame ? "S" : "");
+    js_buffer_uleb(out, 1);
+    js_buffer_sleb(out, DATA_ALIGNMENT);
+    js_buffer_uleb(out, cpu->return_column);
+    put_cfa(out, js_rule_at_entry(cpu).cfa, 0);
+    js_dwarf_end_frame_entry(out, begun);
+}
+
+size_t js_dwarf_begin_frame_entry(js_buffer *out, size_t common_entry, uint64_t start, uint64_t size) {
+    size_t begun = js_dwarf_begin_record(out);
+    js_buffer_integer(out, common_entry, sizeof(uint32_t));
+    js_buffer_integer(out, start, ADDRESS_SIZE);
+    js_buffer_integer(out, size, ADDRESS_SIZE);
+    return begun;
+}
+
+static void put_function(js_buffer *out, const js_cpu *cpu, const js_symfile_function *function) {
     const js_rule_row *rows = function->rules.rows;
+    size_t common_entry = rows[0].rule.is_signal_frame ? out->size : 0;
+    if (common_entry)
+        js_dwarf_put_common_entry(out, cpu, true);
+    size_t begun = js_dwarf_begin_frame_entry(out, common_entry, function->start, function->size);
     for (size_t i = 0; i < function->rules.count && rows[i].offset < function->size; i++) {
         if (i) {
             js_buffer_byte(out, DW_CFA_advance_loc4);
@@ -134,20 +154,12 @@ static void put_function(js_buffer *out, const js_cpu *cpu, const js_symfile_fun
         }
         put_row(out, cpu, function, i);
     }
-    end_entry(out, begun);
+    js_dwarf_end_frame_entry(out, begun);
 }
 
 void js_symfile_write_frames(const js_cpu *cpu, const js_symfile_function *functions, size_t count,
                              js_buffer *frame) {
-    size_t begun = js_dwarf_begin_record(frame);
-    js_buffer_integer(frame, DW_CIE_ID_32, sizeof(uint32_t));
-    js_buffer_byte(frame, CIE_VERSION);
-    js_symfile_put_string(frame, "");
-    js_buffer_uleb(frame, 1);
-    js_buffer_sleb(frame, DATA_ALIGNMENT);
-    js_buffer_uleb(frame, cpu->return_column);
-    put_cfa(frame, js_rule_at_entry(cpu).cfa, 0);
-    end_entry(frame, begun);
+    js_dwarf_put_common_entry(frame, cpu, false);
     for (size_t i = 0; i < count; i++)
         if (functions[i].rules.count)
             put_function(frame, cpu, &functions[i]);

@@ -1,5 +1,7 @@
 #include "symfile/publisher.h"
 
+#include "support/text.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -68,6 +70,25 @@ static bool publish(js_publisher *publisher, const js_cpu *cpu, const js_symfile
         batch->descriptor = descriptor;
         descriptor = -1;
     }
+    return true;
+}
+
+/* All such steps are in the runtime's own module. */
+static bool publish_stand_in(js_publisher *publisher, js_target *target, const js_true_steps *steps,
+                             js_error *error) {
+    const js_host *host = publisher->host;
+    const js_module *module = steps->count ? js_module_at(target, steps->items[0].place) : NULL;
+    if (!module || !host->load_instead)
+        return true;
+    JS_CLEANUP(remove_named_file) named_file named = {0};
+    JS_AUTO_CLOSE int descriptor = create_named_file(&named, js_path_base(module->path));
+    uint64_t bias, id = ++publisher->last_id;
+    if (descriptor < 0)
+        return js_fail_errno(error, "cannot create a temporary file for unwind rules");
+    if (!js_stand_in_write(target, module, steps, descriptor, &bias, error))
+        return false;
+    if (host->load_instead(host->context, id, named.path.data, steps->items[0].place, bias))
+        publisher->stand_in = (js_batch){.id = id, .descriptor = -1};
     return true;
 }
 
@@ -150,10 +171,12 @@ bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey
     bool has_new_special = survey->special_digest != publisher->special_digest;
     if (has_new_special) {
         withdraw(publisher, &publisher->special);
+        withdraw(publisher, &publisher->stand_in);
         publisher->special_digest = survey->special_digest;
     }
     if (!withdraw_outdated(publisher, survey, error) ||
-        !publish_wanted(publisher, cpu, &survey->methods, error))
+        !publish_wanted(publisher, cpu, &survey->methods, error) ||
+        (has_new_special && !publish_stand_in(publisher, runtime->target, &survey->native_steps, error)))
         return false;
     size_t special_count = JS_MIN(survey->special.count, (size_t)JS_SYMFILE_FUNCTION_LIMIT);
     return !has_new_special || !special_count ||
@@ -164,6 +187,7 @@ void js_publisher_clear(js_publisher *publisher) {
     for (size_t i = 0; i < publisher->batches.count; i++)
         withdraw(publisher, &publisher->batches.items[i]);
     withdraw(publisher, &publisher->special);
+    withdraw(publisher, &publisher->stand_in);
     free(publisher->batches.items);
     js_map_deinit(&publisher->published);
     *publisher = (js_publisher){.host = publisher->host, .last_id = publisher->last_id};

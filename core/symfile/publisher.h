@@ -17,7 +17,7 @@ typedef struct js_publisher {
     const js_host *host;
     JS_VECTOR(js_batch) batches;
     js_map published; /* the methods of those batches, by start */
-    js_batch special;
+    js_batch special, stand_in;
     uint64_t special_digest;
     uint64_t last_id;
 } js_publisher;

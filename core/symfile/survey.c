@@ -122,12 +122,37 @@ static void describe_fault(surveyor *self, const js_frame *frame) {
         (frame->pc == function->start && js_runtime_method_at(self->runtime, frame->pc - 1, NULL)))
         return;
     start_rows_early(self, function, frame->pc - function->start);
-    /* A handler that ran on another stack leaves the debugger with the wrong sp. */
-    enum { SAME_STACK = 1 << 12 };
-    bool changed_stacks = frame->sp - self->callee.sp > SAME_STACK && frame->cfa;
-    if (changed_stacks)
+    /* A handler that ran on another stack, or was called from below sp, leaves the debugger with the wrong
+     * sp. */
+    js_frame callee = self->callee, unrepaired;
+    js_error ignored;
+    js_frame_step(self->unwinder, NULL, &callee, &unrepaired, &ignored);
+    bool has_wrong_sp = frame->cfa && callee.cfa != frame->sp;
+    if (has_wrong_sp)
         fix_cfa(self, function, frame->pc - function->start, frame->cfa);
-    digest(self, frame, changed_stacks ? frame->cfa : 1);
+    digest(self, frame, has_wrong_sp ? frame->cfa : 1);
+}
+
+static void describe_signal_frame(surveyor *self, const js_frame *interrupted) {
+    const js_cpu *cpu = js_target_cpu(self->runtime->target);
+    js_frame signal = {.place = JS_SIGNAL_FRAME_PC - 1, .cfa = interrupted->sp};
+    js_rule_row row = {.rule = {.cfa = js_cfa_from(cpu->sp, 0), .is_signal_frame = true}};
+    js_rule_save(&row.rule, js_saved_at_cfa(cpu->return_column, 0));
+    describe_true_return(self, &signal, interrupted->pc);
+    js_symfile_function *function = special_function(self, &signal);
+    const js_rule_row *rows = copy_items(self, &row, 1, 0, sizeof row);
+    if (function && rows) {
+        function->size = 2;
+        function->rules = (js_rule_table){rows, 1};
+    }
+}
+
+static void describe_native_step(surveyor *self, const js_frame *caller) {
+    js_true_step step = {self->callee.place, self->callee.sp, caller->registers, caller->interrupted};
+    self->failed |= !js_vector_push(&self->survey->native_steps, step);
+    digest(self, &self->callee, js_hash(&step.caller, sizeof step.caller, 0));
+    if (caller->interrupted)
+        describe_signal_frame(self, caller);
 }
 
 static bool visit(void *context, const js_frame *frame) {
@@ -140,6 +165,8 @@ static bool visit(void *context, const js_frame *frame) {
         describe_true_return(self, &self->callee, frame->pc);
     if (frame->repaired && frame->interrupted && frame->method)
         describe_fault(self, frame);
+    else if (frame->repaired && self->has_callee && !self->callee.method)
+        describe_native_step(self, frame);
     self->callee = *frame;
     self->has_callee = true;
     return !self->failed;
@@ -176,5 +203,6 @@ void js_survey_deinit(js_survey *survey) {
     js_map_deinit(&survey->methods);
     js_map_deinit(&survey->special_methods);
     free(survey->special.items);
+    free(survey->native_steps.items);
     js_arena_deinit(&survey->arena);
 }

@@ -6,14 +6,20 @@
 #ifndef JS_SYMFILE_SURVEY_H
 #define JS_SYMFILE_SURVEY_H
 
+#include "symfile/stand_in.h"
 #include "symfile/symfile.h"
 #include "unwind/stack.h"
+
+/* GDB takes the pc of a frame that we unwind to for a return address, unless a signal frame comes between.
+ * So before native code that faulted there is an empty one, at this address, where nothing is ever mapped. */
+enum { JS_SIGNAL_FRAME_PC = 0xf00 };
 
 typedef struct js_survey {
     js_map methods;                         /* those that are described as they always are, by start */
     JS_VECTOR(js_symfile_function) special; /* ascending */
     js_map special_methods;                 /* the methods among those, by start */
     uint64_t special_digest;                /* changes when they do; 0 if there are none */
+    js_true_steps native_steps;             /* that only a stand-in can describe */
     js_arena arena;
 } js_survey;
 

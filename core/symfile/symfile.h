@@ -50,6 +50,13 @@ static inline void js_dwarf_end_record(js_buffer *section, size_t begun) {
     js_buffer_patch(section, begun - sizeof(uint32_t), section->size - begun, sizeof(uint32_t));
 }
 
+/* The pieces of .debug_frame. `common_entry` is an offset in the section. */
+void js_dwarf_put_common_entry(js_buffer *out, const js_cpu *cpu, bool is_signal_frame);
+size_t js_dwarf_begin_frame_entry(js_buffer *out, size_t common_entry, uint64_t start, uint64_t size);
+void js_dwarf_end_frame_entry(js_buffer *out, size_t begun);
+void js_dwarf_put_constant(js_buffer *expression, uint64_t value);
+void js_dwarf_put_block(js_buffer *out, const js_buffer *expression);
+
 /* A target's text, made harmless, and its terminator. */
 void js_symfile_put_string(js_buffer *section, const char *text);
 

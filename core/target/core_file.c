@@ -2,6 +2,7 @@
 
 #include "support/file.h"
 #include "support/text.h"
+#include "target/core_link_map.h"
 #include "target/core_notes.h"
 #include "target/elf_header.h"
 #include "target/target_state.h"
@@ -237,6 +238,10 @@ static bool read_segments(core *self, const js_cpu *cpu, js_error *error) {
     js_mappings_sort(&self->notes.files);
     const js_mapping *program = js_mappings_find(&self->notes.files, self->notes.entry_point);
     self->named_executable = program ? program->path : NULL;
+    if (!self->notes.files.count && self->executable &&
+        !js_core_files_from_link_map(&self->notes, self->executable, &self->named_executable, &core_ops, self,
+                                     &self->arena, error))
+        return false;
     return self->notes.threads.count ||
            js_fail(error, JS_CORRUPT, "it records no thread%s",
                    self->is_truncated || !self->segments.count ? ", because it is truncated" : "");

@@ -22,6 +22,9 @@ Dwfl_Module *js_module_dwfl(js_target *target, const js_module *module, js_error
 /* Adding `bias` to an address in the file gives the target's. */
 Elf *js_module_elf(js_target *target, const js_module *module, uint64_t *bias, js_error *error);
 
+/* The DWARF unit that covers an address, whose own addresses are `bias` lower. */
+bool js_module_unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit, uint64_t *bias);
+
 /* The address of a symbol that the module defines and exports. */
 bool js_module_export(js_target *target, const js_module *module, const char *name, uint64_t *address);
 /* The same, in the first module that has it. */

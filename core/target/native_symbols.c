@@ -1,10 +1,8 @@
 /* Names and lines of native code. */
+#include "target/imports.h"
 #include "target/module_state.h"
 
 #include <dwarf.h>
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI's own name
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
 
 typedef struct cached_place {
     js_native_place place;
@@ -82,30 +80,29 @@ static void find_symbol(js_target *target, js_module_state *state, uint64_t addr
         name = symbol_at(state->dwfl_module, address, slack, &start);
     if (!name)
         return;
-    const char *plain = js_arena_format(&state->arena, "%.*s", (int)strcspn(name, "@"), name);
-    bool is_mangled = plain && strncmp(plain, "_Z", 2) == 0;
-    JS_AUTO_FREE char *demangled = is_mangled ? __cxa_demangle(plain, NULL, NULL, NULL) : NULL;
-    place->function = demangled ? js_arena_string(&state->arena, demangled) : plain;
+    JS_AUTO_BUFFER plain = {0};
+    JS_AUTO_FREE char *unversioned = strndup(name, strcspn(name, "@"));
+    js_put_symbol(&plain, unversioned ? unversioned : name);
+    place->function = plain.failed ? NULL : js_arena_string(&state->arena, js_buffer_text(&plain));
     place->function_start = start;
 }
 
 /* libdw finds units through .debug_aranges alone, which clang does not write. */
-static Dwarf_Line *find_line_row(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit) {
-    Dwarf_Addr bias;
-    Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
-    if (!dwarf)
-        return NULL;
-    if (dwarf_addrdie(dwarf, address - bias, unit))
-        return dwarf_getsrc_die(unit, address - bias);
+bool js_module_unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit, uint64_t *bias) {
+    Dwarf *dwarf = dwfl_module_getdwarf(module, bias);
+    if (!dwarf || dwarf_addrdie(dwarf, address - *bias, unit))
+        return dwarf;
     for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;)
-        if (dwarf_haspc(unit, address - bias) > 0)
-            return dwarf_getsrc_die(unit, address - bias);
-    return NULL;
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            return true;
+    return false;
 }
 
 static void find_line(js_module_state *state, uint64_t address, js_native_place *place) {
     Dwarf_Die unit;
-    Dwarf_Line *row = find_line_row(state->dwfl_module, address, &unit);
+    uint64_t bias;
+    bool has_unit = js_module_unit_at(state->dwfl_module, address, &unit, &bias);
+    Dwarf_Line *row = has_unit ? dwarf_getsrc_die(&unit, address - bias) : NULL;
     int line;
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     if (!file || dwarf_lineno(row, &line) != 0 || line <= 0)

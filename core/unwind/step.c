@@ -6,6 +6,8 @@
 typedef struct cached_rule {
     const js_module *module;
     js_rule rule;
+    bool is_audited, has_exit_rule;
+    js_rule exit_rule; /* what the instructions from here say */
 } cached_rule;
 
 static const js_rule *native_rule(js_unwinder *unwinder, uint64_t address, js_error *error) {
@@ -149,6 +151,28 @@ static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_st
     return true;
 }
 
+/* A runtime's assembly routines have CFI that forgets saved registers and second epilogs. Where the way out
+ * of one is plain to see, that counts instead. After a call it might be the next function's, so there it
+ * must agree on the CFA. */
+static const js_rule *audit(js_unwinder *unwinder, const js_runtime *runtime, const js_frame *frame,
+                            const js_rule *claimed) {
+    bool is_runtime_code = runtime && runtime->library && frame->kind == JS_FRAME_NATIVE &&
+                           js_target_cpu(unwinder->target) == &js_cpu_x64;
+    cached_rule *cached = is_runtime_code ? js_map_get(&unwinder->native_rules, frame->place) : NULL;
+    if (!cached || cached->module != runtime->library)
+        return NULL;
+    if (!cached->is_audited) {
+        cached->is_audited = true;
+        cached->has_exit_rule = js_x64_follow_to_exit(unwinder->target, frame->pc, &cached->exit_rule);
+    }
+    const js_rule *found = &cached->exit_rule;
+    if (!cached->has_exit_rule)
+        return NULL;
+    if (js_place_equal(found->cfa, claimed->cfa))
+        return found->save_count > claimed->save_count ? found : NULL;
+    return frame->interrupted && frame->sp + found->cfa.offset != frame->cfa ? found : NULL;
+}
+
 js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_frame *caller,
                              js_error *error) {
     const js_cpu *cpu = js_target_cpu(unwinder->target);
@@ -167,9 +191,16 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
     js_step step = {.callee = &frame->registers,
                     .callee_method = frame->method,
                     .caller_interrupted = rule.is_signal_frame};
-    if (!apply(unwinder->target, &rule, frame, &step, error))
+    bool is_applied = apply(unwinder->target, &rule, frame, &step, error);
+    bool repaired = is_applied && runtime && runtime->ops->repair && runtime->ops->repair(runtime, &step);
+    const js_rule *better = repaired ? NULL : audit(unwinder, runtime, frame, &rule);
+    if (better) {
+        uint64_t claimed_cfa = frame->cfa;
+        is_applied = apply(unwinder->target, better, frame, &step, error);
+        repaired = frame->cfa != claimed_cfa;
+    }
+    if (!is_applied)
         return JS_STEP_FAILED;
-    bool repaired = runtime && runtime->ops->repair && runtime->ops->repair(runtime, &step);
     *caller =
         (js_frame){.registers = step.caller, .interrupted = step.caller_interrupted, .repaired = repaired};
     frame->cfa = step.caller.values[cpu->sp];

@@ -2,7 +2,8 @@
 
 #include <Zydis/Zydis.h>
 
-enum { INSTRUCTION_LIMIT = 200, WORD = 8, DEPTH_LIMIT = 1 << 24 };
+enum { INSTRUCTION_LIMIT = 200, EXIT_INSTRUCTION_LIMIT = 64, BRANCH_LIMIT = 8 };
+enum { WORD = 8, DEPTH_LIMIT = 1 << 24 };
 
 typedef struct path {
     js_target *target;
@@ -125,37 +126,82 @@ static bool conclude(const path *self, const js_rule *reached, js_rule *rule) {
     return js_rule_place(rule, JS_X64_RIP);
 }
 
-bool js_x64_follow(js_target *target, const js_registers *registers, js_rule_finder *find, void *context,
-                   js_rule *rule) {
+typedef struct decoded {
+    ZydisDecodedInstruction instruction;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+} decoded;
+
+static bool decode(const path *self, decoded *result) {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+    size_t size = js_target_read_some(self->target, self->values.values[JS_X64_RIP], bytes, sizeof bytes);
+    return ZYAN_SUCCESS(
+        ZydisDecoderDecodeFull(&decoder, bytes, size, &result->instruction, result->operands));
+}
+
+/* Conditional branches that were not taken, to try if a path leads nowhere. */
+typedef struct search {
+    path untried[BRANCH_LIMIT];
+    size_t untried_count;
+    unsigned budget;
+    js_rule_finder *find; /* NULL for a search that must leave no doubt */
+    void *context;
+} search;
+
+static bool follow_path(search *state, path self, js_rule *rule) {
     const js_rule at_entry = js_rule_at_entry(&js_cpu_x64);
-    path self = {.target = target, .values = *registers};
-    self.values.known &= ~(UINT64_C(1) << JS_X64_RSP);
-    uint64_t *pc = &self.values.values[JS_X64_RIP];
-    for (unsigned count = 0; count < INSTRUCTION_LIMIT; count++) {
-        uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
-        size_t size = js_target_read_some(target, *pc, bytes, sizeof bytes);
-        ZydisDecodedInstruction instruction;
-        ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-        if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &instruction, operands)))
-            return false;
-        if (instruction.mnemonic == ZYDIS_MNEMONIC_RET)
+    uint64_t *pc = &self.values.values[JS_X64_RIP], destination;
+    decoded next;
+    for (bool has_popped = false; state->budget && decode(&self, &next); state->budget--) {
+        ZydisMnemonic mnemonic = next.instruction.mnemonic;
+        ZydisInstructionCategory category = next.instruction.meta.category;
+        bool is_branch = category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR;
+        bool has_destination =
+            is_branch && value_of(&self, &next.instruction, &next.operands[0], &destination);
+        if (mnemonic == ZYDIS_MNEMONIC_RET)
             return conclude(&self, &at_entry, rule);
-        if (instruction.mnemonic != ZYDIS_MNEMONIC_JMP) {
-            if (!execute(&self, &instruction, operands))
-                return false;
-            *pc += instruction.length;
+        /* A jump whose target cannot be told is a tail call in a stub, but may be a switch elsewhere. */
+        if (mnemonic == ZYDIS_MNEMONIC_JMP && !has_destination)
+            return (state->find || has_popped) && conclude(&self, &at_entry, rule);
+        if (mnemonic == ZYDIS_MNEMONIC_JMP) {
+            const js_rule *reached = state->find ? state->find(state->context, destination) : NULL;
+            if (reached)
+                return conclude(&self, reached, rule);
+            *pc = destination;
             continue;
         }
-        /* A jump whose target cannot be told is a tail call. */
-        uint64_t destination;
-        if (!value_of(&self, &instruction, &operands[0], &destination))
-            return conclude(&self, &at_entry, rule);
-        const js_rule *reached = find(context, destination);
-        if (reached)
-            return conclude(&self, reached, rule);
-        *pc = destination;
+        if ((mnemonic == ZYDIS_MNEMONIC_CALL && !state->find) ||
+            !execute(&self, &next.instruction, next.operands))
+            return false;
+        if (has_destination && state->untried_count < BRANCH_LIMIT) {
+            state->untried[state->untried_count] = self;
+            state->untried[state->untried_count++].values.values[JS_X64_RIP] = destination;
+        }
+        has_popped = mnemonic == ZYDIS_MNEMONIC_POP;
+        *pc += next.instruction.length;
     }
     return false;
+}
+
+static bool follow(search *state, path start, js_rule *rule) {
+    start.values.known &= ~(UINT64_C(1) << JS_X64_RSP);
+    state->untried[state->untried_count++] = start;
+    while (state->untried_count)
+        if (follow_path(state, state->untried[--state->untried_count], rule))
+            return true;
+    return false;
+}
+
+bool js_x64_follow(js_target *target, const js_registers *registers, js_rule_finder *find, void *context,
+                   js_rule *rule) {
+    search state = {.budget = INSTRUCTION_LIMIT, .find = find, .context = context};
+    return follow(&state, (path){.target = target, .values = *registers}, rule);
+}
+
+bool js_x64_follow_to_exit(js_target *target, uint64_t pc, js_rule *rule) {
+    search state = {.budget = EXIT_INSTRUCTION_LIMIT};
+    path start = {.target = target};
+    js_register_set(&start.values, JS_X64_RIP, pc);
+    return follow(&state, start, rule);
 }

@@ -52,8 +52,8 @@ def _is_defined(name: str) -> bool:
     return True
 
 
-def _inspect(objfile: gdb.Objfile, exports: list[str]) -> None:
-    if objfile.owner is not None:
+def _inspect(objfile: gdb.Objfile, exports: list[str], is_loading: bool) -> None:
+    if not objfile.is_valid() or objfile.owner is not None:
         return
     start = _read_start(objfile)
     if start is None:
@@ -62,14 +62,14 @@ def _inspect(objfile: gdb.Objfile, exports: list[str]) -> None:
     elif int.from_bytes(start[18:20], "little") == _EM_IA_64:
         from . import ia64
 
-        ia64.activate(objfile)
+        ia64.activate(objfile, is_loading=is_loading)
         return
     else:
         found = [name for name in exports if name.encode() + b"\0" in start]
     if found:
         from . import managed
 
-        managed.activate(found[0])
+        managed.activate(found[0], is_loading)
 
 
 def start(exports: list[str]) -> None:
@@ -82,6 +82,6 @@ def start(exports: list[str]) -> None:
     except gdb.error:
         pass  # the user has a gc of their own
 
-    gdb.events.new_objfile.connect(lambda event: _inspect(event.new_objfile, exports))
+    gdb.events.new_objfile.connect(lambda event: _inspect(event.new_objfile, exports, is_loading=True))
     for objfile in gdb.objfiles():
-        _inspect(objfile, exports)
+        _inspect(objfile, exports, is_loading=False)

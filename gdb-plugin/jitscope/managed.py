@@ -81,13 +81,13 @@ def _start() -> None:
     gdb.events.before_prompt.connect(sync)
 
 
-def activate(export: str) -> None:
-    """GDB has loaded a file that exports this symbol."""
+def activate(export: str, is_loading: bool) -> None:
+    """GDB is loading a file that exports this symbol, or had it before it had jitscope."""
     if not _managed_programs:
         _start()
     _managed_programs.add(gdb.current_progspace())
     _pass_private_signals(export)
-    if _is_core(gdb.selected_inferior()):
-        sync(has_selection=False)
+    if not is_loading or _is_core(gdb.selected_inferior()):
+        sync(has_selection=not is_loading)
     elif current := process.selected():
         current.resumed()

@@ -24,6 +24,7 @@ class Host(ctypes.Structure):
         ("write", Write),
         ("load", Load),
         ("unload", Unload),
+        ("load_instead", c_void_p),
         ("symbol_file_name", c_char_p),
         ("read", Read),
         ("threads", Threads),

@@ -131,9 +131,11 @@ class Process:
         return True
 
     def _unload(self, _context: int, file_id: int) -> None:
-        # The user may have dropped it already.
-        with contextlib.suppress(gdb.error, KeyboardInterrupt), _keeping_selection(self._has_selection):
-            _quietly(f"remove-symbol-file {self._files.pop(file_id)}")
+        path = self._files.pop(file_id)
+        # An exec has dropped it already, or the user may have.
+        if any(objfile.username == path for objfile in gdb.objfiles()):
+            with contextlib.suppress(gdb.error, KeyboardInterrupt), _keeping_selection(self._has_selection):
+                _quietly(f"remove-symbol-file {path}")
 
     def _read(self, _context: int, address: int, buffer: int, size: int) -> int:
         try:

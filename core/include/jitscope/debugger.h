@@ -19,6 +19,9 @@ typedef struct js_host {
     /* Add and remove a symbol file. */
     bool (*load)(void *context, uint64_t id, const char *path);
     void (*unload)(void *context, uint64_t id);
+    /* Puts a copy in place of the module at `address` until `unload`, adding `bias` to its addresses. NULL
+     * for a debugger that calls js_inferior_unwind. */
+    bool (*load_instead)(void *context, uint64_t id, const char *path, uint64_t address, uint64_t bias);
     /* If set, symbol files have this name and last only until `load` returns. */
     const char *symbol_file_name;
 
@@ -66,7 +69,7 @@ typedef bool js_register_reader(void *context, unsigned number, uint64_t *value)
 
 typedef struct js_unwound {
     uint64_t function, cfa; /* together they identify the frame */
-    uint64_t known;         /* which of the caller's registers follow; none if the stack is damaged here */
+    uint64_t known;         /* which of the caller's registers follow; at damage they are the frame's own */
     uint64_t registers[JS_HOST_REGISTER_LIMIT];
 } js_unwound;
 

@@ -56,6 +56,7 @@ static bool open_runtime(js_runtime *runtime, js_error *error) {
         return js_fail_memory(error);
     *clr = (js_coreclr){.runtime = runtime, .target = runtime->target, .library = library};
     runtime->state = clr;
+    runtime->library = library;
     if (!js_coreclr_layout_read(clr->target, library, dac_table, &clr->layout, error)) {
         close_runtime(runtime);
         return false;

@@ -65,22 +65,36 @@ static bool repair_hijack(js_coreclr *clr, js_step *step) {
     return offset >= 0 && leave_routine(clr, step, offset);
 }
 
+/* A copy that is only half made has whatever sp was left there. */
+static bool is_fault_sp(js_coreclr *clr, const js_step *step, uint64_t sp) {
+    enum { OVERFLOW_SLACK = 1 << 16 };
+    if (sp == step->caller.values[JS_X64_RSP])
+        return true;
+    /* After an overflow it may lie below the stack, so look a little above it. */
+    const js_mapping *stack = js_target_mapping_at(clr->target, sp + OVERFLOW_SLACK);
+    return stack && stack != js_target_mapping_at(clr->target, step->return_slot) &&
+           !(stack->flags & JS_MAP_EXECUTE);
+}
+
 /* The handler's copy of the registers at the fault, a CONTEXT, is on the stack not far below it. */
 static void recover_fault_registers(js_coreclr *clr, js_step *step) {
-    enum { ALIGNMENT = 16, FLAGS = 48, REGISTERS = 120, RBP = 160, RIP = 248, SEARCH = 16 << 10 };
+    enum { ALIGNMENT = 16, FLAGS = 48, REGISTERS = 120, RSP = 152, RBP = 160, RIP = 248, SEARCH = 16 << 10 };
     enum { AMD64_CONTROL_AND_INTEGER = 0x100003 };
     uint64_t top = step->return_slot & ~(uint64_t)(ALIGNMENT - 1);
     js_peek peek = {.target = clr->target};
     for (uint64_t context = top - RIP - WORD; context > top - SEARCH && !peek.failed; context -= ALIGNMENT) {
         if (js_peek_u64(&peek, context + RIP) != step->caller.values[JS_X64_RIP] ||
             js_peek_u64(&peek, context + RBP) != step->caller.values[JS_X64_RBP] ||
-            (~js_peek_u32(&peek, context + FLAGS) & AMD64_CONTROL_AND_INTEGER))
+            (~js_peek_u32(&peek, context + FLAGS) & AMD64_CONTROL_AND_INTEGER) ||
+            !is_fault_sp(clr, step, js_peek_u64(&peek, context + RSP)))
             continue;
         for (uint64_t i = 0; i < JS_COUNT(js_x64_from_encoding); i++)
             js_register_set(&step->caller, js_x64_from_encoding[i],
                             js_peek_u64(&peek, context + REGISTERS + WORD * i));
         return;
     }
+    /* Until it has made that copy, the handler keeps something of its own in rbx. */
+    step->caller.known &= ~(UINT64_C(1) << JS_X64_RBX);
 }
 
 /* After a fault the runtime leaves the signal stack, and fakes a call from the faulting instruction that
