@@ -35,7 +35,8 @@ def test_damage_to_what_the_code_refers_to(runtime):
             changed = 0
             for _ in range(ROUNDS):
                 saved = []
-                for address in generator.choices(addresses, k=40):
+                for _ in range(40):
+                    address = generator.choice(addresses)
                     # Follow a few pointers, to reach the structures behind a handle too.
                     for _ in range(generator.randrange(4)):
                         offset = place(address + 8 * generator.randrange(8))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import RUNTIMES, SCALE, csharp_compiler, jitscope, source_line
+from harness import PROGRAMS, RUNTIMES, SCALE, compile_csharp, csharp_compiler, jitscope, source_line
 from listings import (
     HERE,
     OPTIMIZED,
@@ -180,3 +180,25 @@ def test_all_of_the_compiler_is_decoded_and_named(chosen, tmp_path):
     assert listing.count(" bytes\n") > 8000
     assert re.findall(r".*; (?:unnamed|not understood).*", listing) == []
     assert_lengths_agree_with_objdump(encodings(listing), tmp_path)
+
+
+def test_statics_are_not_mistaken_for_what_they_hold(runtime, tmp_path):
+    fillers = {
+        "Guid": "Guid.NewGuid()",
+        "long": "Random.Shared.NextInt64() >> Random.Shared.Next(64)",
+        "short": "(short)Random.Shared.Next()",
+        "nint": "typeof(Guid).TypeHandle.Value",
+    }
+    fields = {f"{kind}{index}": kind for index in range(300) for kind in fillers}
+    source = tmp_path / "Statics.cs"
+    source.write_text(
+        "using System; static class Data {\n"
+        + "".join(f"public static {kind} {name};\n" for name, kind in fields.items())
+        + "} static class Statics { static void Main() { Data.long0 = 1; Fill(); Probe.Stop(); }\n"
+        + "[System.Runtime.CompilerServices.MethodImpl(8)] static void Fill() {\n"
+        + "".join(f"Data.{name} = {fillers[kind]};\n" for name, kind in fields.items())
+        + "} }"
+    )
+    with runtime.start(compile_csharp(source, PROGRAMS / "Probe.cs"), env=OPTIMIZED) as process:
+        found = referents(method("--pid", process.pid, "Statics.Fill"))
+    assert {("static", f"Data.{name}") for name in fields} <= found

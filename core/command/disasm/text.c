@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { COMMENT_COLUMN = 44, BYTES_WIDTH = 22 };
+enum { COMMENT_COLUMN = 44, BYTES_WIDTH = 22, INDENT = 4 };
 
 typedef struct printer {
     js_listing_view *view;
@@ -19,6 +19,34 @@ typedef struct printer {
 void js_row_put_bytes(const js_listing *listing, const js_row *row, js_buffer *out) {
     for (uint32_t i = 0; i < row->size; i++)
         js_buffer_printf(out, "%02x", listing->body->code.data[row->offset + i]);
+}
+
+static void put_spaces(js_output *out, int count) {
+    char *spaces = count > 0 ? js_buffer_extend(&out->pending, count) : NULL;
+    if (spaces)
+        memset(spaces, ' ', count);
+}
+
+/* A whole program has millions of numbers, and printf would take most of the time. Gives the first digit. */
+static char *spell_before(char *end, uint64_t value, unsigned base, int least_digits) {
+    do
+        *--end = "0123456789abcdef"[value % base];
+    while ((--least_digits > 0) | ((value /= base) > 0));
+    return end;
+}
+
+static void print_position(const printer *self, const js_row *row) {
+    char text[sizeof "0x0123456789abcdef"] = "", *end = text + sizeof text - 1;
+    char *address = spell_before(end, self->listing->body->address + row->offset, 16, self->address_digits);
+    *--address = 'x';
+    *--address = '0';
+    js_buffer_put(&self->out->pending, js_row_is_current(self->view, self->listing, row) ? "=> " : "   ");
+    js_output_safe(self->out, JS_STYLE_ADDRESS, address);
+    const char *offset = spell_before(end, row->offset, 10, 1);
+    js_buffer_put(&self->out->pending, " <+");
+    js_buffer_put(&self->out->pending, offset);
+    js_buffer_put(&self->out->pending, "> ");
+    put_spaces(self->out, self->offset_digits - (int)(end - offset));
 }
 
 static void print_lanes(const printer *self, js_lanes lanes) {
@@ -42,7 +70,7 @@ static void print_lanes(const printer *self, js_lanes lanes) {
 /* Begins a line that stands between two rows, with the arrows that pass it. */
 static void print_margin(const printer *self, const js_row *next) {
     int width = (int)strlen("=> 0x <+> ") + self->address_digits + self->offset_digits;
-    js_output_printf(self->out, "%*s", width + (self->view->shows_bytes ? BYTES_WIDTH + 1 : 0), "");
+    put_spaces(self->out, width + (self->view->shows_bytes ? BYTES_WIDTH + 1 : 0));
     print_lanes(self, (js_lanes){.above = next ? next->lanes.above : 0});
 }
 
@@ -83,7 +111,7 @@ static void print_comments(printer *self, const js_row *row) {
         js_buffer_put(text, "; not interruptible");
     self->live = row->live;
     if (text->size) {
-        js_output_printf(self->out, "%*s", JS_MAX(COMMENT_COLUMN - (int)strlen(row->text), 1), "");
+        put_spaces(self->out, JS_MAX(COMMENT_COLUMN - (int)strlen(row->text), 1));
         js_output_safe(self->out, JS_STYLE_FAINT, text->data);
     }
 }
@@ -99,21 +127,16 @@ static void print_row(printer *self, const js_row *row) {
     if (self->view->shows_source)
         print_source(self, row);
 
-    js_output_printf(out, js_row_is_current(self->view, self->listing, row) ? "=> " : "   ");
-    js_output_styled(out, JS_STYLE_ADDRESS, "0x%0*" PRIx64, self->address_digits,
-                     self->listing->body->address + row->offset);
-    js_output_printf(out, " <+%" PRIu32 "> %*s", row->offset,
-                     self->offset_digits - snprintf(NULL, 0, "%" PRIu32, row->offset), "");
+    print_position(self, row);
     if (self->view->shows_bytes) {
         js_buffer_truncate(&self->scratch, 0);
         js_row_put_bytes(self->listing, row, &self->scratch);
         js_output_printf(out, "%-*s ", BYTES_WIDTH, js_buffer_text(&self->scratch));
     }
     print_lanes(self, row->lanes);
-    js_output_printf(out, "    ");
+    put_spaces(out, INDENT);
     js_output_safe(out, row->reference_count ? JS_STYLE_FUNCTION : JS_STYLE_PLAIN, row->text);
-    print_comments(self, row);
-    js_output_printf(out, "\n");
+    print_comments(self, row); js_buffer_put(&out->pending, "\n");
 }
 
 static void print_heading(js_output *out, const js_listing *listing) {

@@ -1,6 +1,7 @@
 /* The runtime's records of types, methods and fields, and the objects that stand for literals. */
 #include "runtime/coreclr/naming/naming.h"
 
+enum { DESC_INDEX_SHIFT = 16, CHUNK_NEXT_BEFORE = 16 };
 enum { TYPE_DESC_TAG = 2, FIELD_TOKEN = 8 };
 enum { STRING_LENGTH = 8, STRING_CHARACTERS = 12, STRING_LIMIT = 1 << 24, STRING_SEARCH = 1 << 16 };
 enum { RUNTIME_TYPE_HANDLE = 24, VTABLE_SEARCH = 128 };
@@ -9,11 +10,28 @@ js_referent_kind js_clr_name_type(js_clr_naming *self, uint64_t handle, js_buffe
     return js_coreclr_type_name(self->clr, handle, name, NULL) ? JS_REFERENT_TYPE : JS_REFERENT_UNKNOWN;
 }
 
+static bool is_pointer(const js_clr_naming *self, uint64_t word) {
+    return js_target_mapping_at(self->namer->target, word) != NULL;
+}
+
+/* A MethodDesc says only how far it is from the start of its chunk, which begins with a type. Any word that
+ * follows an object or a pointer to a type by chance would pass for one, so the rest is checked too. */
 bool js_clr_is_method(js_clr_naming *self, uint64_t address, js_coreclr_method_desc *desc) {
-    /* Some pointers among a chunk's MethodDescs would pass for one, depending on the run. */
-    return js_coreclr_read_method_desc(self->clr, address, desc, NULL) &&
-           !js_target_mapping_at(self->namer->target, js_clr_word(self, address)) &&
-           js_clr_word(self, address);
+    uint64_t word = js_clr_word(self, address);
+    if (!word || !js_coreclr_read_method_desc(self->clr, address, desc, NULL) || is_pointer(self, word))
+        return false;
+    uint64_t first = address - (uint64_t)JS_CLR_WORD * (uint8_t)(word >> DESC_INDEX_SHIFT);
+    uint64_t next_chunk = js_clr_word(self, first - CHUNK_NEXT_BEFORE);
+    if ((uint8_t)(js_clr_word(self, first) >> DESC_INDEX_SHIFT) ||
+        (next_chunk && !is_pointer(self, next_chunk)))
+        return false;
+    uint32_t type;
+    js_metadata *metadata = js_clr_metadata_of_type(self, desc->method_table, &type);
+    /* The types of dynamic methods and of arrays have no row. */
+    if (desc->classification == JS_METHOD_DYNAMIC || desc->classification == JS_METHOD_ARRAY)
+        return js_token_row(type) == 0;
+    bool is_member = metadata && js_metadata_owner(metadata, desc->token) == type;
+    return metadata && js_metadata_check(metadata, NULL) && is_member;
 }
 
 static bool starts_with(const char *text, const char *start) {
@@ -83,7 +101,10 @@ static bool put_module(js_clr_naming *self, uint64_t module, js_buffer *name) {
 }
 
 js_referent_kind js_clr_name_handle(js_clr_naming *self, uint64_t address, js_buffer *name) {
-    if (js_coreclr_is_method_table(self->clr, address) || address % JS_CLR_WORD == TYPE_DESC_TAG)
+    /* An IL stub's MethodDesc and its resolver point to each other just as a type and its class do. */
+    bool is_table = js_coreclr_is_method_table(self->clr, address) &&
+                    is_pointer(self, js_clr_word(self, address + JS_CLR_TABLE_MODULE));
+    if (is_table || address % JS_CLR_WORD == TYPE_DESC_TAG)
         return js_clr_name_type(self, address, name);
     if (address % JS_CLR_WORD)
         return JS_REFERENT_UNKNOWN;
@@ -145,8 +166,7 @@ js_referent_kind js_clr_name_characters(js_clr_naming *self, uint64_t address, j
     /* Text does not look like a pointer, so the first pointer before it is the string's type. */
     js_peek peek = {.target = self->namer->target};
     uint64_t string = address / JS_CLR_WORD * JS_CLR_WORD;
-    while (address - string < STRING_SEARCH &&
-           !js_target_mapping_at(peek.target, js_peek_u64(&peek, string)) && !peek.failed)
+    while (address - string < STRING_SEARCH && !is_pointer(self, js_peek_u64(&peek, string)) && !peek.failed)
         string -= JS_CLR_WORD;
     uint64_t length = js_peek_u32(&peek, string + STRING_LENGTH);
     if (address - string > STRING_CHARACTERS + 2 * length ||

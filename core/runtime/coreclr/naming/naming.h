@@ -28,6 +28,7 @@ typedef enum js_clr_place_kind {
     JS_CLR_HELD,      /* the object that a static field refers to */
     JS_CLR_INIT_FLAG, /* says whether the class constructor has run */
     JS_CLR_BASES,     /* the record of where a type's statics are */
+    JS_CLR_THREAD_BASES,
 } js_clr_place_kind;
 
 /* Memory that belongs to a type's statics. */

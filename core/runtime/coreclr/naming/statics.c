@@ -44,6 +44,7 @@ enum {
 
 typedef struct static_bases {
     uint64_t objects, numbers;
+    uint64_t record; /* that has them, from .NET 9 */
 } static_bases;
 
 typedef struct field_desc {
@@ -72,7 +73,7 @@ static static_bases find_own_bases(js_clr_naming *self, uint64_t type) {
         return (static_bases){0};
     add_place(self, (js_clr_place){record, type, BASES_SIZE, 0, JS_CLR_BASES});
     return (static_bases){js_clr_word(self, record + BASES_OBJECTS) & ~(uint64_t)NOT_INITIALIZED,
-                          js_clr_word(self, record + BASES_NUMBERS) & ~(uint64_t)NOT_INITIALIZED};
+                          js_clr_word(self, record + BASES_NUMBERS) & ~(uint64_t)NOT_INITIALIZED, record};
 }
 
 /* After a MethodTable come its virtual methods, those of its optional words that did not fit in it, a pointer
@@ -94,7 +95,7 @@ static static_bases find_module_bases(js_clr_naming *self, uint64_t module, uint
         if (js_clr_type_of_row(self, module, number) != type)
             return (static_bases){0};
         add_place(self, (js_clr_place){block + BLOCK_FLAGS + number - 1, type, 1, 0, JS_CLR_INIT_FLAG});
-        return (static_bases){js_clr_word(self, block + BLOCK_OBJECTS), block};
+        return (static_bases){js_clr_word(self, block + BLOCK_OBJECTS), block, 0};
     }
     if (!(flags & GENERIC_STATICS) || !find_generic_number(self, type, &number) || number == UINT32_MAX)
         return (static_bases){0};
@@ -103,7 +104,7 @@ static static_bases find_module_bases(js_clr_naming *self, uint64_t module, uint
         return (static_bases){0};
     uint64_t entry =
         js_clr_word(self, js_clr_word(self, block + BLOCK_GENERICS) + (uint64_t)GENERIC_ENTRY_SIZE * number);
-    return (static_bases){js_clr_word(self, entry), entry};
+    return (static_bases){js_clr_word(self, entry), entry, 0};
 }
 
 static static_bases find_bases(js_clr_naming *self, uint64_t module, uint64_t type) {
@@ -141,11 +142,15 @@ static void add_field(js_clr_naming *self, uint64_t type, static_bases bases, fi
 
 static void add_type(js_clr_naming *self, uint64_t module, uint64_t type) {
     static_bases bases = find_bases(self, module, type);
-    uint64_t class = bases.objects || bases.numbers ? js_clr_class_of(self, type) : 0;
+    uint64_t class = bases.objects || bases.numbers || bases.record ? js_clr_class_of(self, type) : 0;
     field_desc field;
-    for (uint64_t i = 0; class && read_field(self, class, i, &field); i++)
+    for (uint64_t i = 0; class && read_field(self, class, i, &field); i++) {
         if (field.is_static)
             add_field(self, type, bases, field);
+        if (field.is_thread_static && bases.record)
+            add_place(self, (js_clr_place){bases.record + BASES_SIZE - THREAD_INDEXES, type, JS_CLR_WORD, 0,
+                                           JS_CLR_THREAD_BASES});
+    }
 }
 
 static int compare_places(const void *a, const void *b) {
@@ -201,8 +206,10 @@ static bool put_holder(js_clr_naming *self, const js_clr_place *last, js_buffer 
 }
 
 js_referent_kind js_clr_name_static(js_clr_naming *self, uint64_t address, js_buffer *name) {
-    static const char *const wrappers[] = {
-        [JS_CLR_BOX_SLOT] = "boxof(", [JS_CLR_INIT_FLAG] = "initflag(", [JS_CLR_BASES] = "staticsof("};
+    static const char *const wrappers[] = {[JS_CLR_BOX_SLOT] = "boxof(",
+                                           [JS_CLR_INIT_FLAG] = "initflag(",
+                                           [JS_CLR_BASES] = "staticsof(",
+                                           [JS_CLR_THREAD_BASES] = "threadstaticsof("};
     const js_clr_place *place;
     while (!(place = place_at(self, address)) || place->kind == JS_CLR_HELD)
         if (!read_next_stage(self))
