@@ -8,14 +8,14 @@ from pathlib import Path
 
 from .cli import TIMEOUT, environment, run
 from .compilers import build_once, compile_c, probe_library
-from .places import CACHE, PROGRAMS, ROOT, Missing, require
+from .places import CACHE, ROOT, Missing, require
 from .process import Process
 
 MONO_PROGRAMS = ROOT / "tests" / "mono" / "programs"
 
 
 def mono_sources(name):
-    return [MONO_PROGRAMS / f"{name}.cs", MONO_PROGRAMS / "Probe.cs", PROGRAMS / "Witness.cs"]
+    return [MONO_PROGRAMS / f"{part}.cs" for part in (name, "Probe", "Witness")]
 
 
 @dataclass(frozen=True)

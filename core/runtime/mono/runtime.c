@@ -73,10 +73,12 @@ static uint64_t name_hash(js_mono *mono, uint64_t method) {
     return js_hash(js_buffer_text(&name), name.size, 0);
 }
 
-/* A stub that jumps to a method not yet compiled is entered in the table as that method. */
-static bool is_lazy_stub(js_mono *mono, const js_mono_entry *entry) {
-    js_mono_lazy_stub stub;
-    return entry->code_size <= JS_MONO_LAZY_STUB_LIMIT && js_mono_read_lazy_stub(mono, entry->code, &stub);
+/* Some stubs that are known by their bytes do have an entry, but a misleading one: a jump to a method not yet
+ * compiled is entered as that method, and in 4.8 the exception stubs have empty unwind programs. */
+static bool is_known_stub(js_mono *mono, const js_mono_entry *entry) {
+    js_code code;
+    return entry->code_size <= (entry->is_trampoline ? JS_MONO_STUB_LIMIT : JS_MONO_LAZY_STUB_LIMIT) &&
+           js_mono_find_stub(mono, entry->code, &code);
 }
 
 static js_code code_of(js_mono *mono, const js_mono_entry *entry, uint64_t domain) {
@@ -110,7 +112,7 @@ static bool find_code(js_runtime *runtime, uint64_t address, js_code *code, js_e
     uint64_t domain;
     if (!js_mono_find_entry(mono, address, &entry, &domain, error))
         return false;
-    if (entry.address && !is_lazy_stub(mono, &entry)) {
+    if (entry.address && !is_known_stub(mono, &entry)) {
         *code = code_of(mono, &entry, domain);
         return true;
     }
@@ -127,7 +129,7 @@ typedef struct listing {
 
 static bool list_entry(void *context, const js_mono_entry *entry, js_error *error) {
     const listing *self = context;
-    if (entry->is_aot || is_lazy_stub(self->mono, entry))
+    if (entry->is_aot || is_known_stub(self->mono, entry))
         return true;
     js_code code = code_of(self->mono, entry, self->domain);
     return self->visit(self->context, &code, error);

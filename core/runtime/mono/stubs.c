@@ -3,7 +3,7 @@
 #include "runtime/mono/aot_image.h"
 #include "runtime/mono/jit_table.h"
 
-enum { STUB_LIMIT = 64, NAME_LIMIT = 256 };
+enum { NAME_LIMIT = 256 };
 
 /* Runs a filter or a finally block with the registers of the frame that it belongs to. */
 static const uint8_t call_filter[] = {
@@ -45,7 +45,7 @@ enum { CALLER_ABANDONED = 18, ALL_LOADED = 57 };
 
 static bool find_fixed_stub(js_mono *mono, uint64_t address, js_bytes stub, js_mono_kind kind,
                             js_code *code) {
-    uint8_t near[2 * STUB_LIMIT];
+    uint8_t near[2 * JS_MONO_STUB_LIMIT];
     /* Code does not come first in the block that holds it, so what precedes a stub is readable. */
     uint64_t start = address - (stub.size - 1);
     size_t size = js_target_read_some(mono->target, start, near, 2 * stub.size - 1);

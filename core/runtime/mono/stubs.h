@@ -4,6 +4,9 @@
 
 #include "runtime/mono/mono.h"
 
+/* In bytes, a lazy stub's argument included. */
+enum { JS_MONO_STUB_LIMIT = 64, JS_MONO_LAZY_STUB_LIMIT = 24 };
+
 /* False, without an error, if none is at the address. */
 bool js_mono_find_stub(js_mono *mono, uint64_t address, js_code *code);
 js_part_decoder js_mono_identify_stub, js_mono_stub_rules;
@@ -18,8 +21,6 @@ typedef struct js_mono_lazy_stub {
     uint64_t trampoline; /* its record */
     uint64_t argument;
 } js_mono_lazy_stub;
-
-enum { JS_MONO_LAZY_STUB_LIMIT = 24 }; /* bytes, with the argument */
 
 bool js_mono_read_lazy_stub(js_mono *mono, uint64_t address, js_mono_lazy_stub *stub);
 

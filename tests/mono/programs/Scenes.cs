@@ -279,6 +279,7 @@ namespace Shop
             long total = 0;
             var scenes = new Dictionary<string, Action>
             {
+                ["Domain"] = Domain,
                 ["Plain"] = () => Plain(21, "label", ref total, null, null),
                 ["Generics"] = Generics,
                 ["Library"] = Library,
@@ -297,7 +298,6 @@ namespace Shop
                 ["FromBytes"] = FromBytes,
                 ["Interop"] = Interop,
                 ["Stackalloc"] = () => Stackalloc(20000),
-                ["Domain"] = Domain,
                 ["Collections"] = Collections,
             };
             foreach (string name in chosen.Length > 0 ? chosen : scenes.Keys.ToArray())
