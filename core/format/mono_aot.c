@@ -1,5 +1,7 @@
 #include "format/mono_aot.h"
 
+#include "format/metadata.h"
+
 enum {
     HAS_GENERIC_INFO = 1,
     HAS_CLAUSES = 4,
@@ -58,6 +60,57 @@ bool js_mono_aot_blob_offset(js_bytes table, uint32_t index, uint32_t *offset, j
     for (uint32_t i = 0; i <= index % group_size && !cursor.failed; i++)
         *offset += js_mono_aot_value(&cursor);
     return js_cursor_check(&cursor, what, error);
+}
+
+bool js_mono_aot_extra_offset(js_bytes table, uint32_t index, uint32_t *offset, js_error *error) {
+    enum { PAIR_SIZE = 8 };
+    js_cursor cursor = js_cursor_at(table, 0);
+    js_bytes pairs = js_cursor_take(&cursor, (uint64_t)js_cursor_u32(&cursor) * PAIR_SIZE);
+    if (!js_cursor_check(&cursor, "an AOT image's table of extra methods", error))
+        return false;
+    size_t low = 0, high = pairs.size / PAIR_SIZE;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const uint8_t *pair = pairs.data + middle * PAIR_SIZE;
+        *offset = js_le32(pair + sizeof index);
+        if (js_le32(pair) == index)
+            return true;
+        if (js_le32(pair) < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return js_fail(error, JS_NOT_FOUND, "method %" PRIu32 " is not an extra one", index);
+}
+
+/* A class with type arguments is always a reference to elsewhere in the blob. */
+static void skip_class(js_cursor *cursor) {
+    enum { OWN_TYPE = 1, FOREIGN_TYPE = 2, TYPE_SPEC = 3, ELSEWHERE = 7 };
+    uint32_t kind = js_mono_aot_value(cursor);
+    cursor->failed |= kind != OWN_TYPE && kind != FOREIGN_TYPE && kind != TYPE_SPEC && kind != ELSEWHERE;
+    skip_values(cursor, kind == FOREIGN_TYPE ? 2 : 1);
+}
+
+js_mono_reference js_mono_aot_reference(js_bytes bytes) {
+    enum { FIRST_SPECIAL = 240, WRAPPER = 252, INSTANCE, ANY_TOKEN, ELSEWHERE };
+    js_cursor cursor = js_cursor_at(bytes, 0);
+    uint32_t first = js_mono_aot_value(&cursor), form = first >> JS_ROW_BITS;
+    js_mono_reference reference = {0};
+    if (form < FIRST_SPECIAL) {
+        reference = (js_mono_reference){JS_MONO_REFERENCE_TOKEN, js_token(JS_TABLE_METHOD_DEF, first), form};
+    } else if (form == WRAPPER || form == ELSEWHERE) {
+        reference.kind = form == WRAPPER ? JS_MONO_REFERENCE_WRAPPER : JS_MONO_REFERENCE_ELSEWHERE;
+        reference.value = js_mono_aot_value(&cursor);
+    } else if (form == INSTANCE || form == ANY_TOKEN) {
+        if (form == INSTANCE)
+            skip_class(&cursor);
+        reference.kind = JS_MONO_REFERENCE_TOKEN;
+        reference.image = js_mono_aot_value(&cursor);
+        reference.value = js_mono_aot_value(&cursor);
+        if (form == INSTANCE)
+            reference.value = js_token(JS_TABLE_METHOD_DEF, reference.value);
+    }
+    return cursor.failed ? (js_mono_reference){0} : reference;
 }
 
 typedef struct record_head {

@@ -18,6 +18,27 @@ bool js_mono_aot_method_offset(js_bytes table, uint32_t index, int64_t *offset, 
 /* An entry of a table of offsets into the image's blob. */
 bool js_mono_aot_blob_offset(js_bytes table, uint32_t index, uint32_t *offset, js_error *error);
 
+/* The methods that come after the assembly's own are listed as pairs of an index and an offset in the blob,
+ * ascending and after their count. JS_NOT_FOUND if `index` is not among them. */
+bool js_mono_aot_extra_offset(js_bytes table, uint32_t index, uint32_t *offset, js_error *error);
+
+typedef enum js_mono_reference_kind {
+    JS_MONO_REFERENCE_OTHER,
+    JS_MONO_REFERENCE_TOKEN,     /* the MethodDef that it instantiates, or a MethodSpec or MemberRef */
+    JS_MONO_REFERENCE_WRAPPER,   /* the value is its kind */
+    JS_MONO_REFERENCE_ELSEWHERE, /* the value is the offset in the blob of the real reference */
+} js_mono_reference_kind;
+
+/* What is at that offset, without the type arguments, whose encoding differs from release to release. */
+typedef struct js_mono_reference {
+    js_mono_reference_kind kind;
+    uint32_t value;
+    uint32_t image; /* the token's, as an index among those that the AOT image refers to */
+} js_mono_reference;
+
+enum { JS_MONO_AOT_REFERENCE_LIMIT = 32 }; /* bytes */
+js_mono_reference js_mono_aot_reference(js_bytes bytes);
+
 /* The numbers are ECMA-335's. */
 enum { JS_MONO_CATCH = 0, JS_MONO_FILTER = 1, JS_MONO_FINALLY = 2, JS_MONO_FAULT = 4 };
 

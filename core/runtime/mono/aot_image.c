@@ -2,7 +2,6 @@
 
 #include "format/mono_unwind.h"
 #include "runtime/mono/jit_table.h"
-#include "runtime/mono/names.h"
 #include "support/search.h"
 
 enum { METHOD_LIMIT = 1 << 24 };
@@ -32,6 +31,7 @@ void js_mono_aot_destroy(js_mono_aot_image *image) {
     if (!image)
         return;
     js_mono_window_deinit(&image->records);
+    js_mono_window_deinit(&image->extras);
     free(image->starts.items);
     free(image);
 }
@@ -73,6 +73,8 @@ static bool find_header(js_mono_aot_image *image, js_error *error) {
             image->header = header;
             image->records = (js_mono_window){.target = mono->target,
                                               .address = header_word(image, layout->aot_header.records)};
+            image->extras = (js_mono_window){.target = mono->target,
+                                             .address = header_word(image, layout->aot_header.extras)};
             return true;
         }
     return js_fail(error, JS_UNSUPPORTED, "cannot find the header of the AOT image at 0x%" PRIx64,
@@ -154,7 +156,7 @@ static bool describe(js_mono_aot_image *image, size_t position, js_code *code, j
     *code = (js_code){
         .start = image->code + start.offset,
         .size = size ? size : room,
-        .is_stub = js_mono_is_stub_wrapper(image->mono, js_mono_aot_extra_method(image, start.index)),
+        .is_stub = js_mono_aot_identify(image, start.index).kind == JS_MONO_REFERENCE_WRAPPER,
         .private = {JS_MONO_AOT_METHOD, start.index, image->code},
     };
     return true;
@@ -220,4 +222,34 @@ uint64_t js_mono_aot_extra_method(js_mono_aot_image *image, uint32_t index) {
     const js_mono *mono = image->mono;
     uint64_t table = js_mono_word(mono, image->module + mono->layout.aot_module.extra_methods);
     return js_mono_hash_get(mono, table, index);
+}
+
+static js_mono_reference reference_at(const js_mono_aot_image *image, uint32_t offset) {
+    uint8_t bytes[JS_MONO_AOT_REFERENCE_LIMIT];
+    uint64_t address = header_word(image, image->mono->layout.aot_header.blob) + offset;
+    return js_mono_aot_reference(
+        (js_bytes){bytes, js_target_read_some(image->mono->target, address, bytes, sizeof bytes)});
+}
+
+js_mono_reference js_mono_aot_identify(js_mono_aot_image *image, uint32_t index) {
+    uint32_t offset;
+    js_error failure;
+    while (!js_mono_aot_extra_offset(image->extras.bytes, index, &offset, &failure)) {
+        if (failure.status == JS_NOT_FOUND)
+            return (js_mono_reference){JS_MONO_REFERENCE_TOKEN, js_token(JS_TABLE_METHOD_DEF, index + 1), 0};
+        if (!js_mono_window_grow(&image->extras, NULL))
+            return (js_mono_reference){0};
+    }
+    js_mono_reference reference = reference_at(image, offset);
+    return reference.kind == JS_MONO_REFERENCE_ELSEWHERE ? reference_at(image, reference.value) : reference;
+}
+
+uint64_t js_mono_aot_referenced_image(const js_mono_aot_image *image, js_mono_reference reference) {
+    const js_mono *mono = image->mono;
+    if (!reference.image)
+        return image->image;
+    if (reference.image >= js_mono_u32(mono, image->module + mono->layout.aot_module.image_count))
+        return 0;
+    uint64_t images = js_mono_word(mono, image->module + mono->layout.aot_module.images);
+    return js_mono_word(mono, images + (uint64_t)reference.image * JS_MONO_WORD);
 }

@@ -17,7 +17,7 @@ typedef struct js_mono_aot_image {
 
     /* The rest is read when first needed. */
     uint64_t module, header;
-    js_mono_window records;
+    js_mono_window records, extras;
     bool is_indexed;
     JS_VECTOR(js_mono_aot_start) starts; /* ascending */
 } js_mono_aot_image;
@@ -50,5 +50,9 @@ bool js_mono_aot_rules(js_method *method, js_error *error);
 /* Generic instances and wrappers come after the assembly's own methods. This is the MonoMethod of one that
  * the runtime has looked up, and otherwise 0. */
 uint64_t js_mono_aot_extra_method(js_mono_aot_image *image, uint32_t index);
+/* What the image itself says of any method. */
+js_mono_reference js_mono_aot_identify(js_mono_aot_image *image, uint32_t index);
+/* The MonoImage that a reference means, or 0 if the runtime has not needed it yet. */
+uint64_t js_mono_aot_referenced_image(const js_mono_aot_image *image, js_mono_reference reference);
 
 #endif

@@ -84,11 +84,14 @@ static const member members[] = {
     {AT(aot_header.methods), "MonoAotFileInfo", "method_addresses", BYTES, {64, 64, 64}},
     {AT(aot_header.blob), "MonoAotFileInfo", "blob", BYTES, {72, 72, 88}},
     {AT(aot_header.records), "MonoAotFileInfo", "ex_info_offsets", BYTES, {104, 104, 120}},
+    {AT(aot_header.extras), "MonoAotFileInfo", "extra_method_info_offsets", BYTES, {112, 112, 128}},
     {AT(aot_header.plt), "MonoAotFileInfo", "plt", BYTES, {224, 232, 264}},
     {AT(aot_header.plt_end), "MonoAotFileInfo", "plt_end", BYTES, {232, 240, 272}},
     {AT(aot_header.unwind), "MonoAotFileInfo", "unwind_info", BYTES, {240, 248, 280}},
     {AT(aot_header.method_count), "MonoAotFileInfo", "nmethods", BYTES, {284, 292, 324}},
     {AT(aot_module.extra_methods), "MonoAotModule", "extra_methods", BYTES, {40, 40, 40}},
+    {AT(aot_module.images), "MonoAotModule", "image_table", BYTES, {88, 88, 88}},
+    {AT(aot_module.image_count), "MonoAotModule", "image_table_len", BYTES, {96, 96, 96}},
     {AT(aot_module.code_start), "MonoAotModule", "jit_code_start", BYTES, {128, 128, 128}},
     {AT(thread.stack_start), "MonoThreadInfo", "stack_start_limit", BYTES, {40, 40, 40}},
     {AT(thread.stack_end), "MonoThreadInfo", "stack_end", BYTES, {48, 48, 48}},
@@ -154,6 +157,7 @@ typedef struct search {
     js_mono_layout *layout;
     bool seen[JS_COUNT(members)];
     size_t seen_count;
+    bool has_seen_wrappers;
 } search;
 
 static void consider(search *found, Dwarf_Die *die) {
@@ -162,8 +166,10 @@ static void consider(search *found, Dwarf_Die *die) {
     if (!name || strncmp(name + (*name == '_'), "Mono", strlen("Mono")) != 0 ||
         dwarf_peel_type(die, &type) != 0 || !dwarf_haschildren(&type))
         return;
-    if (is_called(die, "MonoWrapperType"))
+    if (is_called(die, "MonoWrapperType")) {
         found->layout->has_isinst_wrapper = find_child(&type, "MONO_WRAPPER_ISINST", &child);
+        found->has_seen_wrappers = true;
+    }
     for (size_t i = 0; i < JS_COUNT(members); i++)
         if (!found->seen[i] && is_called(die, members[i].structure)) {
             *place_of(found->layout, &members[i]) = measure(&type, &members[i]);
@@ -193,7 +199,7 @@ bool js_mono_layout_from_dwarf(js_target *target, const js_module *module, js_mo
     layout->has_isinst_wrapper = false;
     search found = {.layout = layout};
     Dwarf_Die root, die;
-    for (Dwarf_CU *unit = NULL; found.seen_count < JS_COUNT(members) &&
+    for (Dwarf_CU *unit = NULL; (found.seen_count < JS_COUNT(members) || !found.has_seen_wrappers) &&
                                 dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
         for (int more = dwarf_child(&root, &die); more == 0; more = dwarf_siblingof(&die, &die))
             if (dwarf_tag(&die) == DW_TAG_structure_type || dwarf_tag(&die) == DW_TAG_typedef)

@@ -58,10 +58,11 @@ typedef struct js_mono_layout {
         js_mono_offset path, guid, contents;
     } image;
     struct {
-        js_mono_offset code_start, code_end, methods, blob, records, plt, plt_end, unwind, method_count;
+        js_mono_offset code_start, code_end, methods, blob, records, extras, plt, plt_end, unwind,
+            method_count;
     } aot_header;
     struct {
-        js_mono_offset extra_methods, code_start;
+        js_mono_offset extra_methods, images, image_count, code_start;
     } aot_module;
     struct {
         js_mono_offset stack_start, stack_end, jit_data;

@@ -18,22 +18,36 @@ uint64_t js_mono_method_handle(const js_method *method) {
     return js_mono_aot_extra_method(js_mono_aot_image_of(method), method->code.private[JS_MONO_RECORD]);
 }
 
+static js_assembly *no_definition(js_error *error) {
+    js_error_set(error, JS_NOT_FOUND, "the code is a wrapper, or is from an assembly that is not loaded");
+    return NULL;
+}
+
+/* The token may be a MethodSpec or a MemberRef. */
+static js_assembly *aot_reference(const js_method *method, uint32_t *token, js_error *error) {
+    js_mono_aot_image *image = js_mono_aot_image_of(method);
+    js_mono_reference reference = js_mono_aot_identify(image, method->code.private[JS_MONO_RECORD]);
+    uint64_t owner =
+        reference.kind == JS_MONO_REFERENCE_TOKEN ? js_mono_aot_referenced_image(image, reference) : 0;
+    *token = reference.value;
+    return owner ? js_mono_assembly(image->mono, owner, error) : no_definition(error);
+}
+
 js_assembly *js_mono_method_definition(const js_method *method, uint32_t *token, js_error *error) {
     js_mono *mono = js_mono_of(method);
     uint64_t handle = js_mono_method_handle(method);
-    if (handle && !js_mono_wrapper_kind(mono, handle)) {
+    if (method->code.is_stub || js_mono_wrapper_kind(mono, handle))
+        return no_definition(error);
+    if (handle) {
         *token = js_mono_u32(mono, handle + mono->layout.method.token);
         return js_mono_assembly(mono, js_mono_image_of_method(mono, handle), error);
     }
-    if (!handle && js_mono_kind_of(&method->code) == JS_MONO_AOT_METHOD) {
-        uint32_t index = method->code.private[JS_MONO_RECORD];
-        *token = js_token(JS_TABLE_METHOD_DEF, index + 1);
-        js_assembly *assembly = js_mono_assembly(mono, js_mono_aot_image_of(method)->image, error);
-        if (!assembly || index < js_metadata_rows(&assembly->metadata, JS_TABLE_METHOD_DEF))
-            return assembly;
-    }
-    js_error_set(error, JS_NOT_FOUND, "Mono generated this code, so it has no source");
-    return NULL;
+    js_assembly *assembly = aot_reference(method, token, error);
+    if (assembly && js_token_table(*token) == JS_TABLE_METHOD_SPEC)
+        *token = js_metadata_get(&assembly->metadata, *token, JS_METHOD_SPEC_METHOD);
+    if (!assembly || !js_metadata_check(&assembly->metadata, error))
+        return NULL;
+    return js_token_table(*token) == JS_TABLE_METHOD_DEF ? assembly : no_definition(error);
 }
 
 static const char *keep_file_name(js_method *method, uint64_t image) {
@@ -59,10 +73,10 @@ static bool identify_by_handle(js_method *method, uint64_t handle, js_error *err
 
 static bool identify_aot_method(js_method *method, js_error *error) {
     uint32_t token;
-    js_assembly *assembly = js_mono_method_definition(method, &token, error);
+    js_assembly *assembly = aot_reference(method, &token, error);
     if (assembly)
         return js_assembly_identify(assembly, token, NULL, method, error);
-    /* For an instance that the runtime has not looked up, there is only the image's own mangled symbol. */
+    /* For a wrapper that the runtime has not looked up, there is only the image's own mangled symbol. */
     js_native_place place = js_native_symbol(method->runtime->target, method->code.start);
     if (place.function_start != method->code.start)
         return false;

@@ -20,12 +20,14 @@ static thread read_thread(const js_mono *mono, uint64_t node) {
                     js_mono_word(mono, node + mono->layout.thread.jit_data)};
 }
 
-/* A pthread_t points to itself. */
+/* A pthread_t points to a block whose first and third words point back at it, unlike its second. */
 static bool is_thread_list(js_mono *mono, uint64_t address, unsigned size) {
     (void)size;
     uint64_t node = js_mono_word(mono, address), pthread = js_mono_word(mono, node + NODE_KEY);
     thread first = read_thread(mono, node);
     return js_mono_is_pointer(pthread) && js_mono_word(mono, pthread) == pthread &&
+           js_mono_word(mono, pthread + JS_MONO_WORD) != pthread &&
+           js_mono_word(mono, pthread + 2 * JS_MONO_WORD) == pthread &&
            js_mono_is_pointer(first.stack_start) && first.stack_start < first.stack_end;
 }
 
