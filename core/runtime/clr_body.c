@@ -103,8 +103,13 @@ bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *
     JS_AUTO_FREE js_il_pair *pairs = calloc(boundaries.count + 1, sizeof *pairs);
     if (!pairs)
         return js_fail_memory(error);
-    for (size_t i = 0; i < boundaries.count; i++)
-        pairs[i] = (js_il_pair){boundaries.items[i].native_offset, boundaries.items[i].il_offset};
+    /* Unoptimized code is unmapped only between statements, where a line would mislead stepping. */
+    int32_t unmapped = js_clr_body_keeps_registers(method, body) ? JS_IL_LOST : JS_IL_NONE;
+    for (size_t i = 0; i < boundaries.count; i++) {
+        js_clr_boundary boundary = boundaries.items[i];
+        pairs[i] = (js_il_pair){boundary.native_offset,
+                                boundary.il_offset == JS_IL_NONE ? unmapped : boundary.il_offset};
+    }
     return js_il_lines(method, assembly, token, pairs, boundaries.count, error);
 }
 

@@ -43,6 +43,9 @@ typedef struct js_runtime_ops {
 
     /* Corrects a step that no static rule describes; true if it changed anything. */
     bool (*repair)(js_runtime *runtime, js_step *step);
+    /* The rule, based on sp, for a thread that stopped where the CFI of `library` is wrong; false elsewhere.
+     */
+    bool (*correct_rule)(js_runtime *runtime, uint64_t pc, js_rule *rule);
     /* Signals that the runtime uses for itself, so that a debugger should pass them. Ends with 0. */
     const int *private_signals;
     const struct js_runtime_traits *traits;  /* runtime/traits.h */

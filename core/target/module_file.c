@@ -144,5 +144,6 @@ void js_module_close(js_module_state *state) {
     elf_end(state->elf);
     js_close_descriptor(&state->descriptor);
     js_buffer_deinit(&state->image);
+    js_file_unmap(&state->debug_sections);
     js_map_deinit(&state->places);
 }

@@ -20,6 +20,8 @@ typedef struct js_module_state {
     Dwfl *dwfl;
     Dwfl_Module *dwfl_module;
 
+    bool has_inflated;
+    js_bytes debug_sections;
     js_map places; /* by address */
 } js_module_state;
 

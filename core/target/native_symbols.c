@@ -1,4 +1,5 @@
 /* Names and lines of native code. */
+#include "target/debug_sections.h"
 #include "target/imports.h"
 #include "target/module_state.h"
 
@@ -98,7 +99,19 @@ bool js_module_unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit, u
     return false;
 }
 
+/* The file that has the symbols is the one that has the DWARF. */
+static void inflate_once(js_module_state *state) {
+    GElf_Sym symbol;
+    GElf_Addr address;
+    Elf *elf = NULL;
+    if (!state->has_inflated &&
+        dwfl_module_getsym_info(state->dwfl_module, 0, &symbol, &address, NULL, &elf, NULL))
+        js_inflate_debug_sections(elf, &state->debug_sections);
+    state->has_inflated = true;
+}
+
 static void find_line(js_module_state *state, uint64_t address, js_native_place *place) {
+    inflate_once(state);
     Dwarf_Die unit;
     uint64_t bias;
     bool has_unit = js_module_unit_at(state->dwfl_module, address, &unit, &bias);

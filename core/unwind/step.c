@@ -6,7 +6,7 @@
 typedef struct cached_rule {
     const js_module *module;
     js_rule rule;
-    bool is_audited, has_exit_rule;
+    bool is_audited, has_exit_rule, is_exit_certain;
     js_rule exit_rule; /* what the instructions from here say */
 } cached_rule;
 
@@ -154,23 +154,28 @@ static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_st
 /* A runtime's assembly routines have CFI that forgets saved registers and second epilogs. Where the way out
  * of one is plain to see, that counts instead. After a call it might be the next function's, so there it
  * must agree on the CFA. */
-static const js_rule *audit(js_unwinder *unwinder, const js_runtime *runtime, const js_frame *frame,
+static const js_rule *audit(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame,
                             const js_rule *claimed) {
     bool is_runtime_code = runtime && runtime->library && frame->kind == JS_FRAME_NATIVE &&
                            js_target_cpu(unwinder->target) == &js_cpu_x64;
     cached_rule *cached = is_runtime_code ? js_map_get(&unwinder->native_rules, frame->place) : NULL;
     if (!cached || cached->module != runtime->library)
         return NULL;
+    js_rule *found = &cached->exit_rule;
     if (!cached->is_audited) {
         cached->is_audited = true;
-        cached->has_exit_rule = js_x64_follow_to_exit(unwinder->target, frame->pc, &cached->exit_rule);
+        cached->is_exit_certain =
+            frame->interrupted &&
+            ((runtime->ops->correct_rule && runtime->ops->correct_rule(runtime, frame->pc, found)) ||
+             js_x64_follow_to_exit(unwinder->target, frame->pc, false, found));
+        cached->has_exit_rule =
+            cached->is_exit_certain || js_x64_follow_to_exit(unwinder->target, frame->pc, true, found);
     }
-    const js_rule *found = &cached->exit_rule;
     if (!cached->has_exit_rule)
         return NULL;
-    if (js_place_equal(found->cfa, claimed->cfa))
+    if (frame->sp + found->cfa.offset == frame->cfa)
         return found->save_count > claimed->save_count ? found : NULL;
-    return frame->interrupted && frame->sp + found->cfa.offset != frame->cfa ? found : NULL;
+    return cached->is_exit_certain ? found : NULL;
 }
 
 js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_frame *caller,

@@ -144,6 +144,7 @@ static bool decode(const path *self, decoded *result) {
 typedef struct search {
     path untried[BRANCH_LIMIT];
     size_t untried_count;
+    bool crosses_calls;
     unsigned budget;
     js_rule_finder *find; /* NULL for a search that must leave no doubt */
     void *context;
@@ -161,9 +162,11 @@ static bool follow_path(search *state, path self, js_rule *rule) {
             is_branch && value_of(&self, &next.instruction, &next.operands[0], &destination);
         if (mnemonic == ZYDIS_MNEMONIC_RET)
             return conclude(&self, &at_entry, rule);
-        /* A jump whose target cannot be told is a tail call in a stub, but may be a switch elsewhere. */
+        /* A jump whose target cannot be told is a tail call in a stub, but may be a switch elsewhere, unless
+         * it follows a pop or has the prefix that marks an epilog. */
         if (mnemonic == ZYDIS_MNEMONIC_JMP && !has_destination)
-            return (state->find || has_popped) && conclude(&self, &at_entry, rule);
+            return (state->find || has_popped || next.instruction.raw.rex.W) &&
+                   conclude(&self, &at_entry, rule);
         if (mnemonic == ZYDIS_MNEMONIC_JMP) {
             const js_rule *reached = state->find ? state->find(state->context, destination) : NULL;
             if (reached)
@@ -171,7 +174,7 @@ static bool follow_path(search *state, path self, js_rule *rule) {
             *pc = destination;
             continue;
         }
-        if ((mnemonic == ZYDIS_MNEMONIC_CALL && !state->find) ||
+        if ((mnemonic == ZYDIS_MNEMONIC_CALL && !state->crosses_calls) ||
             !execute(&self, &next.instruction, next.operands))
             return false;
         if (has_destination && state->untried_count < BRANCH_LIMIT) {
@@ -187,20 +190,20 @@ static bool follow_path(search *state, path self, js_rule *rule) {
 static bool follow(search *state, path start, js_rule *rule) {
     start.values.known &= ~(UINT64_C(1) << JS_X64_RSP);
     state->untried[state->untried_count++] = start;
-    while (state->untried_count)
-        if (follow_path(state, state->untried[--state->untried_count], rule))
+    for (size_t i = 0; i < state->untried_count; i++)
+        if (follow_path(state, state->untried[i], rule))
             return true;
     return false;
 }
 
 bool js_x64_follow(js_target *target, const js_registers *registers, js_rule_finder *find, void *context,
                    js_rule *rule) {
-    search state = {.budget = INSTRUCTION_LIMIT, .find = find, .context = context};
+    search state = {.budget = INSTRUCTION_LIMIT, .crosses_calls = true, .find = find, .context = context};
     return follow(&state, (path){.target = target, .values = *registers}, rule);
 }
 
-bool js_x64_follow_to_exit(js_target *target, uint64_t pc, js_rule *rule) {
-    search state = {.budget = EXIT_INSTRUCTION_LIMIT};
+bool js_x64_follow_to_exit(js_target *target, uint64_t pc, bool crosses_calls, js_rule *rule) {
+    search state = {.budget = EXIT_INSTRUCTION_LIMIT, .crosses_calls = crosses_calls};
     path start = {.target = target};
     js_register_set(&start.values, JS_X64_RIP, pc);
     return follow(&state, start, rule);

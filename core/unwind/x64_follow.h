@@ -11,8 +11,8 @@ typedef const js_rule *js_rule_finder(void *context, uint64_t address);
 
 bool js_x64_follow(js_target *target, const js_registers *registers, js_rule_finder *find, void *context,
                    js_rule *rule);
-/* The same from the instructions alone, and only where they leave no doubt: some path from `pc` reaches a
- * return, or a jump after a pop, without a call. */
-bool js_x64_follow_to_exit(js_target *target, uint64_t pc, js_rule *rule);
+/* The same from the instructions alone, if a short path from `pc` reaches a return or a plain tail call.
+ * Past a call that never returns, that may be another function's. */
+bool js_x64_follow_to_exit(js_target *target, uint64_t pc, bool crosses_calls, js_rule *rule);
 
 #endif

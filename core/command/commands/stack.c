@@ -44,7 +44,9 @@ static void print_register(void *context, const char *name, const char *value) {
 static bool print_frame(void *context, const js_frame *frame) {
     printer *self = context;
     js_output_printf(self->out, "#%-3zu ", self->depth++);
-    js_output_styled(self->out, JS_STYLE_ADDRESS, "0x%016" PRIx64 " ", frame->pc);
+    char address[24];
+    snprintf(address, sizeof address, "0x%016" PRIx64 " ", frame->pc);
+    js_output_safe(self->out, JS_STYLE_ADDRESS, address);
     if (frame->kind == JS_FRAME_SIGNAL) {
         js_output_safe(self->out, JS_STYLE_FAINT, "<signal handler called>");
     } else {

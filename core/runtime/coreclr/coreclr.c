@@ -146,6 +146,7 @@ const js_runtime_ops js_runtime_coreclr = {
     .find = find,
     .list = list,
     .decode = decode,
+    .correct_rule = js_coreclr_correct_rule,
     .repair = js_coreclr_repair,
     .private_signals = (const int[]){ACTIVATION_SIGNAL, 0},
     .traits = &js_coreclr_traits,

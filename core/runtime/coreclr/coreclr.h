@@ -92,6 +92,8 @@ bool js_coreclr_method_name(js_coreclr *clr, const js_coreclr_method_desc *desc,
 /* types.c */
 
 bool js_coreclr_is_method_table(js_coreclr *clr, uint64_t address);
+/* The module whose metadata defines the type. */
+uint64_t js_coreclr_type_module(js_coreclr *clr, js_peek *peek, uint64_t method_table);
 /* Appends the name of any type handle as C# spells it. */
 bool js_coreclr_type_name(js_coreclr *clr, uint64_t handle, js_buffer *name, js_error *error);
 /* Spell generic arguments into `arena`: those at `handles`, and those of a MethodTable. */
@@ -121,6 +123,7 @@ uint64_t js_coreclr_thread(js_coreclr *clr, int64_t tid);
 
 /* repair.c */
 
+bool js_coreclr_correct_rule(js_runtime *runtime, uint64_t pc, js_rule *rule);
 bool js_coreclr_repair(js_runtime *runtime, js_step *step);
 
 #endif

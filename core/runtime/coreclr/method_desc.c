@@ -3,7 +3,7 @@
 
 enum { DESC_TOKEN = 0, DESC_CHUNK_INDEX = 2, DESC_SLOT = 4, DESC_FLAGS = 6, DESC_ALIGNMENT = 8 };
 enum { CHUNK_TABLE = 0, CHUNK_LAST_INDEX = 16, CHUNK_TOKEN = 18, CHUNK_SIZE = 24 };
-enum { TABLE_VIRTUAL_COUNT = 12, TABLE_MODULE = 24 };
+enum { TABLE_VIRTUAL_COUNT = 12 };
 enum { TOKEN_BITS = 12, TOKEN_MASK = 0xfff, UNBOXING_STUB = 0x4000, TIERED = 0x8000, CLASS_MASK = 7 };
 
 bool js_coreclr_read_method_desc(js_coreclr *clr, uint64_t address, js_coreclr_method_desc *desc,
@@ -24,7 +24,7 @@ bool js_coreclr_read_method_desc(js_coreclr *clr, uint64_t address, js_coreclr_m
         .is_unboxing_stub = token_and_flags & UNBOXING_STUB,
     };
     bool is_in_chunk = index <= js_peek_u8(&peek, chunk + CHUNK_LAST_INDEX);
-    desc->module = js_peek_u64(&peek, desc->method_table + TABLE_MODULE);
+    desc->module = js_coreclr_type_module(clr, &peek, desc->method_table);
     return js_peek_check(&peek, "a MethodDesc", error) &&
            ((address % DESC_ALIGNMENT == 0 && is_in_chunk &&
              js_coreclr_is_method_table(clr, desc->method_table)) ||

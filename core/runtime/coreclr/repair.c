@@ -1,4 +1,4 @@
-/* The two kinds of frame in which the runtime makes the stack lie. */
+/* The frames in which the runtime makes the stack lie. */
 #include "runtime/coreclr/coreclr.h"
 
 enum { WORD = 8, THREAD_SEARCH = 2048, RED_ZONE = 128 };
@@ -11,21 +11,37 @@ static bool is_code(js_coreclr *clr, uint64_t address) {
     return js_runtime_method_at(clr->runtime, address - 1, NULL) || js_module_at(clr->target, address - 1);
 }
 
-/* To suspend a thread, the collector replaces a return address with a routine of its own. That first makes
- * room for the real address, then saves these registers, and at its end pops them and returns. */
-static const char routine_opening[] = "\x50\x55\x53\x41\x57\x41\x56\x41\x55\x41\x54";
-static const char routine_closing[] = "\x5b\x5d\xc3";
-static const uint8_t routine_saves[] = {JS_X64_RBP, JS_X64_RBX, 15, 14, 13, 12};
+/* An assembly routine, known by its first and last bytes, since the library has no symbols. */
+typedef struct routine {
+    const char *opening, *closing;
+} routine;
 
-/* How far into that routine the address is, or -1. */
-static ptrdiff_t offset_in_routine(js_coreclr *clr, uint64_t address) {
-    enum { LONGEST = 96 };
-    char code[LONGEST + sizeof routine_opening - 1];
+/* To suspend a thread, the collector replaces a return address with this routine. It first makes room for
+ * the real address, then saves these registers, and at its end pops them and returns. */
+static const routine hijack_routine = {"\x50\x55\x53\x41\x57\x41\x56\x41\x55\x41\x54", "\x5b\x5d\xc3"};
+static const uint8_t hijack_saves[] = {JS_X64_RBP, JS_X64_RBX, 15, 14, 13, 12};
+/* This one pushes rbp and then loads every register from a context, sp last. */
+static const routine restore_routine = {"\x55\x49\x89\xfa\x49\x89\xf3\x41\xf6\x42\x30", "\x49\x8b\xa2\x98"};
+
+/* How far into the routine the address is, or -1. */
+static ptrdiff_t offset_in(js_coreclr *clr, const routine *wanted, uint64_t address) {
+    enum { LONGEST = 176, LONGEST_OPENING = 16 };
+    char code[LONGEST + LONGEST_OPENING];
     if (!in_library(clr, address) || !js_target_read(clr->target, address - LONGEST, code, sizeof code, NULL))
         return -1;
-    const char *start = memmem(code, sizeof code, routine_opening, strlen(routine_opening));
+    const char *start = memmem(code, sizeof code, wanted->opening, strlen(wanted->opening));
     ptrdiff_t offset = start ? code + LONGEST - start : -1;
-    return start && !memmem(start, offset, routine_closing, strlen(routine_closing)) ? offset : -1;
+    return offset >= 0 && !memmem(start, offset, wanted->closing, strlen(wanted->closing)) ? offset : -1;
+}
+
+bool js_coreclr_correct_rule(js_runtime *runtime, uint64_t pc, js_rule *rule) {
+    if (offset_in(js_coreclr_of(runtime), &restore_routine, pc) <= 0)
+        return false;
+    *rule = js_rule_at_entry(&js_cpu_x64);
+    rule->cfa.offset += WORD;
+    for (size_t i = 0; i < JS_COUNT(hijack_saves); i++)
+        js_rule_save(rule, (js_place){.number = hijack_saves[i], .kind = JS_PLACE_UNKNOWN});
+    return js_rule_save(rule, js_saved_at_cfa(JS_X64_RBP, -2 * WORD));
 }
 
 /* The Thread keeps the real address, and next to it the slot's. */
@@ -51,17 +67,17 @@ static bool leave_routine(js_coreclr *clr, js_step *step, size_t offset) {
     find_hijacked_address(clr, slot, &address);
     js_register_set(&step->caller, JS_X64_RIP, address);
     js_register_set(&step->caller, JS_X64_RSP, slot + WORD);
-    for (size_t i = 0; offset >= strlen(routine_opening) && i < JS_COUNT(routine_saves); i++)
-        js_register_set(&step->caller, routine_saves[i], js_peek_u64(&peek, slot - WORD * (i + 1)));
+    for (size_t i = 0; offset >= strlen(hijack_routine.opening) && i < JS_COUNT(hijack_saves); i++)
+        js_register_set(&step->caller, hijack_saves[i], js_peek_u64(&peek, slot - WORD * (i + 1)));
     return true;
 }
 
 static bool repair_hijack(js_coreclr *clr, js_step *step) {
     uint64_t *return_address = &step->caller.values[JS_X64_RIP];
     if (step->callee_method)
-        return offset_in_routine(clr, *return_address) == 0 &&
+        return offset_in(clr, &hijack_routine, *return_address) == 0 &&
                find_hijacked_address(clr, step->return_slot, return_address);
-    ptrdiff_t offset = offset_in_routine(clr, step->callee->values[JS_X64_RIP]);
+    ptrdiff_t offset = offset_in(clr, &hijack_routine, step->callee->values[JS_X64_RIP]);
     return offset >= 0 && leave_routine(clr, step, offset);
 }
 
@@ -93,8 +109,8 @@ static void recover_fault_registers(js_coreclr *clr, js_step *step) {
                             js_peek_u64(&peek, context + REGISTERS + WORD * i));
         return;
     }
-    /* Until it has made that copy, the handler keeps something of its own in rbx. */
-    step->caller.known &= ~(UINT64_C(1) << JS_X64_RBX);
+    /* Until it has made that copy, the handler has values of its own in the other registers. */
+    step->caller.known &= ~js_cpu_x64.preserved | UINT64_C(1) << JS_X64_RBP;
 }
 
 /* After a fault the runtime leaves the signal stack, and fakes a call from the faulting instruction that

@@ -24,6 +24,25 @@ bool js_coreclr_is_method_table(js_coreclr *clr, uint64_t address) {
     return class && js_peek_u64(&peek, class + CLASS_TABLE) == canonical && !peek.failed;
 }
 
+/* .NET 8 has the module that loaded the type there, and the defining one, if that differs, among the
+ * optional words: two in the table itself, and the rest after the vtable's pointers. */
+uint64_t js_coreclr_type_module(js_coreclr *clr, js_peek *peek, uint64_t method_table) {
+    enum { VIRTUAL_COUNT = 12, FIXED_WORDS = 48, VTABLE = 64, SLOTS_PER_POINTER = 8 };
+    enum { EARLIER_WORDS = 0xf, HAS_OWN_MODULE = 0x10 };
+    if (clr->layout.major > 8)
+        return js_peek_u64(peek, method_table + TABLE_MODULE);
+    uint64_t class = js_peek_u64(peek, method_table + TABLE_CLASS);
+    uint64_t table = class & CANONICAL_TAG ? class - CANONICAL_TAG : method_table;
+    uint16_t flags = js_peek_u16(peek, table + TABLE_FLAGS2);
+    if (!(flags & HAS_OWN_MODULE))
+        return js_peek_u64(peek, table + TABLE_MODULE);
+    uint64_t index = __builtin_popcount(flags & EARLIER_WORDS);
+    uint64_t pointers =
+        (js_peek_u16(peek, table + VIRTUAL_COUNT) + SLOTS_PER_POINTER - 1) / SLOTS_PER_POINTER;
+    return js_peek_u64(peek, index < 2 ? table + FIXED_WORDS + 8 * index
+                                       : table + VTABLE + 8 * (pointers + index - 2));
+}
+
 // NOLINTBEGIN(misc-no-recursion): types nest, to a depth that `spell` bounds
 static bool spell(spelling *self, uint64_t handle, js_buffer *name, js_error *error);
 
@@ -81,7 +100,7 @@ static bool spell_table(spelling *self, uint64_t table, js_buffer *name, js_erro
     js_peek peek = {.target = self->clr->target};
     uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
     uint32_t row = js_peek_u32(&peek, table + TABLE_FLAGS2) >> (self->clr->layout.major == 8 ? 16 : 8);
-    uint64_t module = js_peek_u64(&peek, table + TABLE_MODULE);
+    uint64_t module = js_coreclr_type_module(self->clr, &peek, table);
     if (!js_peek_check(&peek, "a type", error))
         return false;
     if (!js_coreclr_is_method_table(self->clr, table))

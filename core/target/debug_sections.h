@@ -1,0 +1,14 @@
+/* Inflating a file's compressed DWARF before libdw does. zlib takes three times as long over it, which for
+ * the C library's debug file is most of the time that a whole backtrace takes. */
+#ifndef JS_TARGET_DEBUG_SECTIONS_H
+#define JS_TARGET_DEBUG_SECTIONS_H
+
+#include "support/cursor.h"
+
+#include <libelf.h>
+
+/* `memory` must outlive `elf`, and then goes to js_file_unmap. A section that cannot be inflated stays as
+ * it is. */
+void js_inflate_debug_sections(Elf *elf, js_bytes *memory);
+
+#endif
