@@ -29,17 +29,6 @@ static const Dwarf_Op *fixed_location(Dwarf_Die *die, unsigned name) {
     return is_fixed ? operations : NULL;
 }
 
-/* libdw finds units through .debug_aranges alone, which clang does not write. */
-static bool find_unit(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit, Dwarf_Addr *bias) {
-    Dwarf *dwarf = dwfl_module_getdwarf(module, bias);
-    if (dwarf && dwarf_addrdie(dwarf, address - *bias, unit))
-        return true;
-    for (Dwarf_CU *next = NULL; dwarf && dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL) == 0;)
-        if (dwarf_haspc(unit, address - *bias) > 0)
-            return true;
-    return false;
-}
-
 static Dwarf_Addr address_of_row(Dwarf_Lines *table, size_t index) {
     Dwarf_Addr address = 0;
     dwarf_lineaddr(dwarf_onesrcline(table, index), &address);
@@ -52,7 +41,7 @@ bool js_dwarf_lines(Dwfl_Module *module, uint64_t start, uint64_t size, js_arena
     Dwarf_Addr bias;
     Dwarf_Lines *table;
     size_t count, low = 0;
-    if (!find_unit(module, start, &unit, &bias) || dwarf_getsrclines(&unit, &table, &count) != 0)
+    if (!js_module_unit_at(module, start, &unit, &bias) || dwarf_getsrclines(&unit, &table, &count) != 0)
         return false;
     start -= bias;
     for (size_t high = count; low < high;) {
@@ -97,7 +86,7 @@ static int keep_if_covering(Dwarf_Die *function, void *context) {
 
 static bool find_function(Dwfl_Module *module, uint64_t address, Dwarf_Die *function, Dwarf_Addr *bias) {
     Dwarf_Die unit;
-    return find_unit(module, address, &unit, bias) &&
+    return js_module_unit_at(module, address, &unit, bias) &&
            dwarf_getfuncs(&unit, keep_if_covering, &(function_search){address - *bias, function}, 0) > 0;
 }
 
@@ -110,7 +99,7 @@ bool js_dwarf_return_type(Dwfl_Module *module, uint64_t function, Dwarf_Die *typ
 bool js_dwarf_global_type(Dwfl_Module *module, uint64_t code, uint64_t start, Dwarf_Die *type) {
     Dwarf_Die unit, die;
     Dwarf_Addr bias;
-    if (!find_unit(module, code, &unit, &bias))
+    if (!js_module_unit_at(module, code, &unit, &bias))
         return false;
     for (int status = dwarf_child(&unit, &die); status == 0; status = dwarf_siblingof(&die, &die)) {
         const Dwarf_Op *place =

@@ -47,7 +47,7 @@ def whole_program(report, process):
 def main():
     with Report() as report:
         with RUNTIME.start(program("Demo")) as process:
-            first_use(report, "small program", process, "Demo.Main")
+            first_use(report, "small program", process, "Program.Main")
         with RUNTIME.start(*csharp_compiler(), env=OPTIMIZED) as process:
             first_use(report, "compiler", process, "Compiler.Main")
             whole_program(report, process)

@@ -136,7 +136,8 @@ static void print_row(printer *self, const js_row *row) {
     print_lanes(self, row->lanes);
     put_spaces(out, INDENT);
     js_output_safe(out, row->reference_count ? JS_STYLE_FUNCTION : JS_STYLE_PLAIN, row->text);
-    print_comments(self, row); js_buffer_put(&out->pending, "\n");
+    print_comments(self, row);
+    js_buffer_put(&out->pending, "\n");
 }
 
 static void print_heading(js_output *out, const js_listing *listing) {
