@@ -1,0 +1,49 @@
+#include "runtime/coreclr/name_filter.h"
+
+#include "runtime/coreclr/code.h"
+
+/* What begins a glob, type arguments or a signature. Up to there, a pattern holds only names from metadata.
+ */
+static const char not_plain[] = "*?[\\<(";
+
+static bool has_word(js_metadata *metadata, const char *word, size_t length) {
+    return !js_lazy_fetch(metadata->lazy, metadata->strings, NULL) ||
+           (metadata->strings.size && memmem(metadata->strings.data, metadata->strings.size, word, length));
+}
+
+bool js_coreclr_image_may_match(js_coreclr *clr, const js_coreclr_section *section, const char *pattern) {
+    js_precompiled *image = pattern ? js_coreclr_image(clr, section, NULL) : NULL;
+    js_assembly *assembly =
+        image && !image->r2r.is_composite ? js_coreclr_assembly(clr, section->module, NULL) : NULL;
+    if (!assembly)
+        return true;
+    js_bytes manifest = {0};
+    js_pe_range range = js_r2r_section(&image->r2r, JS_R2R_MANIFEST);
+    if (range.size && !js_pe_read(&image->pe, range, "the manifest", &manifest, NULL))
+        return true;
+    const char *end = pattern + strcspn(pattern, not_plain);
+    for (const char *word = pattern; word < end;) {
+        size_t length = JS_MIN(strcspn(word, "."), (size_t)(end - word));
+        if (length && !has_word(&assembly->metadata, word, length) &&
+            !(manifest.size && memmem(manifest.data, manifest.size, word, length)))
+            return false;
+        word += length + 1;
+    }
+    return true;
+}
+
+bool js_coreclr_method_may_match(js_coreclr *clr, uint64_t method_desc, const char *pattern) {
+    js_coreclr_method_desc desc;
+    if (!pattern || strpbrk(pattern, not_plain) ||
+        !js_coreclr_read_method_desc(clr, method_desc, &desc, NULL) ||
+        desc.classification == JS_METHOD_DYNAMIC || desc.classification == JS_METHOD_ARRAY)
+        return true;
+    js_assembly *assembly = js_coreclr_assembly(clr, desc.module, NULL);
+    if (!assembly)
+        return true;
+    const char *dot = strrchr(pattern, '.');
+    const char *name = js_metadata_string(&assembly->metadata, desc.token, JS_METHOD_NAME);
+    /* A compiler's name may have brackets that the pattern leaves out. */
+    return !js_metadata_check(&assembly->metadata, NULL) || strchr(name, '<') ||
+           strstr(name, dot ? dot + 1 : pattern);
+}
