@@ -3,6 +3,8 @@
 #include "disasm/operands.h"
 #include "runtime/gc_table.h"
 
+enum { STUB_LIMIT = 256 /* bytes */ };
+
 struct js_capturer {
     js_namer namer;
     js_flow_walk walk;
@@ -82,6 +84,21 @@ bool js_capture_range(js_capturer *capturer, uint64_t start, uint64_t size, js_a
            resolve(capturer, NULL, arena, body, error);
 }
 
+uint64_t js_measure_stub(js_capturer *capturer, uint64_t start) {
+    uint8_t code[STUB_LIMIT];
+    size_t size = js_target_read_some(capturer->walk.target, start, code, sizeof code), offset = 0, farthest = 0;
+    js_instruction instruction;
+    while (js_decode(capturer->walk.decoder, (js_bytes){code + offset, size - offset}, start + offset, &instruction)) {
+        const js_operand *target = js_instruction_target(&instruction);
+        offset += instruction.size;
+        if (instruction.flow == JS_FLOW_BRANCH && target && target->is_relative && target->value - start < size)
+            farthest = JS_MAX(farthest, target->value - start);
+        if (js_instruction_ends_run(&instruction) && offset > farthest)
+            break;
+    }
+    return JS_MAX(offset, 1U);
+}
+
 static void add_handlers(js_flow_walk *walk, js_method *method, js_body *body) {
     const js_funclet_table *funclets = js_method_funclets(method, NULL);
     const js_clause_table *clauses = js_method_clauses(method, NULL);
@@ -108,7 +125,9 @@ static void add_gc_info(js_method *method, js_arena *arena, js_body *body) {
 
 bool js_capture_body(js_capturer *capturer, js_method *method, js_arena *arena, js_body *body,
                      js_error *error) {
-    if (!read_code(capturer, method->code.start, method->code.size, arena, body, error))
+    bool is_open = method->code.is_stub && method->code.size == 1;
+uint64_t size = is_open ? js_measure_stub(capturer, method->code.start) : method->code.size;
+if (!read_code(capturer, method->code.start, size, arena, body, error))
         return js_fail_within(error, "%s", js_method_identity(method)->name);
     body->identity = *js_method_identity(method);
     add_handlers(&capturer->walk, method, body);

@@ -20,6 +20,8 @@ void js_capturer_release(js_capturer **capturer);
  * cannot be read: any other part that is missing is left empty. */
 bool js_capture_body(js_capturer *capturer, js_method *method, js_arena *arena, js_body *body,
                      js_error *error);
+/* For a stub whose extent nothing records: how far the code at `start` runs before it must leave. */
+uint64_t js_measure_stub(js_capturer *capturer, uint64_t start);
 /* Only the code, its references and its gaps. */
 bool js_capture_range(js_capturer *capturer, uint64_t start, uint64_t size, js_arena *arena, js_body *body,
                       js_error *error);

@@ -226,8 +226,7 @@ static void step(tracker *self, js_row *row) {
         step_over_call(self, instruction);
     else if (row->jump)
         merge(self, row->jump->label);
-    if (instruction->flow != JS_FLOW_NEXT && instruction->flow != JS_FLOW_CALL &&
-        instruction->flow != JS_FLOW_BRANCH)
+    if (js_instruction_ends_run(instruction))
         self->now = (state){0};
 }
 

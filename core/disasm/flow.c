@@ -43,11 +43,6 @@ void js_flow_mark_data(js_flow_walk *walk, uint64_t address, uint64_t size) {
     }
 }
 
-static bool ends_run(const js_instruction *instruction) {
-    return instruction->flow == JS_FLOW_JUMP || instruction->flow == JS_FLOW_RETURN ||
-           instruction->flow == JS_FLOW_TRAP;
-}
-
 /* No compiler begins an instruction with two zeros, but they pad the space after a call that never returns.
  */
 static bool is_filler(const js_flow_walk *walk, uint32_t offset) {
@@ -123,7 +118,7 @@ static void follow(js_flow_walk *walk, uint32_t offset) {
         for (unsigned i = 1; i < instruction->size; i++)
             marks[i] |= JS_MARK_INSIDE;
         note_operands(walk, instruction);
-        if (ends_run(instruction) || (instruction->flow == JS_FLOW_CALL &&
+        if (js_instruction_ends_run(instruction) || (instruction->flow == JS_FLOW_CALL &&
                                       is_hole(walk, offset + instruction->size) && throws(walk, instruction)))
             return;
     }
@@ -152,7 +147,7 @@ static bool looks_like_code(const js_flow_walk *walk, uint32_t offset) {
     js_instruction instruction;
     bool only_nops = true, after_call = false, any = false;
     for (; decode_free(walk, offset, &instruction); offset += instruction.size) {
-        if (ends_run(&instruction))
+        if (js_instruction_ends_run(&instruction))
             return true;
         only_nops &= !!(instruction.traits & JS_IS_NOP);
         after_call = instruction.flow == JS_FLOW_CALL;

@@ -98,6 +98,11 @@ unsigned js_decode_size(js_decoder *decoder, js_bytes bytes);
 const js_operand *js_instruction_target(const js_instruction *instruction);
 /* The last operand that is read and is not the target; or NULL. */
 const js_operand *js_instruction_source(const js_instruction *instruction);
+/* Whether the next instruction is never reached from this one. */
+static inline bool js_instruction_ends_run(const js_instruction *instruction) {
+    return instruction->flow == JS_FLOW_JUMP || instruction->flow == JS_FLOW_RETURN || instruction->flow == JS_FLOW_TRAP;
+}
+
 /* Whether a current CPU runs the two as one operation. */
 bool js_instructions_fuse(const js_instruction *first, const js_instruction *second);
 

@@ -115,6 +115,14 @@ def test_a_stub_without_il_is_listed_without_lines(tiered):
     assert {row["line"] for row in rows} == {None}
 
 
+def test_a_stub_without_a_record_is_listed_to_its_jump(optimized):
+    rows = method(*optimized, "Uses.Delegates")["instructions"]
+    thunk = next(row["comment"].split()[1] for row in rows if "shuffle thunk" in row["text"])
+    kinds = [row["kind"] for row in method(*optimized, thunk)["instructions"]]
+    assert len(kinds) > 2
+    assert kinds.index("jump") == len(kinds) - 1
+
+
 def test_a_switch_leads_to_its_cases(optimized):
     rows = method(*optimized, "Uses.Switches")["instructions"]
     [table] = [item for row in rows for item in row["references"] if item["kind"] == "table"]

@@ -1,5 +1,6 @@
 """Listings of native functions, and the command's errors."""
 
+import os
 import re
 import shutil
 
@@ -61,6 +62,14 @@ def test_source_with_crlf_and_escapes_stays_text(tmp_path):
         "; añejo file.c:2  return 0; /* \\x1b[2J */\n"
         in jitscope("disasm", tmp_path / "program", "main").stdout
     )
+
+
+def test_edited_source_is_flagged(tmp_path):
+    source = shutil.copy(SOURCE, tmp_path)
+    run(["cc", "-g", source, "-o", tmp_path / "program"])
+    assert jitscope("disasm", tmp_path / "program", "main").stderr == ""
+    os.utime(tmp_path / "program", (0, 0))
+    assert "shapes.c is newer than program" in jitscope("disasm", tmp_path / "program", "main").stderr
 
 
 def test_a_switch_leads_to_its_cases(shapes):

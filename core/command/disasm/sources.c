@@ -1,8 +1,10 @@
 #include "command/disasm/view.h"
 
 #include "support/file.h"
+#include "support/text.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
 
 enum { SOURCE_SIZE_LIMIT = 64 << 20, LINE_LIMIT = 200 };
 
@@ -22,16 +24,29 @@ void js_sources_deinit(js_sources *sources) {
     js_map_deinit_owned(&sources->files);
 }
 
-static void read_file(js_target *target, const char *path, source_file *file) {
+static void note_if_newer(js_target *target, const char *module, const char *source) {
+    const js_mappings *mappings = target && module ? js_target_mappings(target, NULL) : NULL;
+    for (size_t i = 0; mappings && i < mappings->count; i++) {
+        if (strcmp(js_path_base(mappings->items[i].path), module) != 0)
+            continue;
+        JS_AUTO_BUFFER binary = {0};
+        js_target_locate(target, mappings->items[i].path, &binary);
+        struct stat built, edited;
+        if (stat(js_buffer_text(&binary), &built) == 0 && stat(source, &edited) == 0 && edited.st_mtime > built.st_mtime)
+            js_target_note(target, "%s is newer than %s, so its text may not fit the line numbers", source, module);
+        return;
+    }
+}
+
+static void read_file(js_target *target, const char *module, const char *path, source_file *file) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const size_t mark_size = sizeof byte_order_mark - 1;
     JS_AUTO_BUFFER located = {0};
     if (target)
         js_target_locate(target, path, &located);
     /* Sources are usually on the machine that debugs, whatever the target's root is. */
-    if (!js_file_map(js_buffer_text(&located), &file->contents, NULL) &&
-        !js_file_map(path, &file->contents, NULL))
-        return;
+    if (js_file_map(js_buffer_text(&located), &file->contents, NULL)) path = located.data; else if (!js_file_map(path, &file->contents, NULL)) return;
+note_if_newer(target, module, path);
     js_bytes text = file->contents;
     size_t start = text.size >= mark_size && !memcmp(text.data, byte_order_mark, mark_size) ? mark_size : 0;
     while (start < text.size && text.size <= SOURCE_SIZE_LIMIT &&
@@ -41,7 +56,7 @@ static void read_file(js_target *target, const char *path, source_file *file) {
     }
 }
 
-void js_sources_line(js_sources *sources, const js_line_row *line, js_buffer *text) {
+void js_sources_line(js_sources *sources, const char *module, const js_line_row *line, js_buffer *text) {
     uint64_t key = js_hash(line->file, strlen(line->file), 0);
     source_file *file = js_map_get(&sources->files, key);
     if (!file) {
@@ -50,7 +65,7 @@ void js_sources_line(js_sources *sources, const js_line_row *line, js_buffer *te
             free(file);
             return;
         }
-        read_file(sources->target, line->file, file);
+        read_file(sources->target, module, line->file, file);
     }
     if (!line->line || line->line > file->line_starts.count)
         return;

@@ -92,7 +92,7 @@ static void print_source(printer *self, const js_row *row) {
     print_margin(self, row);
     js_output_styled(self->out, JS_STYLE_FILE, "; %s:%" PRIu32, backslash ? backslash + 1 : file, line->line);
     js_buffer_truncate(&self->scratch, 0);
-    js_sources_line(&self->view->sources, line, &self->scratch);
+    js_sources_line(&self->view->sources, self->listing->body->identity.assembly, line, &self->scratch);
     if (self->scratch.size)
         js_output_styled(self->out, JS_STYLE_PLAIN, "  %s", self->scratch.data);
     js_output_printf(self->out, "\n");
