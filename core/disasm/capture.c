@@ -86,12 +86,15 @@ bool js_capture_range(js_capturer *capturer, uint64_t start, uint64_t size, js_a
 
 uint64_t js_measure_stub(js_capturer *capturer, uint64_t start) {
     uint8_t code[STUB_LIMIT];
-    size_t size = js_target_read_some(capturer->walk.target, start, code, sizeof code), offset = 0, farthest = 0;
+    size_t size = js_target_read_some(capturer->walk.target, start, code, sizeof code), offset = 0,
+           farthest = 0;
     js_instruction instruction;
-    while (js_decode(capturer->walk.decoder, (js_bytes){code + offset, size - offset}, start + offset, &instruction)) {
+    while (js_decode(capturer->walk.decoder, (js_bytes){code + offset, size - offset}, start + offset,
+                     &instruction)) {
         const js_operand *target = js_instruction_target(&instruction);
         offset += instruction.size;
-        if (instruction.flow == JS_FLOW_BRANCH && target && target->is_relative && target->value - start < size)
+        if (instruction.flow == JS_FLOW_BRANCH && target && target->is_relative &&
+            target->value - start < size)
             farthest = JS_MAX(farthest, target->value - start);
         if (js_instruction_ends_run(&instruction) && offset > farthest)
             break;
@@ -126,8 +129,8 @@ static void add_gc_info(js_method *method, js_arena *arena, js_body *body) {
 bool js_capture_body(js_capturer *capturer, js_method *method, js_arena *arena, js_body *body,
                      js_error *error) {
     bool is_open = method->code.is_stub && method->code.size == 1;
-uint64_t size = is_open ? js_measure_stub(capturer, method->code.start) : method->code.size;
-if (!read_code(capturer, method->code.start, size, arena, body, error))
+    uint64_t size = is_open ? js_measure_stub(capturer, method->code.start) : method->code.size;
+    if (!read_code(capturer, method->code.start, size, arena, body, error))
         return js_fail_within(error, "%s", js_method_identity(method)->name);
     body->identity = *js_method_identity(method);
     add_handlers(&capturer->walk, method, body);

@@ -118,8 +118,9 @@ static void follow(js_flow_walk *walk, uint32_t offset) {
         for (unsigned i = 1; i < instruction->size; i++)
             marks[i] |= JS_MARK_INSIDE;
         note_operands(walk, instruction);
-        if (js_instruction_ends_run(instruction) || (instruction->flow == JS_FLOW_CALL &&
-                                      is_hole(walk, offset + instruction->size) && throws(walk, instruction)))
+        if (js_instruction_ends_run(instruction) ||
+            (instruction->flow == JS_FLOW_CALL && is_hole(walk, offset + instruction->size) &&
+             throws(walk, instruction)))
             return;
     }
 }

@@ -101,7 +101,8 @@ static bool find_bounds(js_target *target, const js_module *module, uint64_t add
 }
 
 /* Runtimes make some stubs without a record of them. */
-static bool capture_loose_code(js_capturer *capturer, js_target *target, uint64_t address, js_arena *arena, js_body *body, js_error *error) {
+static bool capture_loose_code(js_capturer *capturer, js_target *target, uint64_t address, js_arena *arena,
+                               js_body *body, js_error *error) {
     const js_mapping *mapping = js_target_mapping_at(target, address);
     if (!mapping || !(mapping->flags & JS_MAP_EXECUTE))
         return js_fail(error, JS_NOT_FOUND, "there is no method or native function at 0x%" PRIx64, address);
@@ -114,7 +115,8 @@ static bool capture_loose_code(js_capturer *capturer, js_target *target, uint64_
 bool js_capture_native(js_capturer *capturer, js_target *target, uint64_t address, js_arena *arena,
                        js_body *body, js_error *error) {
     const js_module *module = js_module_at(target, address);
-    if (!module) return capture_loose_code(capturer, target, address, arena, body, error);
+    if (!module)
+        return capture_loose_code(capturer, target, address, arena, body, error);
     uint64_t start, size;
     if (!find_bounds(target, module, address, &start, &size, error) ||
         !js_capture_range(capturer, start, size, arena, body, error))

@@ -100,7 +100,8 @@ const js_operand *js_instruction_target(const js_instruction *instruction);
 const js_operand *js_instruction_source(const js_instruction *instruction);
 /* Whether the next instruction is never reached from this one. */
 static inline bool js_instruction_ends_run(const js_instruction *instruction) {
-    return instruction->flow == JS_FLOW_JUMP || instruction->flow == JS_FLOW_RETURN || instruction->flow == JS_FLOW_TRAP;
+    return instruction->flow == JS_FLOW_JUMP || instruction->flow == JS_FLOW_RETURN ||
+           instruction->flow == JS_FLOW_TRAP;
 }
 
 /* Whether a current CPU runs the two as one operation. */

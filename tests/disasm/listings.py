@@ -34,6 +34,10 @@ def whole_listing(*source, pattern="*"):
     return jitscope("disasm", *source, pattern, "--bytes", "--no-arrows", "--no-source").stdout
 
 
+def flaws(listing):
+    return [line for line in listing.splitlines() if "; unnamed" in line or "; not understood" in line]
+
+
 def encodings(listing):
     """The distinct instructions of a text listing, as bytes."""
     return sorted({bytes.fromhex(found) for found in set(re.findall(r"> +([0-9a-f]+) +[a-z]", listing))})

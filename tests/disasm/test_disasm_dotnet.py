@@ -11,6 +11,7 @@ from listings import (
     OPTIMIZED,
     assert_lengths_agree_with_objdump,
     encodings,
+    flaws,
     method,
     methods,
     named_program,
@@ -186,7 +187,7 @@ def test_all_of_the_compiler_is_decoded_and_named(chosen, tmp_path):
     with chosen.start(*csharp_compiler(), env=OPTIMIZED) as process:
         listing = whole_listing("--pid", process.pid)
     assert listing.count(" bytes\n") > 8000
-    assert re.findall(r".*; (?:unnamed|not understood).*", listing) == []
+    assert flaws(listing) == []
     assert_lengths_agree_with_objdump(encodings(listing), tmp_path)
 
 

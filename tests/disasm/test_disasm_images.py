@@ -1,11 +1,10 @@
 """Listings of ReadyToRun files, for each CPU that has a decoder."""
 
-import re
 
 import pytest
 
 from harness import CACHE, RUNTIMES, SCALE, require
-from listings import assert_lengths_agree_with_objdump, encodings, methods, referents, whole_listing
+from listings import assert_lengths_agree_with_objdump, encodings, flaws, methods, referents, whole_listing
 
 PATTERN = "*" if SCALE > 1 else "System.Convert.*"
 
@@ -23,7 +22,7 @@ def image(request):
 def test_all_is_decoded_and_named(image):
     listing = whole_listing(image, pattern=PATTERN)
     assert listing.count(" bytes\n") > 200
-    assert re.findall(r".*; (?:unnamed|not understood).*", listing) == []
+    assert flaws(listing) == []
 
 
 def test_cells_and_tables_are_named_alike_on_each_cpu(image):

@@ -32,8 +32,10 @@ static void note_if_newer(js_target *target, const char *module, const char *sou
         JS_AUTO_BUFFER binary = {0};
         js_target_locate(target, mappings->items[i].path, &binary);
         struct stat built, edited;
-        if (stat(js_buffer_text(&binary), &built) == 0 && stat(source, &edited) == 0 && edited.st_mtime > built.st_mtime)
-            js_target_note(target, "%s is newer than %s, so its text may not fit the line numbers", source, module);
+        if (stat(js_buffer_text(&binary), &built) == 0 && stat(source, &edited) == 0 &&
+            edited.st_mtime > built.st_mtime)
+            js_target_note(target, "%s is newer than %s, so its text may not fit the line numbers", source,
+                           module);
         return;
     }
 }
@@ -45,8 +47,11 @@ static void read_file(js_target *target, const char *module, const char *path, s
     if (target)
         js_target_locate(target, path, &located);
     /* Sources are usually on the machine that debugs, whatever the target's root is. */
-    if (js_file_map(js_buffer_text(&located), &file->contents, NULL)) path = located.data; else if (!js_file_map(path, &file->contents, NULL)) return;
-note_if_newer(target, module, path);
+    if (js_file_map(js_buffer_text(&located), &file->contents, NULL))
+        path = located.data;
+    else if (!js_file_map(path, &file->contents, NULL))
+        return;
+    note_if_newer(target, module, path);
     js_bytes text = file->contents;
     size_t start = text.size >= mark_size && !memcmp(text.data, byte_order_mark, mark_size) ? mark_size : 0;
     while (start < text.size && text.size <= SOURCE_SIZE_LIMIT &&

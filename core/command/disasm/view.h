@@ -12,7 +12,8 @@ typedef struct js_sources {
 } js_sources;
 
 void js_sources_deinit(js_sources *sources);
-/* Appends the line without its indentation, or nothing if the file is not here. The target gets a note if the file is newer than `module`, a file name that may be NULL. */
+/* Appends the line without its indentation, or nothing if the file is not here. The target gets a note if the
+ * file is newer than `module`, a file name that may be NULL. */
 void js_sources_line(js_sources *sources, const char *module, const js_line_row *line, js_buffer *text);
 
 typedef struct js_listing_view {

@@ -106,8 +106,8 @@ void js_clr_read_type_ids(js_clr_naming *self, uint16_t table, uint64_t tag, js_
 
 js_metadata *js_clr_metadata_of_type(js_clr_naming *self, uint64_t type, uint32_t *token) {
     uint32_t row = read_count(self, type + TABLE_FLAGS2) >> (self->clr->layout.major == 8 ? 16 : 8);
-    js_assembly *assembly =
-        js_coreclr_assembly(self->clr, js_clr_word(self, type + JS_CLR_TABLE_MODULE), NULL);
+    js_assembly *assembly = js_coreclr_assembly(
+        self->clr, js_coreclr_type_module(self->clr, &(js_peek){.target = self->namer->target}, type), NULL);
     *token = js_token(JS_TABLE_TYPE_DEF, row);
     return assembly ? &assembly->metadata : NULL;
 }
