@@ -7,7 +7,7 @@
 #include <elfutils/libdwelf.h>
 #include <fnmatch.h>
 
-enum { VARIABLE_LIMIT = 1 << 14, SETTING_SIZE_LIMIT = 4096 };
+enum { WORD_LIMIT = 1 << 14, SETTING_SIZE_LIMIT = 4096 };
 
 void js_recording_deinit(js_recording *recording) {
     js_snapshot_deinit(&recording->snapshot);
@@ -47,24 +47,29 @@ static int compare_values(const void *left, const void *right) {
     return strcmp(((const js_fact *)left)->value, ((const js_fact *)right)->value);
 }
 
-/* Through the C library's `environ`, which a core has too. */
-static bool add_settings(js_snapshot *snapshot, js_target *target, const char *const *patterns,
-                         js_error *error) {
+/* From the environment or the command line, through the C library's pointers to them, which a core has too.
+ */
+static bool add_settings(js_snapshot *snapshot, js_target *target, bool from_options,
+                         const char *const *patterns, js_error *error) {
     uint64_t address;
-    if (!patterns || !js_native_export(target, "environ", &address))
+    if (!patterns || !js_native_export(target, from_options ? "_dl_argv" : "environ", &address))
         return true;
     js_peek peek = {.target = target};
     uint64_t list = js_peek_u64(&peek, address);
     size_t first = snapshot->facts.count;
-    JS_AUTO_BUFFER variable = {0};
-    for (size_t i = 0; i < VARIABLE_LIMIT && (address = js_peek_u64(&peek, list + i * sizeof address)); i++) {
-        js_buffer_truncate(&variable, 0);
-        if (js_target_read_string(target, address, SETTING_SIZE_LIMIT, &variable, NULL) &&
-            is_setting(js_buffer_text(&variable), patterns) &&
-            !add_text(snapshot, JS_FACT_SETTING, &variable, error))
+    JS_AUTO_BUFFER word = {0};
+    for (size_t i = from_options; i < WORD_LIMIT && (address = js_peek_u64(&peek, list + i * sizeof address));
+         i++) {
+        js_buffer_truncate(&word, 0);
+        if (!js_target_read_string(target, address, SETTING_SIZE_LIMIT, &word, NULL))
+            continue;
+        if (from_options && *js_buffer_text(&word) != '-')
+            break;
+        if (is_setting(js_buffer_text(&word), patterns) && !add_text(snapshot, JS_FACT_SETTING, &word, error))
             return false;
     }
-    qsort(snapshot->facts.items + first, snapshot->facts.count - first, sizeof(js_fact), compare_values);
+    if (!from_options)
+        qsort(snapshot->facts.items + first, snapshot->facts.count - first, sizeof(js_fact), compare_values);
     return true;
 }
 
@@ -77,7 +82,8 @@ bool js_recording_begin(js_recording *recording, js_runtime *runtime, js_error *
         return false;
     const js_runtime_traits *traits = runtime->ops->traits;
     return !traits || (add_jit(snapshot, runtime->target, traits->jit_export, error) &&
-                       add_settings(snapshot, runtime->target, traits->setting_patterns, error));
+                       add_settings(snapshot, runtime->target, false, traits->setting_patterns, error) &&
+                       add_settings(snapshot, runtime->target, true, traits->option_patterns, error));
 }
 
 bool js_recording_add(js_recording *recording, js_method *method, js_error *error) {

@@ -141,7 +141,11 @@ static void follow_frame(builder *in, const js_instruction *instruction, js_term
         js_decoder_register(in->decoder, operands[1].base) == in->cpu->sp)
         in->has_frame_pointer = true;
     size_t last = instruction->operand_count - 1;
-    if (written == in->cpu->sp && operands[last].kind == JS_OPERAND_IMMEDIATE && !terms[last].reference)
+    if (operands[last].kind != JS_OPERAND_IMMEDIATE || terms[last].reference)
+        return;
+    /* Arm also has `add x0, fp, #N` and `ldp fp, lr, [sp], #N`. */
+    bool offsets_frame = in->cpu != &js_cpu_x64 && last > 1 && points_into_frame(in, operands[last - 1].base);
+    if (written == in->cpu->sp || offsets_frame)
         terms[last].meaning = JS_MEANS_FRAME;
 }
 

@@ -12,6 +12,8 @@ typedef struct js_runtime_traits {
     const char *const *repeatable_settings;
     /* Globs for the names of environment variables that bear on the code. */
     const char *const *setting_patterns;
+    /* The same for the options that come before the program's name on the command line. */
+    const char *const *option_patterns;
     /* An export of the library that compiles the code. */
     const char *jit_export;
     /* Files that are mapped by the runtime's own tools, which build or start the program of interest. */

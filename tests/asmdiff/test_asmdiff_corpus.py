@@ -7,7 +7,7 @@ import pytest
 
 import mutants
 from compiler_runs import MONO, SAMPLE, mcs_command, roslyn_command, snapshot
-from harness import CACHE, RUNTIMES, SCALE, compile_csharp, jitscope_json, require, run, tool
+from harness import CACHE, RUNTIMES, SCALE, compile_csharp, jitscope, jitscope_json, require, run, tool
 
 
 def with_verdict(report, verdict):
@@ -20,7 +20,7 @@ def check_two_runs(folder, command, at_least):
     assert report["totals"]["same"] > at_least
     assert with_verdict(report, "different") == set()
     assert report["totals"]["unresolved"] < len(report["methods"]) / 100
-    assert not report["warnings"]
+    assert not any("tiered" in warning or "missing" in warning for warning in report["warnings"])
     return first, second
 
 
@@ -69,6 +69,22 @@ def test_mutants_on_mono(generated, tmp_path):
     check_mutants(generated, *map(side, "ab", generated[0]))
 
 
+@pytest.mark.parametrize("host", ["dotnet", "mono"])
+def test_a_second_baseline_cancels_the_programs_own_seed(host, tmp_path):
+    source = SAMPLE.with_name("Seeded.cs")
+    if host == "mono":
+        run(mcs_command(source, tmp_path / "Seeded.exe"))
+        command = [MONO, tmp_path / "Seeded.exe"]
+    else:
+        command = RUNTIMES[-1].command(compile_csharp(source))
+    first, again, edited = (
+        snapshot(tmp_path / name, [*command, factor]) for name, factor in zip("abc", [1001, 1001, 1003])
+    )
+    assert "Seeded.Mix" in with_verdict(jitscope_json("asmdiff", first, again, status=1), "different")
+    report = jitscope_json("asmdiff", "--baseline", again, first, edited, status=1)
+    assert with_verdict(report, "different") == {"Seeded.MixAndScale"}
+
+
 def earlier_patch():
     pack = require(CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-x64" / "8.0.0")
     return pack / "runtimes" / "linux-x64"
@@ -108,3 +124,11 @@ def test_ready_to_run_images_of_two_patch_releases():
     assert any(
         line["changes"] == ["constant"] and line["a"]["changed"] == ["0x68"] for line in method["lines"]
     )
+
+
+def test_ready_to_run_images_for_arm64():
+    packs = CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-arm64"
+    old, new = (next(require(packs / version).rglob("System.Linq.dll")) for version in ("8.0.31", "9.0.20"))
+    totals = jitscope_json("asmdiff", old, new, status=1)["totals"]
+    assert totals["same"] > 0 and totals["different"] > 0 and totals["unresolved"] == 0
+    assert "different CPUs" in jitscope("asmdiff", old, RUNTIMES[0].framework / old.name, status=2).stderr

@@ -146,7 +146,7 @@ def test_a_wider_try_region_is_a_change(tmp_path):
 
 def test_arm64(tmp_path):
     def code(register="x1", slot=16, operator="add", callee="F()"):
-        frame = ["mov x29, sp", f"str x0, [x29, #{slot}]"]
+        frame = ["mov x29, sp", f"str x0, [x29, #{slot}]", f"add x3, x29, #{slot}", f"ldr x4, [sp], #{slot}"]
         return [
             *frame,
             f"top: {operator} x0, x0, {register}",

@@ -1,10 +1,12 @@
 """Taking snapshots: of a command, a process and a core, and in the debuggers."""
 
 import os
+import pty
 import re
 import shlex
 import shutil
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -108,7 +110,11 @@ def test_dotnet_run_gives_the_program_and_not_the_sdk(output, tmp_path):
         "<UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit></PropertyGroup></Project>"
     )
     command = [require(CACHE / "dotnet" / "sdk" / "dotnet"), "run", "--disable-build-servers", "--", "exit"]
-    env = {"DOTNET_CLI_TELEMETRY_OPTOUT": 1, "DOTNET_NOLOGO": 1}
+    env = {
+        "DOTNET_CLI_TELEMETRY_OPTOUT": 1,
+        "DOTNET_NOLOGO": 1,
+        "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": 1,
+    }
     assert (
         "App.dll"
         in jitscope("snapshot", "-o", output, "--", *command, cwd=tmp_path, env=env, status=7).stderr
@@ -131,6 +137,37 @@ def test_a_signal_to_jitscope_goes_to_the_program(sample, output):
             os.kill(each.pid, signal.SIGTERM)
         assert process.child.wait(60) == plain.child.wait(60) != 0
     assert "Sample.Step" in methods(output)
+
+
+def test_control_c_reaches_the_program_once(output):
+    counter = "import os, signal, time\n"
+    counter += "signal.signal(signal.SIGINT, lambda *_: os.write(1, b'interrupted'))\n"
+    counter += "print('ready', flush=True); signal.pause(); time.sleep(0.5); exit(4)"
+    pid, terminal = pty.fork()
+    if not pid:
+        os.execv(JITSCOPE, [JITSCOPE, "snapshot", "-o", output, "--", sys.executable, "-c", counter])
+    with open(terminal, "r+b", 0) as keyboard:
+        assert keyboard.readline() == b"ready\r\n"
+        wait_until(lambda: "sleeping" in Path(f"/proc/{child_of(pid)}/status").read_text())
+        keyboard.write(b"\x03")
+        assert keyboard.readline().count(b"interrupted") == 1
+        assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 4
+
+
+def test_a_process_that_the_command_leaves_behind_runs_on(commands, output, tmp_path):
+    os.mkfifo(tmp_path / "go")
+    script = f"(read word <go; echo $word >done) >/dev/null 2>&1 & {shlex.join(map(str, commands['mono']))}"
+    snapshot(output, ["sh", "-c", script], cwd=tmp_path)
+    (tmp_path / "go").write_text("on\n")
+    wait_until((tmp_path / "done").exists)
+
+
+def test_a_setting_that_changes_code_is_recorded_and_seen(commands, tmp_path):
+    mono, executable = commands["mono"]
+    usual = snapshot(tmp_path / "usual", [mono, executable, "--debug"])
+    plain = snapshot(tmp_path / "plain", [mono, "-O=-all", executable])
+    report = jitscope_json("asmdiff", usual, plain, "Sample.Main", status=1)
+    assert set(report["a"]["settings"]) ^ set(report["b"]["settings"]) == {"-O=-all"}
 
 
 def test_a_stopped_program_stays_stopped_until_it_is_continued(commands, output):
