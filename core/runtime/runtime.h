@@ -49,6 +49,7 @@ typedef struct js_runtime_ops {
     /* Signals that the runtime uses for itself, so that a debugger should pass them. Ends with 0. */
     const int *private_signals;
     const struct js_runtime_traits *traits;  /* runtime/traits.h */
+    const struct js_watch_ops *watch;        /* runtime/watch.h */
     const struct js_object_ops *objects;     /* runtime/objects.h */
     const struct js_referent_ops *referents; /* runtime/referents.h */
 } js_runtime_ops;

@@ -58,7 +58,7 @@ static void put_extended(js_buffer *out, uint8_t operation, uint64_t operand, si
     js_buffer_integer(out, operand, operand_size);
 }
 
-/* GDB would give a row of line 0 the line before it, so code without a line is left out of any sequence. */
+/* Code without a line gets line 0, which both debuggers step through, once the function has had a line. */
 static void put_line_rows(js_buffer *out, const js_symfile_function *function, file_table *files) {
     const js_line_table *lines = &function->lines;
     int64_t line = 1;
@@ -66,21 +66,22 @@ static void put_line_rows(js_buffer *out, const js_symfile_function *function, f
     for (size_t i = 0; i < lines->count; i++) {
         const js_line_row *row = &lines->rows[i];
         uint32_t end = JS_MIN(i + 1 < lines->count ? row[1].offset : function->size, function->size);
-        if (!row->line || row->offset >= end)
+        if ((!row->line && !is_open) || row->offset >= end)
             continue;
         if (!is_open)
             put_extended(out, DW_LNE_set_address, function->start + row->offset, ADDRESS_SIZE);
-        put_operation(out, DW_LNS_set_file, file_number(files, row->file, out));
+        if (row->line)
+            put_operation(out, DW_LNS_set_file, file_number(files, row->file, out));
         put_operation(out, DW_LNS_set_column, row->column);
         js_buffer_byte(out, DW_LNS_advance_line);
         js_buffer_sleb(out, row->line - line);
-        if (!has_passed_prolog && row->offset >= lines->prolog_end) {
+        if (!has_passed_prolog && row->line && row->offset >= lines->prolog_end) {
             js_buffer_byte(out, DW_LNS_set_prologue_end);
             has_passed_prolog = true;
         }
         js_buffer_byte(out, DW_LNS_copy);
         put_operation(out, DW_LNS_advance_pc, end - row->offset);
-        is_open = end < function->size && row[1].line;
+        is_open = end < function->size;
         line = is_open ? row->line : 1;
         if (!is_open)
             put_extended(out, DW_LNE_end_sequence, 0, 0);

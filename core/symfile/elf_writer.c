@@ -60,10 +60,18 @@ static void add_code(elf_file *file, const js_symfile_function *functions, size_
                                      .st_value = functions[i].start,
                                      .st_size = functions[i].size};
     }
+    /* Having no size, an alias is never taken for the name of an address. */
+    size_t used = count + 1;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < functions[i].alias_count; k++) {
+            symbols[used] = symbols[i + 1];
+            symbols[used].st_name = add_name(symbol_names, functions[i].aliases[k]);
+            symbols[used++].st_size = 0;
+        }
     Elf64_Shdr table = {.sh_link = add_bytes(file, ".strtab", SHT_STRTAB, symbol_names),
                         .sh_type = SHT_SYMTAB,
-                        .sh_size = (count + 1) * sizeof *symbols,
-                        .sh_info = count + 1,
+                        .sh_size = used * sizeof *symbols,
+                        .sh_info = used,
                         .sh_entsize = sizeof *symbols};
     table.sh_name = add_name(&file->section_names, ".symtab");
     add_section(file, table, symbols, ELF_T_SYM);
@@ -101,7 +109,10 @@ bool js_symfile_write(const js_cpu *cpu, const js_symfile_function *functions, s
     elf_version(EV_CURRENT);
     JS_CLEANUP(deinit_file) elf_file file = {.elf = elf_begin(descriptor, ELF_C_WRITE, NULL)};
     Elf64_Ehdr *header = elf64_newehdr(file.elf);
-    JS_AUTO_FREE Elf64_Sym *symbols = calloc(count + 1, sizeof *symbols);
+    size_t symbol_count = 1 + count;
+    for (size_t i = 0; i < count; i++)
+        symbol_count += functions[i].alias_count;
+    JS_AUTO_FREE Elf64_Sym *symbols = calloc(symbol_count, sizeof *symbols);
     JS_AUTO_BUFFER symbol_names = {0};
     if (!header || !symbols)
         return js_fail_memory(error);

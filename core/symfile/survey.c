@@ -10,16 +10,6 @@ typedef struct surveyor {
     bool has_callee, failed;
 } surveyor;
 
-js_symfile_function js_symfile_describe(js_method *method) {
-    const js_rule_table *rules = js_method_rules(method, NULL);
-    const js_line_table *lines = js_method_lines(method, NULL);
-    return (js_symfile_function){.start = method->code.start,
-                                 .size = method->code.size,
-                                 .name = js_method_identity(method)->name,
-                                 .rules = rules ? *rules : (js_rule_table){0},
-                                 .lines = lines ? *lines : (js_line_table){0}};
-}
-
 /* A copy of `items` with room for `extra` more. */
 static void *copy_items(surveyor *self, const void *items, size_t count, size_t extra, size_t size) {
     void *copy = js_arena_alloc(&self->survey->arena, count + extra, size);

@@ -27,6 +27,4 @@ typedef struct js_survey {
 bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error);
 void js_survey_deinit(js_survey *survey);
 
-js_symfile_function js_symfile_describe(js_method *method);
-
 #endif

@@ -17,12 +17,17 @@ typedef struct js_symfile_function {
     uint64_t start;
     uint32_t size;
     const char *name;
+    const char *const *aliases; /* other names that a breakpoint may use */
+    size_t alias_count;
     js_rule_table rules; /* may be empty */
     js_line_table lines; /* may be empty */
     const js_true_return *true_returns;
     size_t true_return_count;
     uint64_t fixed_cfa;
 } js_symfile_function;
+
+/* The result points into the method. */
+js_symfile_function js_symfile_describe(js_method *method);
 
 /* A CFA with this base is `fixed_cfa`. */
 enum { JS_BASE_FIXED = 0xfe };
