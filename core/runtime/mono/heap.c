@@ -95,20 +95,25 @@ static bool is_in_block(js_mono *mono, uint64_t address, js_mono_object *object)
            object_in_slot(mono, address - (offset - HEADER_SIZE) % size, size, object) == JS_OBJECT_VALID;
 }
 
-/* A large object follows a header at the start of a page. The header ends with its size and one more word,
- * and before 6.12 begins with a link. */
-static bool starts_large_object(js_mono *mono, uint64_t page, js_mono_object *object) {
-    for (uint64_t size_field = page; size_field <= page + JS_MONO_WORD; size_field += JS_MONO_WORD)
-        if (js_mono_read_object(mono, size_field + 2 * JS_MONO_WORD, object) &&
-            object->size >= SGEN_SMALL_LIMIT && js_mono_word(mono, size_field) - object->size < PAGE)
+/* A large object comes two words after its size, at a random place in the first of its pages. */
+static bool find_large_object(js_mono *mono, uint64_t page, uint64_t address, js_mono_object *object) {
+    enum { SIZE_BEFORE = 2 * JS_MONO_WORD, SIZE_BITS = 40 };
+    uint8_t words[PAGE];
+    if (!js_target_read(mono->target, page, words, sizeof words, NULL))
+        return false;
+    for (size_t offset = 0; offset < PAGE && page + offset < address; offset += JS_MONO_WORD) {
+        uint64_t size = js_le64(words + offset);
+        if (size >= SGEN_SMALL_LIMIT && !(size >> SIZE_BITS) &&
+            js_mono_read_object(mono, page + offset + SIZE_BEFORE, object) && size - object->size < PAGE)
             return true;
+    }
     return false;
 }
 
 static bool is_in_large_object(js_mono *mono, uint64_t lowest, uint64_t address, js_mono_object *object) {
     enum { REACH = 1 << 30 };
     for (uint64_t page = address - address % PAGE; page >= lowest && address - page < REACH; page -= PAGE)
-        if (starts_large_object(mono, page, object))
+        if (find_large_object(mono, page, address, object))
             return covers(object, address);
     return false;
 }
