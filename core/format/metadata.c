@@ -246,6 +246,13 @@ bool js_metadata_open(js_metadata *metadata, js_bytes bytes, js_lazy_bytes *lazy
     return false;
 }
 
+unsigned js_metadata_column_count(js_table table) {
+    unsigned count = 0;
+    while (schema[table][count] != END)
+        count++;
+    return count;
+}
+
 bool js_metadata_check(js_metadata *metadata, js_error *error) {
     if (metadata->failure.status == JS_OK)
         return true;

@@ -115,6 +115,9 @@ bool js_metadata_has_magic(js_bytes bytes);
 /* `lazy` is what `bytes` are fetched from, or NULL. Both must outlive the result, which owns nothing. */
 bool js_metadata_open(js_metadata *metadata, js_bytes bytes, js_lazy_bytes *lazy, js_error *error);
 
+/* For those who fill in a js_metadata themselves. */
+unsigned js_metadata_column_count(js_table table);
+
 /* Reports the first failure since the last check, and forgets it. */
 bool js_metadata_check(js_metadata *metadata, js_error *error);
 

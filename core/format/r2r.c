@@ -278,7 +278,7 @@ static void record_entry(const js_r2r *r2r, js_native_reader *reader, js_r2r_ent
     /* The low bit says that the method has fixups, and then the next says where they are. */
     uint32_t value = js_native_unsigned(reader), function = value >> (value & 1 ? 2 : 1);
     reader->cursor.failed |= function >= r2r->function_count;
-    if (!reader->cursor.failed && !entries[function].row && !entries[function].signature)
+    if (!reader->cursor.failed && !entries[function].token)
         entries[function] = entry;
 }
 
@@ -297,7 +297,9 @@ static bool read_method_entries(const js_r2r *r2r, js_pe_range section, uint32_t
         return false;
     for (uint32_t index = 0; index < array.count && !reader.cursor.failed; index++)
         if (js_native_array_seek(&reader, &array, index))
-            record_entry(r2r, &reader, (js_r2r_entry){.module = module, .row = index + 1}, entries);
+            record_entry(r2r, &reader,
+                         (js_r2r_entry){.module = module, .token = js_token(JS_TABLE_METHOD_DEF, index + 1)},
+                         entries);
     return js_native_check(&reader, "the table of methods");
 }
 
@@ -311,11 +313,11 @@ static bool read_instance_entries(const js_r2r *r2r, js_r2r_entry *entries, js_e
     size_t signature_bytes = 0;
     for (js_native_table table = js_native_table_open(&reader); js_native_table_next(&reader, &table);) {
         size_t start = reader.cursor.offset;
-        js_r2r_skip_method(&reader.cursor);
+        js_r2r_method method = js_r2r_read_instance(&reader.cursor);
         /* Entries do not overlap, so this bounds the work. */
         signature_bytes += reader.cursor.offset - start;
         reader.cursor.failed |= signature_bytes > section.size;
-        record_entry(r2r, &reader, (js_r2r_entry){.signature = section.rva + start}, entries);
+        record_entry(r2r, &reader, (js_r2r_entry){method.module, method.token, section.rva + start}, entries);
     }
     return js_native_check(&reader, "the table of generic instances");
 }

@@ -68,10 +68,11 @@ enum { JS_R2R_CLAUSE_SIZE = 24 };
 /* Empty for a method without clauses. */
 bool js_r2r_clauses(const js_r2r *r2r, uint32_t body_rva, js_bytes *clauses, js_error *error);
 
-/* Which method a body is. An instance has a signature instead of a module and a row. */
+/* Which method a body is. */
 typedef struct js_r2r_entry {
-    uint32_t module, row; /* a MethodDef in the module with this index */
-    uint32_t signature;
+    uint32_t module;    /* its index */
+    uint32_t token;     /* a MethodDef or a MemberRef there; 0 for a function that is no entry point */
+    uint32_t signature; /* of a generic instance, else 0 */
 } js_r2r_entry;
 
 /* Reads every entry point into `entries`, a zeroed array with one element a function. */

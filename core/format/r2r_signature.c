@@ -68,16 +68,6 @@ static void skip_type(js_cursor *signature, unsigned depth) {
     }
 }
 
-void js_r2r_skip_method(js_cursor *signature) {
-    uint32_t flags = js_cursor_packed(signature);
-    if (flags & HAS_MODULE)
-        js_cursor_packed(signature);
-    skip_types(signature, flags & HAS_OWNER ? 1 : 0, 0);
-    js_cursor_packed(signature); /* the row */
-    skip_types(signature, flags & HAS_ARGUMENTS ? js_cursor_packed(signature) : 0, 0);
-    skip_types(signature, flags & IS_CONSTRAINED ? 1 : 0, 0);
-}
-
 static uint32_t read_flags(js_speller *speller, js_cursor *signature, uint32_t known) {
     uint32_t flags = js_cursor_packed(signature);
     if (flags & ~known)
@@ -125,16 +115,31 @@ static js_r2r_method spell_flagged_method(js_speller *speller, js_cursor *signat
     return method;
 }
 
-js_r2r_method js_r2r_spell_instance(js_speller *speller, js_cursor *signature) {
-    uint32_t flags = read_flags(speller, signature, METHOD_FLAGS), owner_module = 0;
-    /* Here a token belongs to the module of its owner, and a primitive's goes without saying. */
-    js_cursor owner = *signature;
+/* In the table of instances a token belongs to the module of its owner, and a primitive's goes without
+ * saying. */
+static uint32_t module_of_owner(js_cursor owner, uint32_t flags) {
     unsigned element = flags & HAS_OWNER && !(flags & HAS_MODULE) ? js_cursor_u8(&owner) : 0;
     if (element == JS_ELEMENT_MODULE)
-        owner_module = js_cursor_packed(&owner);
-    else if (js_element_keyword(element))
-        owner_module = JS_R2R_SYSTEM_MODULE;
-    js_r2r_method method = spell_flagged_method(speller, signature, flags, owner_module);
+        return js_cursor_packed(&owner);
+    return js_element_keyword(element) ? JS_R2R_SYSTEM_MODULE : 0;
+}
+
+js_r2r_method js_r2r_read_instance(js_cursor *signature) {
+    uint32_t flags = js_cursor_packed(signature);
+    js_r2r_method method = {.module = flags & HAS_MODULE ? js_cursor_packed(signature)
+                                                         : module_of_owner(*signature, flags)};
+    skip_types(signature, flags & HAS_OWNER ? 1 : 0, 0);
+    method.token = js_token(flags & IS_MEMBER_REF ? JS_TABLE_MEMBER_REF : JS_TABLE_METHOD_DEF,
+                            js_cursor_packed(signature));
+    skip_types(signature, flags & HAS_ARGUMENTS ? js_cursor_packed(signature) : 0, 0);
+    skip_types(signature, flags & IS_CONSTRAINED ? 1 : 0, 0);
+    return method;
+}
+
+js_r2r_method js_r2r_spell_instance(js_speller *speller, js_cursor *signature) {
+    uint32_t flags = read_flags(speller, signature, METHOD_FLAGS);
+    js_r2r_method method =
+        spell_flagged_method(speller, signature, flags, module_of_owner(*signature, flags));
     js_cursor_check(signature, "a signature", js_speller_error(speller));
     return method;
 }

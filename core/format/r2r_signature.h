@@ -10,16 +10,15 @@ enum { JS_R2R_SIGNATURE_LIMIT = 4096 };
 /* The index by which a resolver is asked for System.Private.CoreLib. */
 #define JS_R2R_SYSTEM_MODULE UINT32_MAX
 
-/* Moves past a method's signature, for which it needs no metadata. */
-void js_r2r_skip_method(js_cursor *signature);
-
 typedef struct js_r2r_method {
     uint32_t module; /* its index */
     uint32_t token;  /* a MethodDef or a MemberRef */
     size_t name_end; /* where in the output the parameters start */
 } js_r2r_method;
 
-/* Spells the name and the parameters of an entry in the table of generic instances. */
+/* Moves past an entry in the table of generic instances, for which it needs no metadata. */
+js_r2r_method js_r2r_read_instance(js_cursor *signature);
+/* Spells the name and the parameters of such an entry. */
 js_r2r_method js_r2r_spell_instance(js_speller *speller, js_cursor *signature);
 
 typedef enum js_r2r_cell_kind {

@@ -18,10 +18,8 @@ static js_assembly *create(js_target *target, const char *path, js_error *error)
     return NULL;
 }
 
-static bool read_module(js_assembly *assembly, js_bytes bytes, js_lazy_bytes *lazy, js_error *error) {
+static bool read_module(js_assembly *assembly, js_error *error) {
     js_metadata *metadata = &assembly->metadata;
-    if (!js_metadata_open(metadata, bytes, lazy, error))
-        return false;
     uint32_t module = js_token(JS_TABLE_MODULE, 1);
     assembly->mvid = js_metadata_guid(metadata, module, JS_MODULE_MVID);
     assembly->file_name =
@@ -34,7 +32,8 @@ static bool read_image(js_assembly *assembly, js_error *error) {
     if (!assembly->pe.metadata.size)
         return js_fail(error, JS_UNSUPPORTED, "not a managed assembly");
     return js_pe_view(&assembly->pe, assembly->pe.metadata, "the metadata", &bytes, error) &&
-           read_module(assembly, bytes, assembly->pe.lazy, error);
+           js_metadata_open(&assembly->metadata, bytes, assembly->pe.lazy, error) &&
+           read_module(assembly, error);
 }
 
 static js_assembly *abandon(js_assembly *assembly, uint64_t address, js_error *error) {
@@ -96,9 +95,26 @@ js_assembly *js_assembly_open_metadata(js_target *target, uint64_t address, uint
         return NULL;
     js_bytes bytes;
     assembly->bare_metadata = js_lazy_create(js_target_byte_source(target, address), size, &bytes, error);
-    if (assembly->bare_metadata && read_module(assembly, bytes, assembly->bare_metadata, error))
+    if (assembly->bare_metadata &&
+        js_metadata_open(&assembly->metadata, bytes, assembly->bare_metadata, error) &&
+        read_module(assembly, error))
         return assembly;
     return abandon(assembly, address, error);
+}
+
+js_assembly *js_assembly_adopt(js_target *target, const js_metadata *metadata, js_arena memory,
+                               js_error *error) {
+    js_assembly *assembly = create(target, NULL, error);
+    if (!assembly) {
+        js_arena_deinit(&memory);
+        return NULL;
+    }
+    assembly->arena = memory;
+    assembly->metadata = *metadata;
+    if (read_module(assembly, error))
+        return assembly;
+    js_assembly_close(assembly);
+    return NULL;
 }
 
 void js_assembly_close(js_assembly *assembly) {

@@ -47,6 +47,9 @@ js_assembly *js_assembly_open_image(js_target *target, uint64_t address, js_pe_l
                                     const char *path, js_error *error);
 js_assembly *js_assembly_open_metadata(js_target *target, uint64_t address, uint32_t size, const char *path,
                                        js_error *error);
+/* Metadata that the caller pieced together in `memory`, which the assembly takes over even on failure. */
+js_assembly *js_assembly_adopt(js_target *target, const js_metadata *metadata, js_arena memory,
+                               js_error *error);
 /* Accepts NULL. */
 void js_assembly_close(js_assembly *assembly);
 

@@ -54,7 +54,7 @@ static bool find(js_runtime *runtime, uint64_t address, js_code *code, js_error 
 static bool list(js_runtime *runtime, bool precompiled, js_code_visitor *visit, void *context,
                  js_error *error) {
     (void)precompiled; /* there is no other code */
-    return js_precompiled_list(runtime->state, visit, context, error);
+    return js_precompiled_list(runtime->state, runtime->sought, visit, context, error);
 }
 
 static bool decode(js_method *method, js_method_part part, js_error *error) {

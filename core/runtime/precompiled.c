@@ -61,67 +61,74 @@ bool js_precompiled_find(js_precompiled *image, uint64_t address, js_code *code,
     return true;
 }
 
-bool js_precompiled_list(js_precompiled *image, js_code_visitor *visit, void *context, js_error *error) {
+static bool read_entries(js_precompiled *image, js_error *error) {
+    if (!image->entries) {
+        image->entries = calloc(image->r2r.function_count + 1, sizeof *image->entries);
+        if (!image->entries)
+            return js_fail_memory(error);
+        js_r2r_read_entries(&image->r2r, image->entries, &image->entries_failure);
+    }
+    return image->entries_failure.status == JS_OK || js_fail_as(error, &image->entries_failure);
+}
+
+static bool read_entry(js_precompiled *image, const js_r2r_body *body, js_r2r_entry *entry, js_error *error) {
+    if (!read_entries(image, error))
+        return false;
+    *entry = image->entries[body->function];
+    return entry->token || js_fail(error, JS_NOT_FOUND, "the image names no method for some code");
+}
+
+static js_assembly *find_definition(js_precompiled *image, js_r2r_entry entry, js_error *error) {
+    if (js_token_table(entry.token) == JS_TABLE_METHOD_DEF)
+        return js_precompiled_assembly(image, entry.module, error);
+    js_error_set(error, JS_NOT_FOUND,
+                 "the method is defined in an assembly that the image knows only by name");
+    return NULL;
+}
+
+static bool may_match(js_precompiled *image, js_r2r_entry entry, const char *pattern) {
+    js_assembly *assembly = find_definition(image, entry, NULL);
+    const char *name = assembly ? js_metadata_string(&assembly->metadata, entry.token, JS_METHOD_NAME) : NULL;
+    return !name || !js_metadata_check(&assembly->metadata, NULL) || js_pattern_allows_name(pattern, name);
+}
+
+/* A body without an entry point goes with the one before it. */
+static uint32_t next_candidate(js_precompiled *image, uint32_t function, const char *pattern) {
+    if (!pattern || !read_entries(image, NULL) || !image->entries[function].token)
+        return function;
+    while (function < image->r2r.function_count &&
+           !(image->entries[function].token && may_match(image, image->entries[function], pattern)))
+        function++;
+    return function;
+}
+
+bool js_precompiled_list(js_precompiled *image, const char *pattern, js_code_visitor *visit, void *context,
+                         js_error *error) {
     js_r2r_body body;
-    for (uint32_t function = 0; function < image->r2r.function_count; function += body.function_count)
+    for (uint32_t function = next_candidate(image, 0, pattern); function < image->r2r.function_count;
+         function = next_candidate(image, function + body.function_count, pattern))
         if (!js_r2r_body_at(&image->r2r, function, &body, error) ||
             !visit(context, &(js_code){.start = image->base + body.rva, .size = body.size}, error))
             return false;
     return true;
 }
 
-static bool read_entry(js_precompiled *image, const js_r2r_body *body, js_r2r_entry *entry, js_error *error) {
-    if (!image->entries) {
-        image->entries = calloc(image->r2r.function_count, sizeof *image->entries);
-        if (!image->entries)
-            return js_fail_memory(error);
-        js_r2r_read_entries(&image->r2r, image->entries, &image->entries_failure);
-    }
-    if (image->entries_failure.status != JS_OK)
-        return js_fail_as(error, &image->entries_failure);
-    *entry = image->entries[body->function];
-    return entry->row || entry->signature ||
-           js_fail(error, JS_NOT_FOUND, "the image names no method for some code");
-}
-
-static bool spell_instance(js_precompiled *image, uint32_t rva, js_r2r_method *instance, js_buffer *text,
-                           js_error *error) {
+static bool identify_instance(js_precompiled *image, js_r2r_entry entry, js_method *method, js_error *error) {
+    JS_AUTO_BUFFER text = {0};
     js_speller speller;
     js_cursor signature;
-    if (!js_precompiled_spell(image, rva, &speller, &signature, text, error))
+    if (!js_precompiled_spell(image, entry.signature, &speller, &signature, &text, error))
         return false;
-    *instance = js_r2r_spell_instance(&speller, &signature);
-    return js_speller_finish(&speller, error);
-}
-
-static bool identify_instance(js_precompiled *image, uint32_t rva, js_method *method, js_error *error) {
-    JS_AUTO_BUFFER text = {0};
-    js_r2r_method instance;
-    if (!spell_instance(image, rva, &instance, &text, error))
+    size_t name_end = js_r2r_spell_instance(&speller, &signature).name_end;
+    if (!js_speller_finish(&speller, error))
         return false;
     js_identity *identity = &method->identity;
-    identity->signature = js_arena_string(&method->arena, js_buffer_text(&text) + instance.name_end);
-    js_buffer_truncate(&text, instance.name_end);
+    identity->signature = js_arena_string(&method->arena, js_buffer_text(&text) + name_end);
+    js_buffer_truncate(&text, name_end);
     identity->name = js_arena_string(&method->arena, js_buffer_text(&text));
-    const js_assembly *assembly = js_token_table(instance.token) == JS_TABLE_METHOD_DEF
-                                      ? js_precompiled_assembly(image, instance.module, NULL)
-                                      : NULL;
+    const js_assembly *assembly = find_definition(image, entry, NULL);
     identity->assembly = assembly ? js_arena_string(&method->arena, assembly->file_name) : NULL;
     return (identity->name && identity->signature) || js_fail_memory(error);
-}
-
-static js_assembly *find_definition(js_precompiled *image, js_r2r_entry entry, uint32_t *token,
-                                    js_error *error) {
-    JS_AUTO_BUFFER name = {0};
-    js_r2r_method method = {.module = entry.module, .token = js_token(JS_TABLE_METHOD_DEF, entry.row)};
-    if (entry.signature && !spell_instance(image, entry.signature, &method, &name, error))
-        return NULL;
-    *token = method.token;
-    if (js_token_table(method.token) == JS_TABLE_METHOD_DEF)
-        return js_precompiled_assembly(image, method.module, error);
-    js_error_set(error, JS_NOT_FOUND,
-                 "the method is defined in an assembly that the image knows only by name");
-    return NULL;
 }
 
 /* From .NET 11, the code that resumes an async method has no entry point, and comes right after the method.
@@ -134,7 +141,7 @@ static bool identify_resumption(js_precompiled *image, const js_r2r_body *body, 
     bool is_async = js_r2r_function_start(&image->r2r, body->function - 1, &rva, NULL) &&
                     js_r2r_find_body(&image->r2r, rva, &previous, NULL) &&
                     read_entry(image, &previous, &entry, NULL) && entry.signature &&
-                    identify_instance(image, entry.signature, &owner, NULL) &&
+                    identify_instance(image, entry, &owner, NULL) &&
                     js_text_ends_with(owner.identity.signature, " async");
     if (is_async) {
         method->identity.name = js_arena_string(&method->arena, owner.identity.name);
@@ -152,10 +159,9 @@ static bool decode_identity(js_precompiled *image, const js_r2r_body *body, js_m
     if (!read_entry(image, body, &entry, error))
         return identify_resumption(image, body, method);
     if (entry.signature)
-        return identify_instance(image, entry.signature, method, error);
-    uint32_t token;
-    js_assembly *assembly = find_definition(image, entry, &token, error);
-    return assembly && js_assembly_identify(assembly, token, NULL, method, error);
+        return identify_instance(image, entry, method, error);
+    js_assembly *assembly = find_definition(image, entry, error);
+    return assembly && js_assembly_identify(assembly, entry.token, NULL, method, error);
 }
 
 static js_clr_body describe(const js_precompiled *image, const js_r2r_body *body) {
@@ -172,18 +178,17 @@ static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js
                               js_method_part part, js_error *error) {
     js_r2r_entry entry;
     js_pe_range range;
-    uint32_t token;
     if (image->r2r.major > LAST_KNOWN_DEBUG_MAJOR)
         return js_fail(error, JS_UNSUPPORTED, "the debug info of ReadyToRun %u is not read",
                        image->r2r.major);
     if (!js_r2r_debug_info(&image->r2r, body->function, &range, error) ||
         !read_entry(image, body, &entry, error))
         return false;
-    js_assembly *assembly = find_definition(image, entry, &token, error);
+    js_assembly *assembly = find_definition(image, entry, error);
     js_clr_body parts = describe(image, body);
     parts.debug_info = image->base + range.rva;
     return assembly && (part == JS_PART_LINES ? js_clr_body_lines : js_clr_body_variables)(
-                           method, &parts, assembly, token, error);
+                           method, &parts, assembly, entry.token, error);
 }
 
 static bool decode_clauses(const js_precompiled *image, const js_r2r_body *body, js_method *method,

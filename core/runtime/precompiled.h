@@ -37,7 +37,9 @@ void js_precompiled_close(js_precompiled *image);
 
 /* These two set only the start and the size of a js_code. */
 bool js_precompiled_find(js_precompiled *image, uint64_t address, js_code *code, js_error *error);
-bool js_precompiled_list(js_precompiled *image, js_code_visitor *visit, void *context, js_error *error);
+/* With a METHOD `pattern`, it may leave out methods that cannot match. */
+bool js_precompiled_list(js_precompiled *image, const char *pattern, js_code_visitor *visit, void *context,
+                         js_error *error);
 
 /* Decodes any part of a method of the image. The first identity, lines or variables cost a pass over the
  * image's entry points. */

@@ -178,6 +178,12 @@ bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *metho
     return true;
 }
 
+bool js_pattern_allows_name(const char *method, const char *own_name) {
+    const char *dot = strrchr(method, '.'), *word = dot ? dot + 1 : method;
+    /* A compiler's name may have brackets that the pattern leaves out. */
+    return strstr(own_name, word) || strchr(own_name, '<') || strpbrk(word, "*?<>");
+}
+
 bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *methods, js_error *error) {
     char *end;
     uint64_t address = strtoull(method, &end, 16);
@@ -186,7 +192,10 @@ bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *metho
         return found && (js_vector_push(methods, found) || js_fail_memory(error));
     }
     JS_AUTO_FREE js_methods all = {0};
-    if (!js_runtime_methods(runtime, true, &all, error))
+    runtime->sought = method;
+    bool is_listed = js_runtime_methods(runtime, true, &all, error);
+    runtime->sought = NULL;
+    if (!is_listed)
         return false;
     size_t before = methods->count;
     for (size_t i = 0; i < all.count; i++)

@@ -61,6 +61,8 @@ struct js_runtime {
     char description[96];            /* ".NET 10.0.12" */
     const struct js_module *library; /* its native code, whose assembly parts have inexact CFI; may be NULL */
 
+    const char *sought; /* during `list`, a pattern: code that cannot match it may be left out */
+
     js_map methods;                  /* by start */
     js_map answers;                  /* by address, for this epoch */
     JS_VECTOR(js_method *) departed; /* gone, but perhaps still referred to */
@@ -84,6 +86,9 @@ js_method *js_runtime_method_at(js_runtime *runtime, uint64_t address, js_error 
  * is JS_NOT_FOUND. */
 bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *methods, js_error *error);
 bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *methods, js_error *error);
+
+/* A cheap first test, from a method's own name in its metadata: false only if METHOD cannot match it. */
+bool js_pattern_allows_name(const char *method, const char *own_name);
 
 /* Whether the runtime still has this code, now that the program has run. */
 bool js_method_is_current(js_method *method);

@@ -88,7 +88,8 @@ static size_t read_and_close(js_assembly *assembly, js_precompiled *image) {
     js_symbols *symbols = assembly ? js_assembly_symbols(assembly, &error) : NULL;
     reader.decoded += symbols ? read_every_method(symbols) : 0;
     if (image) {
-        js_precompiled_list(image, decode_every_part, &reader, &error);
+        js_precompiled_list(image, NULL, decode_every_part, &reader, &error);
+        js_precompiled_list(image, "Page.Post", decode_every_part, &reader, &error);
         reader.decoded += name_every_cell(image);
     }
     js_precompiled_close(image);

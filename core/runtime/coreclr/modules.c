@@ -1,16 +1,17 @@
 /* From the runtime's Module to its assembly. */
 #include "runtime/coreclr/coreclr.h"
 
+#include "runtime/coreclr/importer.h"
 #include "support/text.h"
 
 enum { PE_ASSEMBLY_IMAGE = 8, PE_ASSEMBLY_IMPORTER = 24 };
 enum { LAYOUT_BASE = 8, LAYOUT_FLAGS = 20, LAYOUT_MAPPED = 1 };
 enum { STRING_SIZE = 0, STRING_FLAGS = 8, STRING_TEXT = 16, STRING_ENCODING = 7, STRING_UTF16 = 4 };
-enum { IMPORTER_ROW_COUNTS = 48, PATH_LIMIT = 1 << 14, PE_HEADERS = 512 };
+enum { PATH_LIMIT = 1 << 14, PE_HEADERS = 512 };
 
 /* Where a module's metadata comes from. */
 typedef struct module_source {
-    uint64_t pe_assembly, image;
+    uint64_t pe_assembly, image, importer;
     uint64_t base; /* of the PE image, or of bare metadata if there is no `image` */
     uint32_t metadata_size;
     js_pe_layout layout;
@@ -25,6 +26,7 @@ typedef struct known_module {
 static module_source read_source(js_coreclr *clr, js_peek *peek, uint64_t module) {
     module_source source = {.pe_assembly = js_peek_u64(peek, module + clr->layout.module_pe_assembly)};
     source.image = js_peek_u64(peek, source.pe_assembly + PE_ASSEMBLY_IMAGE);
+    js_target_read_u64(clr->target, source.pe_assembly + PE_ASSEMBLY_IMPORTER, &source.importer, NULL);
     if (source.image) {
         uint64_t layout = js_peek_u64(peek, source.image + clr->layout.image_loaded_layout);
         source.base = js_peek_u64(peek, layout + LAYOUT_BASE);
@@ -37,7 +39,13 @@ static module_source read_source(js_coreclr *clr, js_peek *peek, uint64_t module
     return source;
 }
 
+static bool is_in_importer(const js_coreclr *clr, const module_source *source) {
+    return !source->image && !clr->layout.module_dynamic_metadata;
+}
+
 static uint64_t fingerprint_of(js_coreclr *clr, const module_source *source) {
+    if (is_in_importer(clr, source))
+        return js_clr_importer_emitted_stamp(clr->target, source->importer);
     /* The headers hold a time stamp or a hash of the contents. */
     uint8_t headers[PE_HEADERS];
     size_t size = js_target_read_some(clr->target, source->base, headers, sizeof headers);
@@ -66,24 +74,9 @@ static void read_path(js_coreclr *clr, uint64_t image, js_buffer *path) {
         js_buffer_append(path, text, size);
 }
 
-/* A core does not hold an assembly's pages, so they come from whatever file has its path now. The runtime's
- * own count of each table's rows tells whether that is still the same build. */
-static bool has_runtimes_rows(js_coreclr *clr, const module_source *source, const js_assembly *assembly) {
-    static const js_table tables[] = {JS_TABLE_TYPE_REF,   JS_TABLE_TYPE_DEF, JS_TABLE_FIELD,
-                                      JS_TABLE_METHOD_DEF, JS_TABLE_PARAM,    JS_TABLE_MEMBER_REF};
-    js_peek peek = {.target = clr->target};
-    uint64_t rows = js_peek_u64(&peek, source->pe_assembly + PE_ASSEMBLY_IMPORTER) + IMPORTER_ROW_COUNTS;
-    /* Hot reload swaps in another kind of importer, which does not have its one Module row here. */
-    if (js_peek_u32(&peek, rows) != 1)
-        return true;
-    for (size_t i = 0; i < JS_COUNT(tables); i++)
-        if (js_peek_u32(&peek, rows + 4 * (uint64_t)tables[i]) !=
-            js_metadata_rows(&assembly->metadata, tables[i]))
-            return peek.failed;
-    return true;
-}
-
 static js_assembly *open_assembly(js_coreclr *clr, const module_source *source, js_error *error) {
+    if (is_in_importer(clr, source))
+        return js_clr_importer_open_emitted(clr->target, source->importer, error);
     if (!source->base) {
         js_error_set(error, JS_UNSUPPORTED, ".NET %s keeps no readable metadata for a dynamic assembly",
                      clr->layout.version);
@@ -96,7 +89,7 @@ static js_assembly *open_assembly(js_coreclr *clr, const module_source *source, 
     const char *known_path = *js_buffer_text(&path) ? path.data : NULL;
     js_assembly *assembly =
         js_assembly_open_image(clr->target, source->base, source->layout, known_path, error);
-    if (!assembly || has_runtimes_rows(clr, source, assembly))
+    if (!assembly || js_clr_importer_agrees(clr->target, source->importer, assembly))
         return assembly;
     js_error_set(error, JS_MISMATCH, "%s is not the build that the program loaded",
                  known_path ? known_path : assembly->file_name);

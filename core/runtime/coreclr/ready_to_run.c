@@ -121,7 +121,8 @@ bool js_coreclr_image_list(js_coreclr *clr, const js_coreclr_section *section, j
     js_error failure;
     js_precompiled *image = js_coreclr_image(clr, section, &failure);
     if (image)
-        return js_precompiled_list(image, visit_completed, &(listing){clr, section, visit, context}, error);
+        return js_precompiled_list(image, clr->runtime->sought, visit_completed,
+                                   &(listing){clr, section, visit, context}, error);
     js_target_note(clr->target, "precompiled methods are missing: %s", failure.message);
     return true;
 }
