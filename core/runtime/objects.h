@@ -38,6 +38,7 @@ typedef struct js_scanned_frame {
     js_registers *registers;
     uint64_t
         doubtful; /* a bit for each register whose value may not be the one that the frame will resume with */
+    bool is_unwinding; /* an exception is leaving it, so the collector may have stopped updating its slots */
     unsigned gc_flags; /* for the query of its GC info: JS_GC_ACTIVE_FRAME, JS_GC_ABORTED and so on */
     const char *dead;  /* why the collector reports nothing for this frame, or NULL */
 } js_scanned_frame;

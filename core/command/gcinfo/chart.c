@@ -61,7 +61,7 @@ static bool is_live_with(const js_gc_info *info, uint32_t slot, const js_variabl
     uint32_t next = js_gc_next_safepoint(info, variable->start + 1);
     js_gc_query query = {.offset = variable->start + (variable->end - variable->start) / 2,
                          .flags = JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH};
-    if (next < info->safepoint_count && info->safepoints[next] < variable->end)
+    if (next < info->safepoint_count && info->safepoints[next] <= variable->end)
         query.offset = info->safepoints[next];
     js_gc_position position;
     return js_gc_live_slots(info, &query, live, &position, NULL) && js_gc_set_has(live, slot);

@@ -79,10 +79,12 @@ static void judge_exceptions(js_peek *peek, const thread_layout *layout, uint64_
         uint64_t highest = js_peek_u64(peek, exception + layout->highest_sp);
         if (layout->last_unwound_sp && js_peek_u64(peek, exception + layout->last_unwound_sp) == highest)
             highest++;
-        if (js_peek_u32(peek, exception + layout->flags) & UNWINDING_HAS_STARTED)
-            for (size_t i = 0; i < count && frames[i].sp < highest; i++)
-                if (frames[i].sp >= lowest)
-                    frames[i].dead = unwound;
+        bool is_unwinding = js_peek_u32(peek, exception + layout->flags) & UNWINDING_HAS_STARTED;
+        for (size_t i = 0; is_unwinding && i < count && frames[i].sp <= highest; i++)
+            if (frames[i].sp == highest)
+                frames[i].is_unwinding = true;
+            else if (frames[i].sp >= lowest)
+                frames[i].dead = unwound;
         exception = js_peek_u64(peek, exception + layout->previous);
     }
 }

@@ -1,5 +1,7 @@
 #include "runtime/coreclr/gc_heap.h"
 
+#include "runtime/coreclr/coreclr.h"
+
 enum {
     WORD = 8,
     SMALLEST_OBJECT = 24,
@@ -7,9 +9,7 @@ enum {
 
     TABLE_FLAGS = 0,
     TABLE_BASE_SIZE = 4,
-    TABLE_CLASS = 40, /* or the canonical MethodTable, tagged */
-    CLASS_TAG = 3,
-    CLASS_TABLE = 16,
+    TABLE_CLASS = 40,
     CATEGORY_MASK = 0xc0000,
     CATEGORY_ARRAY = 0x80000,
     COMPONENT_SIZE_MASK = 0xffff,
@@ -20,9 +20,8 @@ enum {
 
 static const uint32_t has_components = UINT32_C(1) << 31;
 
-/* A MethodTable is one if its class points back to it, or to its canonical form. */
-static bool read_shape(js_target *target, uint64_t table, js_clr_shape *shape) {
-    js_peek peek = {.target = target};
+static bool read_shape(js_runtime *runtime, uint64_t table, js_clr_shape *shape) {
+    js_peek peek = {.target = runtime->target};
     uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
     *shape = (js_clr_shape){
         .method_table = table,
@@ -31,14 +30,11 @@ static bool read_shape(js_target *target, uint64_t table, js_clr_shape *shape) {
     };
     bool is_array = (flags & CATEGORY_MASK) == CATEGORY_ARRAY;
     shape->is_string = shape->component_size == sizeof(uint16_t) && !is_array;
-    uint64_t canonical = table, class = js_peek_u64(&peek, table + TABLE_CLASS);
-    if (class & CLASS_TAG) {
-        canonical = class & ~(uint64_t)CLASS_TAG;
-        class = js_peek_u64(&peek, canonical + TABLE_CLASS);
-    }
-    shape->is_free = !class && shape->component_size == 1 && shape->base_size == SMALLEST_OBJECT;
+    /* Free space is laid out as an array of bytes without a class. */
+    shape->is_free = shape->component_size == 1 && shape->base_size == SMALLEST_OBJECT &&
+                     !js_peek_u64(&peek, table + TABLE_CLASS);
     return shape->is_free ||
-           (shape->base_size >= 2 * WORD && js_peek_u64(&peek, class + CLASS_TABLE) == canonical);
+           (shape->base_size >= 2 * WORD && js_coreclr_is_method_table(js_coreclr_of(runtime), table));
 }
 
 /* `shape` becomes NULL if the object's first word leads to no MethodTable. */
@@ -46,7 +42,7 @@ static bool shape_of(js_clr_heap *heap, uint64_t first_word, js_clr_shape **shap
     uint64_t table = first_word & ~(uint64_t)MARK_BITS;
     js_clr_shape found;
     *shape = js_map_get(&heap->shapes, table);
-    if (*shape || !table || !read_shape(heap->target, table, &found))
+    if (*shape || !table || !read_shape(heap->runtime, table, &found))
         return true;
     *shape = js_arena_copy(&heap->arena, &found, 1, sizeof found);
     return (*shape && js_map_put(&heap->shapes, table, *shape)) || js_fail_memory(error);

@@ -24,6 +24,7 @@ typedef struct js_clr_region {
 
 /* What is known at one stop. A zeroed heap knows nothing. */
 typedef struct js_clr_heap {
+    js_runtime *runtime;
     js_target *target;
     uint64_t epoch;
     JS_VECTOR(js_clr_region) regions;      /* ascending */
@@ -37,7 +38,7 @@ typedef struct js_clr_heap {
 void js_clr_heap_deinit(js_clr_heap *heap);
 
 /* Reads the list of regions anew if the target has run. `globals` is the address of g_dacTable. */
-bool js_clr_heap_refresh(js_clr_heap *heap, js_target *target, uint64_t globals, js_error *error);
+bool js_clr_heap_refresh(js_clr_heap *heap, js_runtime *runtime, uint64_t globals, js_error *error);
 
 /* Sets the verdict, with its reason or the object's start and `shape`. */
 bool js_clr_heap_find(js_clr_heap *heap, uint64_t address, bool interior, js_object *object,

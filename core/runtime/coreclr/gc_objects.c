@@ -37,7 +37,7 @@ static bool describe(js_runtime *runtime, uint64_t address, bool interior, js_ar
                      js_error *error) {
     js_coreclr *clr = js_coreclr_of(runtime);
     js_clr_shape *shape = NULL;
-    if (!js_clr_heap_refresh(&clr->heap, clr->target, clr->layout.dac_table, error) ||
+    if (!js_clr_heap_refresh(&clr->heap, runtime, clr->layout.dac_table, error) ||
         !js_clr_heap_find(&clr->heap, address, interior, object, &shape, error))
         return false;
     if (object->verdict != JS_OBJECT_VALID)

@@ -145,11 +145,12 @@ void js_clr_heap_deinit(js_clr_heap *heap) {
     *heap = (js_clr_heap){0};
 }
 
-bool js_clr_heap_refresh(js_clr_heap *heap, js_target *target, uint64_t globals, js_error *error) {
+bool js_clr_heap_refresh(js_clr_heap *heap, js_runtime *runtime, uint64_t globals, js_error *error) {
+    js_target *target = runtime->target;
     if (heap->target && heap->epoch == js_target_epoch(target))
         return true;
     js_clr_heap_deinit(heap);
-    *heap = (js_clr_heap){.target = target, .epoch = js_target_epoch(target)};
+    *heap = (js_clr_heap){.runtime = runtime, .target = target, .epoch = js_target_epoch(target)};
     uint64_t vars = find_vars(target, globals);
     if (!vars) {
         heap->obstacle = "the collector's tables were not found";
