@@ -1,12 +1,12 @@
-"""Decoding GC info, in instructions, against .NET's own decoder doing the same work on the same methods."""
+"""gcinfo against .NET's own decoder, in instructions, and against dotnet-dump, in time."""
 
 import gzip
 import json
 import struct
 import tempfile
 
-from harness import run, shared, tool
-from harness.measure import Report, instructions
+from harness import CACHE, JITSCOPE, RUNTIMES, program, run, shared, tool
+from harness.measure import Report, instructions, median_seconds
 
 # Millions of instructions that GcInfoDecoder takes, for each format.
 REFERENCE = {2: 22.6, 3: 25.4, 4: 26.8}
@@ -33,7 +33,27 @@ def decoding(report, version):
     )
 
 
+def roots(report):
+    runtime = RUNTIMES[-1]
+    with runtime.start(program("Wide")) as process:
+        core = process.core("createdump")
+        env = {"DOTNET_ROOT": runtime.dotnet.parent, "DOTNET_ROLL_FORWARD": "Major"}
+        dump = [CACHE / "tools" / "dotnet-dump", "analyze", core]
+        for command in ("setsymbolserver -disable", "clrstack -all -gc", "exit"):
+            dump += ["-c", command]
+
+        def listing(command):
+            def work():
+                assert run(command, env=env).stdout.count("Descend") >= 64 * 100, command
+
+            return work
+
+        times = median_seconds(listing([JITSCOPE, "gcinfo", "--core", core]), listing(dump))
+    report.faster("gcinfo, roots of the wide core, against dotnet-dump", *times, 10)
+
+
 if __name__ == "__main__":
     with Report() as results:
         for format_version in REFERENCE:
             decoding(results, format_version)
+        roots(results)

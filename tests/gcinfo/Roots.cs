@@ -13,7 +13,7 @@ class Ledger<T>
 
 static unsafe class Roots
 {
-    [MethodImpl(NoInlining)]
+    [MethodImpl(NoInlining | AggressiveOptimization)]
     static void Use(object first, object second = null) { }
 
     [MethodImpl(NoInlining)]
@@ -40,7 +40,7 @@ static unsafe class Roots
         ref int onStack = ref local;
         ref byte deep = ref large[150_000];
         fixed (byte* pinned = pinnedHeap)
-            Post("Invoice " + 7.ToString(), new int[3], ref ledger.Total, names); // @objects
+            Post("Invoice " + 7.ToString(), new int[3], ref ledger.Total, names);
         Use(literal, escapes);
         Use(longText, grid);
         Use(boxed, nothing);
@@ -90,9 +90,25 @@ static unsafe class Roots
         }
     }
 
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    static int Short(string title, bool stop)
+    {
+        if (stop)
+            Stop();
+        Use(title);
+        Use(title);
+        return title.Length;
+    }
+
+    static void Steps()
+    {
+        Short("First", stop: true);
+        Short("Again", stop: false);
+    }
+
     static void Main(string[] arguments)
     {
-        Action scene = arguments[0] switch { "Objects" => Objects, "Holes" => Holes, _ => Catch };
+        Action scene = arguments[0] switch { "Objects" => Objects, "Holes" => Holes, "Steps" => Steps, _ => Catch };
         scene();
     }
 }

@@ -1,0 +1,187 @@
+"""The roots of frames whose contents are known, from a shell and in the debuggers."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import CORE_KINDS, PROGRAMS, RUNTIMES, compile_csharp, jitscope, jitscope_json, source_line
+from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
+
+SOURCE = Path(__file__).with_name("Roots.cs")
+NEWEST = RUNTIMES[-1]
+COLLECTORS = {
+    "workstation": {},
+    "server": {"DOTNET_gcServer": 1},
+    "segments": {"DOTNET_GCName": "libclrgc.so"},
+}
+
+
+@pytest.fixture(scope="module")
+def program():
+    return compile_csharp(SOURCE, PROGRAMS / "Probe.cs")
+
+
+def frames_of(report, function):
+    return [
+        frame for thread in report["threads"] for frame in thread["frames"] if frame["function"] == function
+    ]
+
+
+def named(roots):
+    return {root["variable"]: root for root in roots}
+
+
+def summary(root):
+    found = root["object"]
+    return found and (found["type"], found["length"], found["text"])
+
+
+def check_objects(report):
+    (post,) = frames_of(report, "Shop.Roots.Post")
+    assert (post["position"], post["tier"], post["line"]) == (
+        "safepoint",
+        "Optimized",
+        source_line(SOURCE, "post"),
+    )
+    roots = named(post["roots"])
+    assert {name: summary(root) for name, root in roots.items()} == {
+        "title": ("string", 9, "Invoice 7"),
+        "amounts": ("int[]", 3, None),
+        "total": ("Shop.Ledger<int>", None, None),
+    }
+    assert roots["total"]["interior"]
+    assert int(roots["total"]["value"], 16) == int(roots["total"]["object"]["address"], 16) + 8
+
+    (objects,) = frames_of(report, "Shop.Roots.Objects")
+    roots = named(objects["roots"])
+    assert ("string", 6, "frozen") in map(summary, objects["roots"])
+    assert ("string", 500, "x" * 80) in map(summary, objects["roots"])
+    assert summary(roots["grid"]) == ("double[,]", 6, None)
+    assert summary(roots["deep"]) == ("byte[]", 200_000, None)
+    assert summary(roots["names"]) == ("System.Collections.Generic.List<string>", None, None)
+    assert (roots["nothing"]["points_to"], roots["onStack"]["points_to"]) == ("null", "stack")
+    assert [summary(root) for root in objects["roots"] if root["pinned"]] == [("byte[]", 24, None)]
+    assert report["bad_roots"] == 0
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_roots_show_their_objects(runtime, program, collector):
+    with runtime.start(program, "Objects", env=COLLECTORS[collector]) as process:
+        check_objects(jitscope_json("gcinfo", "--pid", process.pid))
+
+
+@pytest.mark.parametrize("kind", CORE_KINDS)
+def test_roots_in_a_core(program, kind):
+    with NEWEST.start(program, "Objects") as process:
+        check_objects(jitscope_json("gcinfo", "--core", process.core(kind), "--thread", process.tid))
+
+
+def test_text_from_the_heap_cannot_act_on_the_terminal(program):
+    with NEWEST.start(program, "Objects") as process:
+        text = jitscope("gcinfo", "--pid", process.pid).stdout
+    assert r'escapes = string "café \x1b[31m\x0a"' in text
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_gc_holes_are_flagged(runtime, program, collector):
+    with runtime.start(program, "Holes", env=COLLECTORS[collector]) as process:
+        (frame,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Holes")
+        text = jitscope("gcinfo", "--pid", process.pid).stdout
+    bad = [root for root in frame["roots"] if root["bad"]]
+    assert {root["variable"] for root in bad if root["points_to"] == "invalid"} == {"stale", "forged"}
+    assert [root["value"] for root in bad if root["points_to"] == "outside"] == ["0x1234"]
+    assert "forged = BAD ROOT: it is in the middle of an object" in text
+    assert "3 bad roots" in text
+
+
+def test_frames_under_a_handler_are_dead(runtime, program):
+    with runtime.start(program, "Catch") as process:
+        report = jitscope_json("gcinfo", "--pid", process.pid)
+    handler, parent = frames_of(report, "Shop.Roots.Catch")
+    (thrower,) = frames_of(report, "Shop.Roots.Throw")
+    assert summary(named(handler["roots"])["order"]) == ("string", 7, "order 9")
+    assert "handler" in parent["dead"]
+    assert "unwound" in thrower["dead"]
+    assert parent["roots"] == thrower["roots"] == []
+    assert [frame for frame in report["threads"][0]["frames"] if frame["dead"]] == [thrower, parent]
+
+
+def test_a_methods_table_and_chart(runtime, program):
+    with runtime.start(program, "Objects") as process:
+        (post,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
+        (table,) = jitscope_json("gcinfo", "--pid", process.pid, "Roots.Post")["methods"]
+        text = jitscope("gcinfo", "--pid", process.pid, post["pc"]).stdout
+        assert "Nothing" in jitscope("gcinfo", "--pid", process.pid, "Roots.Nothing", status=2).stderr
+    live = dict(table["safepoints"])[post["offset"]]
+    assert [table["slots"][slot]["reg"] for slot in live] == [root["location"] for root in post["roots"]]
+    column = re.search(r"^    code .*", text, re.MULTILINE)[0].index("|")
+    for root in post["roots"]:
+        row = re.search(rf"^    {root['location']} .*", text, re.MULTILINE)[0]
+        assert row[column] == "#"
+        assert root["variable"] in row
+
+
+def test_the_selected_frame(debugger, program):
+    select = debugger.pick("frame 2", "frame select 2")
+    commands = ["gcinfo", select, "gcinfo --json", "jitscope gcinfo --all --json", "gcinfo Roots.Post"]
+    output = debugger.run(
+        debugger.break_at("probe_stop"), debugger.start, *commands, launch=NEWEST.command(program, "Objects")
+    )
+    assert re.search(r"not managed code.*\n#1 +Shop.Roots.Stop", output[2])
+    (selected,) = json.loads(output[4])["threads"][0]["frames"]
+    everything = json.loads(output[5])
+    assert [selected] == frames_of(everything, "Shop.Roots.Post")
+    check_objects(everything)
+    assert "Lifetimes" in output[6]
+
+
+def test_every_instruction_of_a_method(debugger, program):
+    steps = [command for _ in range(24) for command in ("gcinfo --json", "stepi")]
+    output = debugger.run(
+        debugger.break_at("probe_stop"),
+        debugger.start,
+        debugger.pick("delete", "breakpoint delete 1"),
+        debugger.pick(
+            "break *'Shop.Roots.Short'", "breakpoint set -n Shop.Roots.Short --skip-prologue false"
+        ),
+        "continue",
+        "gcinfo",
+        *steps,
+        "gcinfo Roots.Short --json",
+        launch=NEWEST.command(program, "Steps"),
+        env={"DOTNET_EnableWriteXorExecute": 0},
+    )
+    assert "In the prolog: liveness is undefined" in output[5]
+    assert re.search(r'rdi +0x\w+ +title = string "Again"', output[5])
+    reports = [json.loads(text) for text in output.outputs[6:-1:2]]
+    frames = [
+        frame for report in reports for frame in frames_of(report, "Shop.Roots.Short") if frame["number"] == 0
+    ]
+    positions = " ".join(frame["position"] for frame in frames)
+    assert re.fullmatch(r"(prolog )+(between |safepoint )+(epilog ?)+", positions)
+    safepoints = [offset for offset, _ in json.loads(output.outputs[-1])["methods"][0]["safepoints"]]
+    assert [frame["offset"] for frame in frames if frame["defined"]] == safepoints
+    for frame in (frame for frame in frames if not frame["defined"]):
+        assert frame["next_safepoint"] == min((at for at in safepoints if at > frame["offset"]), default=None)
+        assert frame["previous_safepoint"] == max(
+            (at for at in safepoints if at < frame["offset"]), default=None
+        )
+    assert positions.count("epilog") > 1
+    assert not any(report["bad_roots"] for report in reports)
+
+
+def test_mono_is_scanned_conservatively(debugger):
+    assembly = DEBIAN_MONO.compile(Path(__file__).with_name("MonoRoots.cs"), MONO_PROGRAMS / "Probe.cs")
+    with DEBIAN_MONO.start(assembly) as process:
+        output = debugger.run("gcinfo --all", "gcinfo --all --json", "gcinfo MonoRoots.Post", pid=process.pid)
+    assert re.search(r"MonoRoots.Post .*\n +The stack is scanned conservatively.*possible roots", output[0])
+    (post,) = frames_of(json.loads(output[1]), "MonoRoots.Post")
+    found = {(summary(root), root["interior"]) for root in post["roots"]}
+    assert found >= {
+        (("string", 9, "Invoice 3"), False),
+        (("int[]", 3, None), False),
+        (("int[]", 3, None), True),
+    }
+    assert "no stack maps" in output[2]
