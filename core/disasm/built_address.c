@@ -54,7 +54,8 @@ bool js_built_address_at(const js_decoder *decoder, const js_instruction *instru
     }
     /* The lowest bit of a code address only says that the code is Thumb. */
     if (isa == JS_ISA_THUMB && built->is_relative &&
-        built->address - instructions->address < instructions[count - 1].address - instructions->address)
+        built->address - instructions->address <
+            instructions[count - 1].address + instructions[count - 1].size - instructions->address)
         built->address &= ~UINT64_C(1);
     return built->step_count > 1;
 }

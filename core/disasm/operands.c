@@ -115,6 +115,8 @@ static js_referent name_operand(js_resolver *resolver, size_t index, const js_op
 static void name_built_addresses(js_resolver *resolver) {
     const js_flow_walk *walk = resolver->walk;
     js_instruction *instructions = walk->instructions.items;
+    /* Thumb code comes only from images, which add the pc to all their addresses. */
+    bool is_movable = js_decoder_isa(walk->decoder) == JS_ISA_THUMB;
     for (size_t i = 0; i < walk->instructions.count; i++) {
         js_built_address built;
         if (!js_built_address_at(walk->decoder, instructions, walk->instructions.count, i, &built))
@@ -124,7 +126,7 @@ static void name_built_addresses(js_resolver *resolver) {
         js_referent named = number;
         if (use->kind == JS_OPERAND_MEMORY)
             named = name_memory(resolver, &instructions[last], use->size, built.address);
-        else if (could_be_address(built.address) || built.is_relative)
+        else if (built.is_relative || (could_be_address(built.address) && !is_movable))
             named = name_value(resolver, last, built.address);
         if (named.kind == JS_REFERENT_NUMBER && built.is_relative)
             named.kind = JS_REFERENT_UNKNOWN;
