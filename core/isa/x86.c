@@ -11,6 +11,7 @@
 enum {
     FORM_BYTES = 7,       /* they fit in a key, beside their count */
     FORM_LIMIT = 1 << 17, /* bounds the memory that odd input can take */
+    TEXT_COUNT = 1 << 13,
     TEST = JS_IS_FUSING_TEST,
     MATH = JS_IS_FUSING_MATH,
     COUNT = JS_IS_FUSING_COUNT,
@@ -76,12 +77,19 @@ typedef struct form {
     js_instruction instruction;
 } form;
 
+/* The text of an instruction that reads the same at any address. */
+typedef struct known_text {
+    uint8_t size, syntax, bytes[JS_INSTRUCTION_LIMIT];
+    js_instruction_text text;
+} known_text;
+
 typedef struct x86_decoder {
     js_decoder base;
     ZydisDecoder zydis;
     ZydisFormatter formatters[2];
     js_map forms; /* by their leading bytes */
     js_arena arena;
+    known_text *texts; /* TEXT_COUNT of them, by hash; NULL until there is text to make */
     /* By the first two bytes, one bit for each count of leading bytes that some form has. */
     uint8_t form_lengths[1 << 16];
 } x86_decoder;
@@ -433,9 +441,8 @@ static void finish_spans(js_instruction_text *text) {
     }
 }
 
-static bool format(js_decoder *base, js_bytes bytes, uint64_t address, js_syntax syntax,
-                   js_instruction_text *text) {
-    x86_decoder *decoder = (x86_decoder *)base;
+static bool make_text(x86_decoder *decoder, js_bytes bytes, uint64_t address, js_syntax syntax,
+                      js_instruction_text *text, bool *is_relative) {
     const size_t room = sizeof text->text - strlen("e*"); /* what the corrections can add */
     decoded raw;
     if (!run_zydis(decoder, bytes, &raw))
@@ -454,6 +461,31 @@ static bool format(js_decoder *base, js_bytes bytes, uint64_t address, js_syntax
         drop_size_suffix(&raw, text);
     }
     finish_spans(text);
+    *is_relative = raw.instruction.attributes & ZYDIS_ATTRIB_IS_RELATIVE;
+    return true;
+}
+
+static bool format(js_decoder *base, js_bytes bytes, uint64_t address, js_syntax syntax,
+                   js_instruction_text *text) {
+    x86_decoder *decoder = (x86_decoder *)base;
+    if (!(bytes.size = measure(base, bytes)))
+        return false;
+    if (!decoder->texts)
+        decoder->texts = calloc(TEXT_COUNT, sizeof *decoder->texts);
+    known_text *known =
+        decoder->texts ? &decoder->texts[js_hash(bytes.data, bytes.size, 0) % TEXT_COUNT] : NULL;
+    if (known && known->size == bytes.size && known->syntax == syntax &&
+        !memcmp(known->bytes, bytes.data, bytes.size)) {
+        *text = known->text;
+        return true;
+    }
+    bool is_relative;
+    if (!make_text(decoder, bytes, address, syntax, text, &is_relative))
+        return false;
+    if (known && !is_relative) {
+        *known = (known_text){.size = bytes.size, .syntax = syntax, .text = *text};
+        memcpy(known->bytes, bytes.data, bytes.size);
+    }
     return true;
 }
 
@@ -495,6 +527,7 @@ static void destroy(js_decoder *base) {
     x86_decoder *decoder = (x86_decoder *)base;
     js_map_deinit(&decoder->forms);
     js_arena_deinit(&decoder->arena);
+    free(decoder->texts);
     free(decoder);
 }
 

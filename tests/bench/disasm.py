@@ -8,10 +8,10 @@ from harness.measure import Report, instructions, median_seconds
 RUNTIME = RUNTIMES[-1]
 OPTIMIZED = {"DOTNET_TieredCompilation": 0, "DOTNET_ReadyToRun": 0}
 
-# Run at a debugger's prompt, this prints how long a command took there.
+# Run at a debugger's prompt, this prints how much CPU time a command took there.
 TIMERS = {
-    "gdb": "python import time; t = time.perf_counter(); gdb.execute({!r}, to_string=True); ",
-    "lldb": "script import time; t = time.perf_counter(); "
+    "gdb": "python import time; t = time.process_time(); gdb.execute({!r}, to_string=True); ",
+    "lldb": "script import time; t = time.process_time(); "
     "lldb.debugger.GetCommandInterpreter().HandleCommand({!r}, lldb.SBCommandReturnObject()); ",
 }
 
@@ -21,7 +21,7 @@ def first_use(report, what, process, name):
     for debugger in DEBUGGERS[:2]:
         for how, method in [("by address", address), ("by name", name)]:
             timer = TIMERS[debugger.kind].format(f"jitscope disasm {method}")
-            timer += "print('took', time.perf_counter() - t)"
+            timer += "print('took', time.process_time() - t)"
             times = [
                 float(debugger.run(timer, pid=process.pid)[0].split("took ")[1].split()[0]) for _ in range(3)
             ]

@@ -27,6 +27,14 @@ static void put_spaces(js_output *out, int count) {
         memset(spaces, ' ', count);
 }
 
+/* For text that this file made, which needs no checking. */
+static void put_own(js_output *out, js_style style, const char *text) {
+    if (out->colour)
+        js_output_safe(out, style, text);
+    else
+        js_buffer_put(&out->pending, text);
+}
+
 /* A whole program has millions of numbers, and printf would take most of the time. Gives the first digit. */
 static char *spell_before(char *end, uint64_t value, unsigned base, int least_digits) {
     do
@@ -41,7 +49,7 @@ static void print_position(const printer *self, const js_row *row) {
     *--address = 'x';
     *--address = '0';
     js_buffer_put(&self->out->pending, js_row_is_current(self->view, self->listing, row) ? "=> " : "   ");
-    js_output_safe(self->out, JS_STYLE_ADDRESS, address);
+    put_own(self->out, JS_STYLE_ADDRESS, address);
     const char *offset = spell_before(end, row->offset, 10, 1);
     js_buffer_put(&self->out->pending, " <+");
     js_buffer_put(&self->out->pending, offset);
@@ -64,7 +72,7 @@ static void print_lanes(const printer *self, js_lanes lanes) {
     }
     if (self->listing->lane_count)
         memcpy(next, lanes.is_target ? "-> " : leads_in ? "-- " : "   ", sizeof "-> ");
-    js_output_safe(self->out, JS_STYLE_FAINT, text);
+    put_own(self->out, JS_STYLE_FAINT, text);
 }
 
 /* Begins a line that stands between two rows, with the arrows that pass it. */
