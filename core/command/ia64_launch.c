@@ -99,6 +99,7 @@ static int start_stub(js_served_core *core, const char *folder, js_error *error)
 
 /* LLDB has no place for why a stack ends, so it is said here, with what is missing. */
 static void write_warnings(js_served_core *core, js_output *messages) {
+    js_output_printf(messages, "jitscope: LLDB sees this IA-64 core as x86-64, so `disassemble` is wrong.\n");
     for (size_t i = 0; i < core->threads->count; i++) {
         const js_served_stack *stack = js_served_stack_of(core, i);
         if (!stack || stack->end.status == JS_OK)
@@ -124,6 +125,7 @@ static void write_to_standard_error(void *context, const char *text, size_t size
 static void write_script(const js_lldb_images *images, int socket, js_buffer *script) {
     js_buffer_put(script, "settings set stop-disassembly-display never\n"
                           "settings set interpreter.prompt-on-quit false\n");
+    js_buffer_printf(script, "settings set target.process.memory-cache-line-size %d\n", JS_LLDB_PAGE);
     const js_lldb_image *first = images->items, *end = first + images->count;
     for (const js_lldb_image *image = images->items; image < end; image++)
         first = image->is_program ? image : first;

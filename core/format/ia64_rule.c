@@ -24,7 +24,7 @@ typedef struct js_ia64_state {
 
 /* A prologue says where and when in separate descriptors, in any order. */
 typedef struct prologue {
-    js_ia64_items placed, timed, to_spill_area;
+    js_ia64_items placed, timed, to_spill_area, moved;
     js_ia64_where where[JS_IA64_ITEM_COUNT];
     uint64_t time[JS_IA64_ITEM_COUNT];
     uint64_t spill_base;
@@ -147,8 +147,8 @@ static bool finish_prologue(interpreter *run, prologue *plan, js_error *error) {
     if (!place_implicit_items(plan, error))
         return false;
     lay_out_spill_area(plan);
-    /* The times within a prologue that is over no longer matter. */
-    if (plan->spill_mask.size && !has_happened(run, UINT64_MAX))
+    /* Once a prologue is over, its times matter only if it saves something twice. */
+    if (plan->spill_mask.size && (!has_happened(run, UINT64_MAX) || (plan->moved & plan->placed)))
         apply_spill_mask(plan);
     for (js_ia64_items items = plan->placed; items;) {
         unsigned item = js_ia64_take_item(&items);
@@ -184,6 +184,7 @@ static void plan_prologue(interpreter *run, prologue *plan, const js_ia64_descri
         run->rule->marker = descriptor->marker;
         break;
     default:
+        plan->moved |= descriptor->items;
         move(run, descriptor);
         break;
     }
@@ -196,7 +197,7 @@ static bool run_prologue(interpreter *run, const js_ia64_descriptor *header, js_
     run->now.depth++;
 
     prologue plan;
-    plan.placed = plan.timed = plan.to_spill_area = 0;
+    plan.placed = plan.timed = plan.moved = plan.to_spill_area = 0;
     plan.spill_base = SCRATCH_AREA;
     plan.spill_mask = (js_bytes){0};
     plan.next_gr = header->items ? place_items(&plan, header->items, header->where) : FIRST_STACKED;

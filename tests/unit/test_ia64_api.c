@@ -253,6 +253,16 @@ static void rotated_predicates_are_those_that_the_code_names(void **state) {
     release(self);
 }
 
+static void the_later_of_two_saves_in_a_prologue_counts(void **state) {
+    (void)state;
+    machine *self = make_machine(false, false);
+    /* The mask spills r4 at slot 0, and it moves on to sp + 16 at slot 1. */
+    DESCRIBE(self, 0, INNER_PROLOGUE, 0xb8, 0x80, 0xf9, 0x80 | 4, 1, 4, 0x3b);
+    assert_int_equal(js_ia64_step(self->unwinder, NULL), JS_IA64_STEPPED);
+    assert_location(self, JS_IA64_GR + 4, JS_IA64_IN_MEMORY, STACK + 16);
+    release(self);
+}
+
 static void survives_damaged_descriptors(void **state) {
     (void)state;
     const uint8_t sound[] = {INNER_PROLOGUE, 0xb8, 0x6c, 0x24, 0x81, 0xfc, 3,    5,  36,  1,
@@ -281,6 +291,7 @@ int main(void) {
         cmocka_unit_test(a_failed_step_says_why_and_changes_nothing),
         cmocka_unit_test(the_cache_tells_false_predicates_from_true),
         cmocka_unit_test(rotated_predicates_are_those_that_the_code_names),
+        cmocka_unit_test(the_later_of_two_saves_in_a_prologue_counts),
         cmocka_unit_test(survives_damaged_descriptors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,13 +141,12 @@ static void set_alloc_target(const setter *to, js_target *target, js_ia64_unwind
 static bool is_in_inlined_call(js_target *target, uint64_t address) {
     const js_module *module = js_module_at(target, address);
     Dwfl_Module *opened = module ? js_module_dwfl(target, module, NULL) : NULL;
-    Dwarf_Addr bias;
-    Dwarf_Die *unit = NULL;
-    while (opened && (unit = dwfl_module_nextcu(opened, unit, &bias)) &&
-           dwarf_haspc(unit, address - bias) <= 0)
-        continue;
+    uint64_t bias;
+    Dwarf_Die unit;
+    if (!opened || !js_module_unit_at(opened, address, &unit, &bias))
+        return false;
     JS_AUTO_FREE Dwarf_Die *scopes = NULL;
-    int count = unit ? dwarf_getscopes(unit, address - bias, &scopes) : 0;
+    int count = dwarf_getscopes(&unit, address - bias, &scopes);
     for (int i = 0; i < count; i++)
         if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
             return true;

@@ -42,8 +42,8 @@ static void print_method(js_output *out, js_method *method, const uint64_t *addr
     for (size_t i = 0; i < table->count; i++) {
         const js_rule_row *row = &table->rows[i];
         char text[PLACE_SIZE];
-        js_output_printf(out, "%2s +0x%-4" PRIx32 " cfa=%s", &row->rule == current ? "=>" : "", row->offset,
-                         place_text(cpu, row->rule.cfa, text));
+        js_output_printf(out, "%2s +0x%-4" PRIx32 " cfa=%s", current && &row->rule == current ? "=>" : "",
+                         row->offset, place_text(cpu, row->rule.cfa, text));
         for (const js_place *save = row->rule.saves; save < row->rule.saves + row->rule.save_count; save++)
             js_output_printf(out, " %s=%s", register_name(cpu, save->number), place_text(cpu, *save, text));
         js_output_printf(out, "\n");

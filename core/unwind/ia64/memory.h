@@ -5,7 +5,7 @@
 
 #include "format/ia64_descriptor.h"
 
-enum { JS_IA64_WINDOW_SIZE = 2048 };
+enum { JS_IA64_WINDOW_SIZE = 3584 };
 
 /* Each has a window of its own. */
 typedef enum js_ia64_area {
