@@ -4,7 +4,6 @@
 #include "support/text.h"
 #include "target/imports.h"
 
-#include <dwarf.h>
 #include <fnmatch.h>
 
 static bool symbol_matches(const char *pattern, const char *symbol, js_buffer *name) {
@@ -50,30 +49,6 @@ bool js_native_match(js_target *target, const char *pattern, js_addresses *start
     return js_buffer_check(&name, error);
 }
 
-/* A stripped function still has an entry in the table by which exceptions find their unwind information.
- * libdw does not tell an entry's range, so this reads the one encoding that linkers write. */
-static bool bound_by_unwind_table(js_target *target, const js_module *module, uint64_t address,
-                                  uint64_t *start, uint64_t *size) {
-    enum { COUNT = 8, ENTRIES = 12, ENTRY_SIZE = 8, FDE_START = 8, FDE_RANGE = 12 };
-    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
-    GElf_Shdr header;
-    js_peek peek = {.target = target};
-    if (!js_module_section(target, module, ".eh_frame_hdr", &header) ||
-        js_peek_u32(&peek, header.sh_addr) != js_le32(usual))
-        return false;
-    uint64_t table = header.sh_addr, low = 0, high = js_peek_u32(&peek, table + COUNT);
-    while (low + 1 < high) {
-        uint64_t middle = (low + high) / 2;
-        bool is_later = table + (int32_t)js_peek_u32(&peek, table + ENTRIES + middle * ENTRY_SIZE) > address;
-        *(is_later ? &high : &low) = middle;
-    }
-    uint64_t fde = table + (int32_t)js_peek_u32(&peek, table + ENTRIES + low * ENTRY_SIZE + sizeof(int32_t));
-    *start = fde + FDE_START + (int32_t)js_peek_u32(&peek, fde + FDE_START);
-    *size = js_peek_u32(&peek, fde + FDE_RANGE);
-    return !peek.failed && address - *start < *size;
-}
-
 static bool find_bounds(js_target *target, const js_module *module, uint64_t address, uint64_t *start,
                         uint64_t *size, js_error *error) {
     Dwfl_Module *opened = js_module_dwfl(target, module, error);
@@ -88,7 +63,7 @@ static bool find_bounds(js_target *target, const js_module *module, uint64_t add
         *size = symbol.st_size;
         return true;
     }
-    if (!bound_by_unwind_table(target, module, address, start, size))
+    if (!js_module_function_bounds(target, module, address, start, size))
         return js_fail(error, JS_NOT_FOUND,
                        "no symbol or unwind information of %s has a function at 0x%" PRIx64,
                        js_path_base(module->path), address);

@@ -40,7 +40,8 @@ def whole_program(report, process):
 
     code.write_bytes(bytes.fromhex("".join(rows)))
     objdump = ["objdump", "-D", "-b", "binary", "-m", "i386:x86-64", code]
-    seconds = median_seconds([JITSCOPE, "disasm", snapshot, "*"], objdump, rounds=3)
+    quietly = ["sh", "-c", '"$@" > /dev/null', "sh"]
+    seconds = median_seconds([*quietly, JITSCOPE, "disasm", snapshot, "*"], [*quietly, *objdump], rounds=3)
     report.faster(f"listing of {len(rows):,} instructions, against objdump", *seconds, 1)
 
 

@@ -110,6 +110,17 @@ def test_precompiled_code_is_named_as_in_its_file(runtime, tiered):
     assert list(map(texts, loaded)) == list(map(texts, in_file))
 
 
+def test_a_name_finds_what_a_glob_does(tiered):
+    for name in (
+        "Generic.List.Add",
+        "Dictionary<System.__Canon, Pair>..ctor",
+        "Enumerator.MoveNext",
+        "IList.Clear",
+    ):
+        plain, by_glob = (methods(*tiered, start + name) for start in ("", "*."))
+        assert [listing["address"] for listing in plain] == [listing["address"] for listing in by_glob]
+
+
 def test_a_stub_without_il_is_listed_without_lines(tiered):
     rows = [row for listing in methods(*tiered, "*IL_STUB_PInvoke*") for row in listing["instructions"]]
     assert any(row["kind"] == "call" for row in rows)

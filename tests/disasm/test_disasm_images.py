@@ -1,6 +1,5 @@
 """Listings of ReadyToRun files, for each CPU that has a decoder."""
 
-
 import pytest
 
 from harness import CACHE, RUNTIMES, SCALE, require

@@ -6,16 +6,25 @@
  */
 static const char not_plain[] = "*?[\\<(";
 
-static bool has_word(js_metadata *metadata, const char *word, size_t length) {
-    return !js_lazy_fetch(metadata->lazy, metadata->strings, NULL) ||
-           (metadata->strings.size && memmem(metadata->strings.data, metadata->strings.size, word, length));
+/* A whole word ends a name, or comes before a dot or a generic type's arity or arguments. */
+static bool has_word(js_bytes names, const char *word, size_t length) {
+    bool is_whole = word[length] == '.' || !word[length];
+    for (size_t offset = 0; offset < names.size;) {
+        const uint8_t *found = memmem(names.data + offset, names.size - offset, word, length);
+        if (!found)
+            break;
+        offset = found + length - names.data;
+        if (!is_whole || offset == names.size || strchr(".`<", names.data[offset]))
+            return true;
+    }
+    return false;
 }
 
 bool js_coreclr_image_may_match(js_coreclr *clr, const js_coreclr_section *section, const char *pattern) {
     js_precompiled *image = pattern ? js_coreclr_image(clr, section, NULL) : NULL;
     js_assembly *assembly =
         image && !image->r2r.is_composite ? js_coreclr_assembly(clr, section->module, NULL) : NULL;
-    if (!assembly)
+    if (!assembly || !js_lazy_fetch(assembly->metadata.lazy, assembly->metadata.strings, NULL))
         return true;
     js_bytes manifest = {0};
     js_pe_range range = js_r2r_section(&image->r2r, JS_R2R_MANIFEST);
@@ -24,8 +33,8 @@ bool js_coreclr_image_may_match(js_coreclr *clr, const js_coreclr_section *secti
     const char *end = pattern + strcspn(pattern, not_plain);
     for (const char *word = pattern; word < end;) {
         size_t length = JS_MIN(strcspn(word, "."), (size_t)(end - word));
-        if (length && !has_word(&assembly->metadata, word, length) &&
-            !(manifest.size && memmem(manifest.data, manifest.size, word, length)))
+        if (length && !has_word(assembly->metadata.strings, word, length) &&
+            !has_word(manifest, word, length))
             return false;
         word += length + 1;
     }
