@@ -100,21 +100,25 @@ static bool ending_matches(const char *pattern, const char *name) {
     return false;
 }
 
-bool js_method_name_matches(const char *pattern, const char *name) {
-    if (ending_matches(pattern, name))
-        return true;
-    if (!strchr(name, '<'))
-        return false;
+void js_method_name_without_arguments(const char *name, js_buffer *bare) {
     /* A bracket that opens a part belongs to a compiler's name, such as <Main>b__0. */
-    JS_AUTO_BUFFER bare = {0};
     int depth = 0;
     for (const char *letter = name; *letter; letter++) {
         if (*letter == '<' && (depth > 0 || (letter != name && letter[-1] != '.' && letter[-1] != '<')))
             depth++;
         else if (depth == 0)
-            js_buffer_byte(&bare, *letter);
+            js_buffer_byte(bare, *letter);
         else if (*letter == '>')
             depth--;
     }
+}
+
+bool js_method_name_matches(const char *pattern, const char *name) {
+    if (ending_matches(pattern, name))
+        return true;
+    if (!strchr(name, '<'))
+        return false;
+    JS_AUTO_BUFFER bare = {0};
+    js_method_name_without_arguments(name, &bare);
     return ending_matches(pattern, js_buffer_text(&bare));
 }

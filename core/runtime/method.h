@@ -9,6 +9,7 @@
 #include "isa/rule.h"
 #include "jitscope/gcinfo.h"
 #include "support/arena.h"
+#include "support/buffer.h"
 
 typedef struct js_runtime js_runtime;
 
@@ -133,5 +134,7 @@ const js_line_row *js_method_line_at(js_method *method, uint64_t address);
 /* Whether METHOD as a user writes it (a name, its ending after a dot, or a glob) fits `name`. Type
  * arguments may be left out. */
 bool js_method_name_matches(const char *pattern, const char *name);
+/* Appends Shop.Ledger.Post for Shop.Ledger<int>.Post. */
+void js_method_name_without_arguments(const char *name, js_buffer *bare);
 
 #endif

@@ -34,6 +34,10 @@ const int *js_runtime_private_signals(const char *name) {
     return none;
 }
 
+const js_runtime_ops *js_runtime_kind(size_t index) {
+    return index < JS_COUNT(known_runtimes) ? known_runtimes[index] : NULL;
+}
+
 js_runtime *js_runtime_open(const js_runtime_ops *ops, js_target *target, void *state, js_error *error) {
     js_runtime *runtime = malloc(sizeof *runtime);
     if (!runtime) {
@@ -101,7 +105,7 @@ static bool retire(js_method *method, js_error *error) {
     return true;
 }
 
-static js_method *record_of(js_runtime *runtime, const js_code *code, js_error *error) {
+js_method *js_runtime_record(js_runtime *runtime, const js_code *code, js_error *error) {
     js_method *method = js_map_get(&runtime->methods, code->start);
     if (!method || !same_code(&method->code, code)) {
         if (method && !retire(method, error))
@@ -130,7 +134,7 @@ js_method *js_runtime_method_at(js_runtime *runtime, uint64_t address, js_error 
         js_code code = {0};
         js_error failure = {0};
         if (runtime->ops->find(runtime, address, &code, &failure))
-            answer = record_of(runtime, &code, error);
+            answer = js_runtime_record(runtime, &code, error);
         else if (failure.status == JS_NOT_FOUND)
             answer = runtime;
         else
@@ -163,7 +167,7 @@ typedef struct listing {
 
 static bool add_listed(void *context, const js_code *code, js_error *error) {
     const listing *self = context;
-    js_method *method = record_of(self->runtime, code, error);
+    js_method *method = js_runtime_record(self->runtime, code, error);
     return method && (js_vector_push(self->methods, method) || js_fail_memory(error));
 }
 

@@ -73,6 +73,8 @@ typedef JS_VECTOR(js_method *) js_methods;
 /* Orders js_methods by address. */
 int js_compare_methods(const void *a, const void *b);
 
+/* The runtimes that can be detected; NULL past the last. */
+const js_runtime_ops *js_runtime_kind(size_t index);
 /* JS_NOT_FOUND if the target has no runtime that has started. */
 js_runtime *js_runtime_detect(js_target *target, js_error *error);
 /* For a source of methods that is chosen rather than detected. `state` is there when ops->open runs;
@@ -82,6 +84,8 @@ void js_runtime_destroy(js_runtime *runtime);
 
 /* The runtime owns its records. One stays valid until js_runtime_sweep finds that it is gone. */
 js_method *js_runtime_method_at(js_runtime *runtime, uint64_t address, js_error *error);
+/* The same for code that the runtime has described in another way. */
+js_method *js_runtime_record(js_runtime *runtime, const js_code *code, js_error *error);
 /* These two append records, in ascending order. METHOD is a pattern or an address, and matching nothing
  * is JS_NOT_FOUND. */
 bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *methods, js_error *error);

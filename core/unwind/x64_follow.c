@@ -10,6 +10,7 @@ typedef struct path {
     js_registers values; /* those that can still be told, for the targets of indirect jumps */
     int32_t sp;          /* relative to the real one */
     js_rule rule;        /* the pops so far, relative to the real sp */
+    bool has_stored;     /* so what it pops may not be on the stack yet */
 } path;
 
 static int dwarf_number(ZydisRegister name) {
@@ -43,7 +44,7 @@ static bool value_of(path *self, const ZydisDecodedInstruction *instruction,
 
 static void pop(path *self, const ZydisDecodedOperand *operand) {
     int number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? dwarf_number(operand->reg.value) : -1;
-    if (number >= 0 && (js_cpu_x64.preserved >> number & 1) && self->sp >= 0)
+    if (number >= 0 && (js_cpu_x64.preserved >> number & 1) && self->sp >= 0 && !self->has_stored)
         js_rule_save(&self->rule, (js_place){number, JS_PLACE_MEMORY, JS_X64_RSP, self->sp});
     if (number >= 0)
         self->values.known &= ~(UINT64_C(1) << number);
@@ -76,6 +77,7 @@ static bool execute(path *self, const ZydisDecodedInstruction *instruction,
     case ZYDIS_MNEMONIC_PUSH:
     case ZYDIS_MNEMONIC_PUSHFQ:
         self->sp -= WORD;
+        self->has_stored |= self->sp >= 0;
         return true;
     case ZYDIS_MNEMONIC_POP:
     case ZYDIS_MNEMONIC_POPFQ:
@@ -97,6 +99,10 @@ static bool execute(path *self, const ZydisDecodedInstruction *instruction,
     for (unsigned i = 0; i < instruction->operand_count; i++) {
         bool is_written = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                           (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
+        self->has_stored |=
+            operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
+            (operands[i].mem.base == ZYDIS_REGISTER_RSP || operands[i].mem.base == ZYDIS_REGISTER_RBP);
         int number = is_written ? dwarf_number(operands[i].reg.value) : -1;
         if (number == JS_X64_RSP)
             return adjust_sp(self, instruction, &operands[1]);

@@ -1,6 +1,7 @@
 /* CoreCLR as a runtime: finding it, and sending each question to the right kind of code. */
 #include "runtime/coreclr/code.h"
 
+#include "runtime/coreclr/name_filter.h"
 #include "runtime/coreclr/referents.h"
 #include "runtime/traits.h"
 #include "support/text.h"
@@ -105,7 +106,8 @@ static bool list_heap(js_coreclr *clr, const js_coreclr_section *section, js_cod
         if (js_target_read_u64(clr->target, blocks.items[i] - sizeof header, &header, &failure) &&
             header >= JS_STUB_KIND_LIMIT &&
             js_coreclr_jitted_code(clr, section, blocks.items[i], header, &code, &failure)) {
-            if (!visit(context, &code, error))
+            if (js_coreclr_method_may_match(clr, code.handle, clr->runtime->sought) &&
+                !visit(context, &code, error))
                 return false;
         } else if (header >= JS_STUB_KIND_LIMIT && !has_noted) {
             js_target_note(clr->target, "some methods are missing: %s", failure.message);
@@ -124,7 +126,8 @@ static bool list(js_runtime *runtime, bool precompiled, js_code_visitor *visit, 
         const js_coreclr_section *section = &sections.items[i];
         if (section->flags & JS_SECTION_CODE_HEAP)
             listed = list_heap(clr, section, visit, context, error);
-        else if (precompiled && !(section->flags & JS_SECTION_STUBS))
+        else if (precompiled && !(section->flags & JS_SECTION_STUBS) &&
+                 js_coreclr_image_may_match(clr, section, runtime->sought))
             listed = js_coreclr_image_list(clr, section, visit, context, error);
     }
     return listed;
@@ -150,6 +153,7 @@ const js_runtime_ops js_runtime_coreclr = {
     .repair = js_coreclr_repair,
     .private_signals = (const int[]){ACTIVATION_SIGNAL, 0},
     .traits = &js_coreclr_traits,
+    .watch = &js_coreclr_watch,
     .objects = &js_coreclr_objects,
     .referents = &js_coreclr_referents,
 };

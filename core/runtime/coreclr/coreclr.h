@@ -109,6 +109,12 @@ js_assembly *js_coreclr_assembly(js_coreclr *clr, uint64_t module, js_error *err
 /* Tells a module from an unloaded one that had its address. */
 uint64_t js_coreclr_module_fingerprint(js_coreclr *clr, uint64_t module);
 
+/* watch.c */
+
+typedef JS_VECTOR(uint64_t) js_coreclr_modules;
+bool js_coreclr_list_modules(js_coreclr *clr, js_coreclr_modules *modules, js_error *error);
+extern const struct js_watch_ops js_coreclr_watch;
+
 /* tiers.c */
 
 const char *js_coreclr_tier(js_method *method, const js_coreclr_method_desc *desc, const js_clr_body *body);

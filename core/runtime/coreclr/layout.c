@@ -17,6 +17,8 @@ static const struct {
     {FIELD(module_flags), "Module", "Flags", {280, 296, 232}},
     {FIELD(module_ready_to_run), "Module", "ReadyToRunInfo", {1152, 984, 704}},
     {FIELD(module_dynamic_metadata), "Module", "DynamicMetadata", {0, 1120, 840}},
+    {FIELD(domain_assemblies), "AppDomain", "DomainAssemblyList", {2544, 1824, 576}},
+    {FIELD(assembly_module), "Assembly", "Module", {24, 16, 16}},
     {FIELD(image_loaded_layout), "PEImage", "LoadedImageLayout", {120, 120, 128}},
     {FIELD(ready_to_run_entry_points), "ReadyToRunInfo", "EntryPointToMethodDescMap", {432, 432, 360}},
     {FIELD(method_code_data), "MethodDesc", "CodeData", {0, 8, 8}},
@@ -35,6 +37,7 @@ static const struct {
 
 static const uint8_t gc_formats[VERSIONS] = {2, 3, 4};
 static const uint8_t thread_store_indices[VERSIONS] = {16, 16, 15};
+static const uint8_t app_domain_indices[VERSIONS] = {21, 21, 20};
 
 /* An entry is a value, or a list of the value and its type. */
 static json_t *descriptor_value(json_t *entry) {
@@ -62,6 +65,14 @@ bool js_coreclr_descriptor_global(js_target *target, const js_coreclr_layout *la
     return json_is_integer(index) &&
            js_target_read_u64(target, layout->descriptor_globals + 8 * (uint64_t)json_integer_value(index),
                               value, NULL);
+}
+
+uint64_t js_coreclr_global(js_target *target, const js_coreclr_layout *layout, const char *name,
+                           unsigned index) {
+    uint64_t address = 0;
+    if (!js_coreclr_descriptor_global(target, layout, name, &address))
+        js_target_read_u64(target, layout->dac_table + sizeof address * index, &address, NULL);
+    return address;
 }
 
 static void read_descriptor(js_target *target, const js_module *library, js_coreclr_layout *layout) {
@@ -148,9 +159,8 @@ bool js_coreclr_layout_read(js_target *target, const js_module *library, uint64_
         memcpy((char *)layout + fields[i].field, &offset, sizeof offset);
     }
     js_coreclr_descriptor_global(target, layout, "ExecutionManagerCodeRangeMapAddress", &layout->code_map);
-    if (!js_coreclr_descriptor_global(target, layout, "ThreadStore", &layout->thread_store))
-        js_target_read_u64(target, dac_table + 8 * (uint64_t)thread_store_indices[column],
-                           &layout->thread_store, NULL);
+    layout->thread_store = js_coreclr_global(target, layout, "ThreadStore", thread_store_indices[column]);
+    layout->app_domain = js_coreclr_global(target, layout, "AppDomain", app_domain_indices[column]);
     return (layout->code_map >= library->start && layout->code_map < library->end) ||
            js_fail(error, JS_CORRUPT, "the tables of .NET %s are not where they should be", layout->version);
 }

@@ -16,12 +16,13 @@ typedef struct js_coreclr_layout {
     uint64_t dac_table;    /* g_dacTable: the addresses of the runtime's globals */
     uint64_t code_map;     /* the top level of the range section map */
     uint64_t thread_store; /* the global that points to it */
+    uint64_t app_domain;   /* likewise */
     json_t *descriptor;    /* NULL before .NET 9 */
     uint64_t descriptor_globals;
 
     /* 0 where a version has no such field. */
     uint16_t module_pe_assembly, module_flags, module_ready_to_run, module_dynamic_metadata;
-    uint16_t image_loaded_layout;
+    uint16_t domain_assemblies, assembly_module, image_loaded_layout;
     uint16_t ready_to_run_entry_points;
     uint16_t method_code_data, method_arguments, method_argument_count, method_dynamic_name;
     uint16_t type_desc_argument, type_variable_module, type_variable_token;
@@ -40,5 +41,8 @@ bool js_coreclr_descriptor_offset(const js_coreclr_layout *layout, const char *t
                                   uint16_t *offset);
 bool js_coreclr_descriptor_global(js_target *target, const js_coreclr_layout *layout, const char *name,
                                   uint64_t *value);
+/* A global's address, by its name in the descriptor or else its index in g_dacTable; 0 if unreadable. */
+uint64_t js_coreclr_global(js_target *target, const js_coreclr_layout *layout, const char *name,
+                           unsigned index);
 
 #endif

@@ -1,0 +1,105 @@
+/* The runtime's notifications for a native debugger. Once asked, it fills in a few global words and throws a
+ * C++ exception, which it catches itself, for each assembly it loads and each body of a listed method. */
+#include "runtime/watch.h"
+
+#include "runtime/coreclr/coreclr.h"
+
+enum { OLDEST = 8, WORD = 8, MODULE_LIMIT = 1 << 16 };
+enum { MODULE_LOADED = 1, CODE_READY = 8, WANTS_MODULES = 1, WANTS_CODE = 1 };
+enum { RECORD_MODULE = 8, RECORD_TOKEN = 16, RECORD_SIZE = 24, RECORD_LIMIT = 1000 };
+
+/* Indices in g_dacTable for .NET 8, 9 and 10. The table of methods is just before the flags. */
+static const uint8_t flags_indices[] = {28, 32, 31}, arguments_indices[] = {88, 91, 87};
+
+bool js_coreclr_list_modules(js_coreclr *clr, js_coreclr_modules *modules, js_error *error) {
+    enum { FIRST_BLOCK = 8, BLOCK_SIZE = 8, BLOCK_ITEMS = 16 };
+    js_peek peek = {.target = clr->target};
+    uint64_t list = js_peek_u64(&peek, clr->layout.app_domain) + clr->layout.domain_assemblies;
+    uint32_t left = js_peek_u32(&peek, list);
+    if (left > MODULE_LIMIT)
+        return js_fail(error, JS_CORRUPT, "the runtime claims %u assemblies", left);
+    for (uint64_t block = list + FIRST_BLOCK; block && left; block = js_peek_u64(&peek, block)) {
+        uint32_t size = js_peek_u32(&peek, block + BLOCK_SIZE);
+        left = size ? left : 0;
+        for (uint64_t i = 0; i < size && left; i++, left--) {
+            uint64_t entry = js_peek_u64(&peek, block + BLOCK_ITEMS + WORD * i);
+            uint64_t assembly = entry && clr->layout.major >= 10 ? js_peek_u64(&peek, entry) : entry;
+            uint64_t module = assembly ? js_peek_u64(&peek, assembly + clr->layout.assembly_module) : 0;
+            if (module && !js_vector_push(modules, module))
+                return js_fail_memory(error);
+        }
+    }
+    return js_peek_check(&peek, "the runtime's list of assemblies", error);
+}
+
+static bool list_assemblies(js_runtime *runtime, js_assembly_visitor *visit, void *context, js_error *error) {
+    js_coreclr *clr = js_coreclr_of(runtime);
+    JS_AUTO_FREE js_coreclr_modules modules = {0};
+    bool listed = js_coreclr_list_modules(clr, &modules, error);
+    for (size_t i = 0; listed && i < modules.count; i++) {
+        js_assembly *assembly = js_coreclr_assembly(clr, modules.items[i], NULL);
+        listed = !assembly || visit(context, modules.items[i], assembly, error);
+    }
+    return listed;
+}
+
+static bool find_hook(js_runtime *runtime, uint64_t *address, js_error *error) {
+    return js_native_export(runtime->target, "__cxa_throw", address) ||
+           js_fail(error, JS_UNSUPPORTED, "no library exports __cxa_throw, by which .NET announces new code");
+}
+
+static bool read_news(js_runtime *runtime, const js_registers *registers, js_news *news, js_error *error) {
+    (void)registers;
+    js_coreclr *clr = js_coreclr_of(runtime);
+    js_peek peek = {.target = clr->target};
+    uint64_t arguments = js_coreclr_global(clr->target, &clr->layout, "ClrNotificationArguments",
+                                           arguments_indices[clr->layout.major - OLDEST]);
+    uint64_t kind = js_peek_u64(&peek, arguments), code = js_peek_u64(&peek, arguments + (uint64_t)2 * WORD);
+    news->kind = kind == MODULE_LOADED ? JS_NEWS_ASSEMBLY : kind == CODE_READY ? JS_NEWS_CODE : JS_NEWS_NONE;
+    return js_peek_check(&peek, "the runtime's notification", error) &&
+           (news->kind != JS_NEWS_CODE || runtime->ops->find(runtime, code, &news->code, error));
+}
+
+static void put_record(js_buffer *table, uint64_t state, uint64_t module, uint64_t token) {
+    js_buffer_integer(table, state, RECORD_MODULE);
+    js_buffer_integer(table, module, RECORD_TOKEN - RECORD_MODULE);
+    js_buffer_integer(table, token, RECORD_SIZE - RECORD_TOKEN);
+}
+
+static bool request(js_runtime *runtime, const js_watched_method *methods, size_t count,
+                    js_target_writer *write, void *context, js_error *error) {
+    js_coreclr *clr = js_coreclr_of(runtime);
+    js_peek peek = {.target = clr->target};
+    uint64_t flags_entry = clr->layout.dac_table + (uint64_t)WORD * flags_indices[clr->layout.major - OLDEST];
+    uint64_t flags_address = js_peek_u64(&peek, flags_entry), described = flags_address;
+    uint64_t table = js_peek_u64(&peek, js_peek_u64(&peek, flags_entry - WORD));
+    uint8_t flags = js_peek_u8(&peek, flags_address) | WANTS_MODULES;
+    js_coreclr_descriptor_global(clr->target, &clr->layout, "DacNotificationFlags", &described);
+    js_peek_u64(&peek, table + (uint64_t)RECORD_SIZE * RECORD_LIMIT);
+    if (peek.failed || described != flags_address || js_peek_u32(&peek, flags_address) > UINT8_MAX)
+        return js_fail(error, JS_UNSUPPORTED, "the notification table of .NET %s is not where it should be",
+                       clr->layout.version);
+    if (count > RECORD_LIMIT)
+        js_target_note(clr->target, "breakpoints cover %zu methods, but .NET announces new code for only %d",
+                       count, RECORD_LIMIT);
+    count = JS_MIN(count, (size_t)RECORD_LIMIT);
+
+    /* The first record holds the capacity and the length. Other threads may be reading, so it goes last. */
+    JS_AUTO_BUFFER records = {0};
+    put_record(&records, 0, RECORD_LIMIT, count);
+    for (size_t i = 0; i < count; i++)
+        put_record(&records, WANTS_CODE, methods[i].assembly, methods[i].token);
+    return js_buffer_check(&records, error) &&
+           write(context, table + RECORD_SIZE, records.data + RECORD_SIZE, records.size - RECORD_SIZE,
+                 error) &&
+           write(context, table, records.data, RECORD_SIZE, error) &&
+           write(context, flags_address, &flags, sizeof flags, error);
+}
+
+const js_watch_ops js_coreclr_watch = {
+    .started_function = "coreclr_execute_assembly",
+    .hook = find_hook,
+    .news = read_news,
+    .assemblies = list_assemblies,
+    .request = request,
+};
