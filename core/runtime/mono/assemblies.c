@@ -86,7 +86,55 @@ js_assembly *js_mono_assembly(js_mono *mono, uint64_t image, js_error *error) {
     return known->assembly;
 }
 
+static uint64_t newest_assembly(const js_mono *mono, size_t domain) {
+    return js_mono_word(mono, mono->domains.items[domain] + mono->layout.domain.assemblies);
+}
+
+static bool note_loaded(js_mono *mono, uint64_t image) {
+    for (size_t i = 0; i < mono->loaded.count; i++)
+        if (mono->loaded.items[i].image == image)
+            return true;
+    js_assembly *assembly = js_mono_assembly(mono, image, NULL);
+    return !assembly || js_vector_push(&mono->loaded, (js_mono_loaded){image, assembly});
+}
+
+static bool list_loaded(js_mono *mono, js_error *error) {
+    enum { NODE_NEXT = 8, ASSEMBLY_LIMIT = 1 << 14 };
+    mono->loaded.count = 0;
+    for (size_t i = 0; i < mono->domains.count; i++) {
+        uint64_t node = newest_assembly(mono, i);
+        for (unsigned seen = 0; node && seen < ASSEMBLY_LIMIT;
+             seen++, node = js_mono_word(mono, node + NODE_NEXT))
+            if (!note_loaded(mono,
+                             js_mono_word(mono, js_mono_word(mono, node) + mono->layout.assembly.image)))
+                return js_fail_memory(error);
+    }
+    return true;
+}
+
+bool js_mono_visit_assemblies(js_runtime *runtime, js_assembly_visitor *visit, void *context,
+                              js_error *error) {
+    js_mono *mono = runtime->state;
+    if (!js_mono_refresh(mono, error))
+        return false;
+    /* A domain's list only grows, and at its head. */
+    uint64_t digest = 0;
+    for (size_t i = 0; i < mono->domains.count; i++)
+        digest = js_hash(&(uint64_t){newest_assembly(mono, i)}, sizeof(uint64_t), digest);
+    if (digest != mono->loaded_digest) {
+        mono->loaded_digest = 0;
+        if (!list_loaded(mono, error))
+            return false;
+        mono->loaded_digest = digest;
+    }
+    for (size_t i = 0; i < mono->loaded.count; i++)
+        if (!visit(context, mono->loaded.items[i].image, mono->loaded.items[i].assembly, error))
+            return false;
+    return true;
+}
+
 void js_mono_close_assemblies(js_mono *mono) {
+    free(mono->loaded.items);
     for (size_t i = 0; i < mono->assemblies.capacity; i++) {
         const known_assembly *known = mono->assemblies.slots[i].value;
         if (known)

@@ -88,7 +88,7 @@ static uint64_t root_table(const js_mono *mono) {
 typedef struct cache_trial {
     js_mono *mono;
     uint64_t cache;
-    unsigned fitting;
+    unsigned fitting, misfits;
 } cache_trial;
 
 static bool caches_program(const js_mono *mono, uint64_t cache, uint32_t index) {
@@ -100,13 +100,16 @@ static bool caches_program(const js_mono *mono, uint64_t cache, uint32_t index) 
            js_mono_unwind_has_preamble((js_bytes){start, sizeof start});
 }
 
+/* Every method has a program, but a few trampolines have an empty one. */
 static bool try_cache(void *context, const js_mono_entry *entry, js_error *error) {
     (void)error;
     cache_trial *trial = context;
-    /* A trampoline may have an empty program. */
-    return entry->is_aot || entry->is_trampoline ||
-           (caches_program(trial->mono, trial->cache, entry->unwind_index) &&
-            ++trial->fitting < SAMPLE_LIMIT);
+    if (entry->is_aot)
+        return true;
+    if (caches_program(trial->mono, trial->cache, entry->unwind_index))
+        return ++trial->fitting < SAMPLE_LIMIT;
+    trial->misfits += entry->is_trampoline ? 1 : SAMPLE_LIMIT;
+    return trial->misfits < SAMPLE_LIMIT;
 }
 
 static bool is_unwind_cache(js_mono *mono, uint64_t address, unsigned size) {
@@ -114,9 +117,9 @@ static bool is_unwind_cache(js_mono *mono, uint64_t address, unsigned size) {
     for (int form = 0; form < 2; form++) {
         mono->has_inline_unwind_cache = form;
         cache_trial trial = {.mono = mono, .cache = js_mono_word(mono, address)};
-        if (caches_program(mono, trial.cache, 0) &&
-            (js_mono_table_visit(mono, root_table(mono), try_cache, &trial, NULL) ||
-             trial.fitting == SAMPLE_LIMIT))
+        if (caches_program(mono, trial.cache, 0))
+            js_mono_table_visit(mono, root_table(mono), try_cache, &trial, NULL);
+        if (trial.fitting > trial.misfits)
             return true;
     }
     return false;

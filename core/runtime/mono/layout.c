@@ -20,6 +20,8 @@ static const member members[] = {
     {AT(domain.jit_state), "MonoDomain", "runtime_info", BYTES, {504, 496, 496}},
     {AT(domain.debug_table), "MonoDomain", "debug_info", BYTES, {NONE, NONE, 504}},
     {AT(domain.vtables), "MonoDomain", "class_vtable_array", BYTES, {224, 224, 224}},
+    {AT(domain.assemblies), "MonoDomain", "domain_assemblies", BYTES, {200, 200, 200}},
+    {AT(assembly.image), "MonoAssembly", "image", BYTES, {96, 96, 96}},
     {AT(jit_state.sequence_points), "MonoJitDomainInfo", "seq_points", BYTES, {88, 88, 88}},
     {AT(table.chunk_count), "MonoJitInfoTable", "num_chunks", BYTES, {8, 8, 8}},
     {AT(table.chunks), "MonoJitInfoTable", "chunks", BYTES, {16, 16, 16}},

@@ -11,8 +11,11 @@ enum { JS_MONO_ABSENT = UINT16_MAX }; /* this build has no such member */
 
 typedef struct js_mono_layout {
     struct {
-        js_mono_offset jit_table, aot_table, jit_state, debug_table, vtables;
+        js_mono_offset jit_table, aot_table, jit_state, debug_table, vtables, assemblies;
     } domain;
+    struct {
+        js_mono_offset image;
+    } assembly;
     struct {
         js_mono_offset sequence_points;
     } jit_state;

@@ -22,6 +22,11 @@ typedef struct js_mono_static {
 
 typedef JS_VECTOR(uint64_t) js_mono_addresses;
 
+typedef struct js_mono_loaded {
+    uint64_t image;
+    js_assembly *assembly;
+} js_mono_loaded;
+
 typedef struct js_mono {
     js_target *target;
     const js_module *module;
@@ -40,6 +45,8 @@ typedef struct js_mono {
 
     js_map known_aot_images; /* by start of code */
     js_map assemblies;       /* by a hash of path and GUID */
+    uint64_t loaded_digest;  /* of what the next was made from */
+    JS_VECTOR(js_mono_loaded) loaded;
     struct js_mono_threads *threads;
 } js_mono;
 
@@ -79,6 +86,7 @@ bool js_mono_discover(js_mono *mono, char *description, size_t description_size,
 bool js_mono_refresh(js_mono *mono, js_error *error);
 
 extern const struct js_runtime_traits js_mono_traits;
+extern const struct js_watch_ops js_mono_watch;
 extern const struct js_object_ops js_mono_objects;
 extern const struct js_referent_ops js_mono_referents;
 

@@ -1,7 +1,6 @@
 #include "runtime/mono/aot_image.h"
 #include "runtime/mono/assemblies.h"
-#include "runtime/mono/jit_table.h"
-#include "runtime/mono/names.h"
+#include "runtime/mono/code.h"
 #include "runtime/mono/parts.h"
 #include "runtime/mono/repair.h"
 #include "runtime/mono/stubs.h"
@@ -34,6 +33,7 @@ static bool open_mono(js_runtime *runtime, js_error *error) {
         return js_fail_memory(error);
     *mono = (js_mono){runtime->target, module, .decoder = js_decoder_create(JS_ISA_X64, error)};
     runtime->state = mono;
+    runtime->library = module;
     if (mono->decoder && js_mono_discover(mono, runtime->description, sizeof runtime->description, error))
         return true;
     close_mono(runtime);
@@ -66,41 +66,6 @@ bool js_mono_refresh(js_mono *mono, js_error *error) {
     return true;
 }
 
-/* A dynamic method can take over the code, the entry and the record of one that was freed. */
-static uint64_t name_hash(js_mono *mono, uint64_t method) {
-    JS_AUTO_BUFFER name = {0};
-    js_mono_name_method(mono, method, &name, NULL);
-    return js_hash(js_buffer_text(&name), name.size, 0);
-}
-
-/* Some stubs that are known by their bytes do have an entry, but a misleading one: a jump to a method not yet
- * compiled is entered as that method, and in 4.8 the exception stubs have empty unwind programs. */
-static bool is_known_stub(js_mono *mono, const js_mono_entry *entry) {
-    js_code code;
-    return entry->code_size <= (entry->is_trampoline ? JS_MONO_STUB_LIMIT : JS_MONO_LAZY_STUB_LIMIT) &&
-           js_mono_find_stub(mono, entry->code, &code);
-}
-
-static js_code code_of(js_mono *mono, const js_mono_entry *entry, uint64_t domain) {
-    js_code code = {
-        .start = entry->code,
-        .size = entry->code_size,
-        .is_stub = true,
-        .may_unload = domain != mono->domains.items[0],
-        .private = {JS_MONO_TRAMPOLINE, entry->address, domain},
-    };
-    if (entry->is_trampoline)
-        return code;
-    code.handle = entry->owner;
-    code.is_stub = js_mono_is_stub_wrapper(mono, entry->owner);
-    code.private[JS_MONO_KIND] = JS_MONO_JIT_METHOD;
-    /* The wrappers that marshal a delegate are freed as well. */
-    code.may_unload |= js_mono_wrapper_kind(mono, entry->owner) != 0;
-    if (code.may_unload && !code.is_stub)
-        code.private[JS_MONO_KIND] |= name_hash(mono, entry->owner) << JS_MONO_KIND_BITS;
-    return code;
-}
-
 static bool find_code(js_runtime *runtime, uint64_t address, js_code *code, js_error *error) {
     js_mono *mono = runtime->state;
     if (!js_mono_refresh(mono, error))
@@ -112,8 +77,8 @@ static bool find_code(js_runtime *runtime, uint64_t address, js_code *code, js_e
     uint64_t domain;
     if (!js_mono_find_entry(mono, address, &entry, &domain, error))
         return false;
-    if (entry.address && !is_known_stub(mono, &entry)) {
-        *code = code_of(mono, &entry, domain);
+    if (entry.address && js_mono_is_own_code(mono, &entry)) {
+        *code = js_mono_code_of(mono, &entry, domain);
         return true;
     }
     return (!js_module_at(mono->target, address) && js_mono_find_stub(mono, address, code)) ||
@@ -129,9 +94,9 @@ typedef struct listing {
 
 static bool list_entry(void *context, const js_mono_entry *entry, js_error *error) {
     const listing *self = context;
-    if (entry->is_aot || is_known_stub(self->mono, entry))
+    if (!js_mono_is_own_code(self->mono, entry))
         return true;
-    js_code code = code_of(self->mono, entry, self->domain);
+    js_code code = js_mono_code_of(self->mono, entry, self->domain);
     return self->visit(self->context, &code, error);
 }
 
@@ -174,4 +139,5 @@ const js_runtime_ops js_runtime_mono = {
     .traits = &js_mono_traits,
     .objects = &js_mono_objects,
     .referents = &js_mono_referents,
+    .watch = &js_mono_watch,
 };
