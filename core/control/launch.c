@@ -5,14 +5,12 @@
 #include "runtime/traits.h"
 #include "support/text.h"
 #include "target/process.h"
+#include "target/tracer.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <glob.h>
 #include <stdio.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 
 #define ENTRY(name) extern const js_runtime_ops js_runtime_##name;
 #include "runtimes.inc"
@@ -180,27 +178,18 @@ static void exiting(void *context, int tid) {
 }
 
 static bool is_at(int tid, uint64_t pc) {
-    uint64_t words[JS_REGISTER_LIMIT];
-    struct iovec place = {words, sizeof words};
     js_registers registers = {0};
-    if (ptrace(PTRACE_GETREGSET, tid, (void *)NT_PRSTATUS, &place) != 0)
-        return false;
-    js_registers_from_kernel(&js_cpu_x64, (js_bytes){place.iov_base, place.iov_len}, &registers);
+    js_tracer_registers(&js_cpu_x64, tid, &registers);
     return registers.values[JS_X64_RIP] == pc;
 }
 
 /* The tracer resumes each one when it comes to its stop. */
 static void interrupt_other_threads(int pid, int tid) {
-    char pattern[32];
-    snprintf(pattern, sizeof pattern, "/proc/%d/task/*", pid);
-    glob_t threads = {0};
-    glob(pattern, GLOB_NOSORT, NULL, &threads);
-    for (size_t i = 0; i < threads.gl_pathc; i++) {
-        int other = (int)strtol(js_path_base(threads.gl_pathv[i]), NULL, 10);
-        if (other != tid)
-            ptrace(PTRACE_INTERRUPT, other, NULL, NULL);
-    }
-    globfree(&threads);
+    JS_AUTO_FREE js_tids threads = {0};
+    js_list_tids(pid, &threads, NULL);
+    for (size_t i = 0; i < threads.count; i++)
+        if (threads.items[i] != tid)
+            ptrace(PTRACE_INTERRUPT, threads.items[i], NULL, NULL);
 }
 
 static bool signalled(void *context, int tid, int signal) {

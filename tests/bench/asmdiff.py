@@ -1,9 +1,11 @@
 """Snapshots and asmdiff on the C# compiler, against diff on the JIT's listings and against coredistools."""
 
+import os
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from harness import JITSCOPE, ROOT, RUNTIMES, run, tool
 from harness.measure import Report, instructions, median_seconds, peak_megabytes
@@ -36,12 +38,26 @@ def comparison(report, folder):
     return snapshots[-1]
 
 
+def recording_processor_time(work, samples):
+    def recorded():
+        before = os.times()
+        work()
+        after = os.times()
+        samples.append(
+            after.children_user + after.children_system - before.children_user - before.children_system
+        )
+
+    return recorded
+
+
 def capture(report, folder):
     for runtime in RUNTIMES:
         command = roslyn_command(runtime)
-        ours = partial(snapshot, folder / "timed.snap", command)
-        seconds = median_seconds(ours, partial(run, command, env=REPEATABLE), rounds=5)
+        works = [partial(snapshot, folder / "timed.snap", command), partial(run, command, env=REPEATABLE)]
+        samples = [[], []]
+        seconds = median_seconds(*map(recording_processor_time, works, samples), rounds=5)
         report.slower(f"snapshot of the compiler on {runtime}, against a plain run", *seconds, 1.1)
+        report.figure("  in processor time", median(samples[0]) / median(samples[1]), "x")
 
 
 def near_diff(report, first, folder):

@@ -181,16 +181,11 @@ static void put_summary(const js_diff *diff, js_output *out) {
     js_output_printf(out, "</table>\n");
     for (size_t i = 0; js_report_caution(diff, i, &text); i++)
         put_element(out, "<p class=warning>Warning: ", text.data, "</p>\n");
-    const js_diff_totals *totals = &diff->totals;
-    put_element(out, "<p><b>Methods:</b> ", js_report_verdicts(diff, &text), "<br>\n");
-    put_element(out, "<b>In both:</b> ",
-                js_report_growth(totals->bytes[JS_SIDE_A], totals->bytes[JS_SIDE_B], "bytes", &text), ", ");
-    put_element(out, "",
-                js_report_growth(totals->instructions[JS_SIDE_A], totals->instructions[JS_SIDE_B],
-                                 "instructions", &text),
-                "<br>\n");
-    if (*js_report_classes(diff, &text))
-        put_element(out, "<b>Changes:</b> ", text.data, "\n");
+    const char *heading;
+    for (size_t i = 0; (heading = js_report_total(diff, i, &text)); i++) {
+        put_element(out, i ? "<br><b>" : "<p><b>", heading, "</b> ");
+        put_element(out, "", js_buffer_text(&text), "\n");
+    }
 }
 
 static void put_filters(const js_ranking rankings[JS_SECTION_COUNT], js_output *out) {

@@ -53,12 +53,9 @@ static void put_summary(const js_diff *diff, js_output *out) {
         put_code(out, text.data, false);
         js_output_printf(out, "\n");
     }
-    js_output_printf(out, "\n- **Methods:** %s\n", js_report_verdicts(diff, &text));
-    js_output_printf(
-        out, "- **In both:** %s\n",
-        js_report_growth(diff->totals.bytes[JS_SIDE_A], diff->totals.bytes[JS_SIDE_B], "bytes", &text));
-    if (*js_report_classes(diff, &text))
-        js_output_printf(out, "- **Changes:** %s\n", text.data);
+    const char *heading;
+    for (size_t i = 0; (heading = js_report_total(diff, i, &text)); i++)
+        js_output_printf(out, "%s- **%s** %s\n", i ? "" : "\n", heading, js_buffer_text(&text));
 }
 
 static void put_section(const js_report *report, js_section section, const js_ranking *ranking,

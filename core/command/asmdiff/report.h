@@ -32,16 +32,15 @@ const char *js_report_title(const js_diff_entry *entry, js_buffer *text);
 const char *js_report_changes(const js_report *report, const js_diff_entry *entry, js_buffer *text);
 /* "120 -> 112 bytes (-8, -6.7%)" */
 const char *js_report_growth(uint64_t a, uint64_t b, const char *unit, js_buffer *text);
-/* "5 same, 1 different, ..." */
-const char *js_report_verdicts(const js_diff *diff, js_buffer *text);
-/* "registers in 5, callee in 1 (ignored)"; empty if nothing changed. */
-const char *js_report_classes(const js_diff *diff, js_buffer *text);
 /* A row's classes of change. */
 const char *js_report_row_changes(const js_view_row *row, js_buffer *text);
 /* Every value of a side's fact, with spaces between. */
 const char *js_report_fact(const js_snapshot *side, const char *name, js_buffer *text);
 /* The index-th reason to doubt the comparison; NULL past the last. */
 const char *js_report_caution(const js_diff *diff, size_t index, js_buffer *text);
+
+/* The heading of the index-th line of totals, whose text is put in `text`; NULL past the last. */
+const char *js_report_total(const js_diff *diff, size_t index, js_buffer *text);
 
 /* The facts that a report shows for each side. Ends with NULL. */
 extern const char *const js_report_facts[];

@@ -181,16 +181,11 @@ static void print_sides(const js_report *report, js_output *out) {
 }
 
 static void print_totals(const js_diff *diff, js_output *out) {
-    const js_diff_totals *totals = &diff->totals;
     JS_AUTO_BUFFER text = {0};
-    js_output_printf(out, "\nMethods:  %s\n", js_report_verdicts(diff, &text));
-    js_output_printf(out, "In both:  %s\n",
-                     js_report_growth(totals->bytes[JS_SIDE_A], totals->bytes[JS_SIDE_B], "bytes", &text));
-    js_output_printf(out, "          %s\n",
-                     js_report_growth(totals->instructions[JS_SIDE_A], totals->instructions[JS_SIDE_B],
-                                      "instructions", &text));
-    if (*js_report_classes(diff, &text))
-        js_output_printf(out, "Changes:  %s\n", text.data);
+    end_line(out);
+    const char *heading;
+    for (size_t i = 0; (heading = js_report_total(diff, i, &text)); i++)
+        js_output_printf(out, "%-9s %s\n", heading, js_buffer_text(&text));
 }
 
 static void print_section(const js_report *report, js_section section, const js_ranking *ranking,

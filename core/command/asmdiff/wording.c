@@ -62,22 +62,34 @@ const char *js_report_growth(uint64_t a, uint64_t b, const char *unit, js_buffer
     return js_buffer_text(text);
 }
 
-const char *js_report_verdicts(const js_diff *diff, js_buffer *text) {
-    const size_t *counts = diff->totals.verdicts;
+const char *js_report_total(const js_diff *diff, size_t index, js_buffer *text) {
+    enum { METHODS, SIZE, LENGTH, CHANGES };
+    const js_diff_totals *totals = &diff->totals;
+    const size_t *counts = totals->verdicts;
     js_buffer_truncate(text, 0);
-    js_buffer_printf(text, "%zu same, %zu different, %zu unresolved, %zu only in A, %zu only in B",
-                     counts[JS_VERDICT_SAME], counts[JS_VERDICT_DIFFERENT], counts[JS_VERDICT_UNRESOLVED],
-                     counts[JS_VERDICT_ONLY_A], counts[JS_VERDICT_ONLY_B]);
-    return js_buffer_text(text);
-}
-
-const char *js_report_classes(const js_diff *diff, js_buffer *text) {
-    js_buffer_truncate(text, 0);
-    for (unsigned change = 0; change < JS_CHANGE_COUNT; change++)
-        if (diff->totals.changes[change])
-            js_buffer_printf(text, "%s%s in %zu%s", separator(text, ", "), js_change_name(change),
-                             diff->totals.changes[change], diff->ignored >> change & 1 ? " (ignored)" : "");
-    return js_buffer_text(text);
+    switch (index) {
+    case METHODS:
+        js_buffer_printf(text, "%zu same, %zu different, %zu unresolved, %zu only in A, %zu only in B",
+                         counts[JS_VERDICT_SAME], counts[JS_VERDICT_DIFFERENT], counts[JS_VERDICT_UNRESOLVED],
+                         counts[JS_VERDICT_ONLY_A], counts[JS_VERDICT_ONLY_B]);
+        return "Methods:";
+    case SIZE:
+        js_report_growth(totals->bytes[JS_SIDE_A], totals->bytes[JS_SIDE_B], "bytes", text);
+        js_buffer_put(text, " in the methods of both sides");
+        return "Size:";
+    case LENGTH:
+        js_report_growth(totals->instructions[JS_SIDE_A], totals->instructions[JS_SIDE_B], "instructions",
+                         text);
+        return "Length:";
+    case CHANGES:
+        for (unsigned change = 0; change < JS_CHANGE_COUNT; change++)
+            if (totals->changes[change])
+                js_buffer_printf(text, "%s%s in %zu%s", separator(text, ", "), js_change_name(change),
+                                 totals->changes[change], diff->ignored >> change & 1 ? " (ignored)" : "");
+        return text->size ? "Changes:" : NULL;
+    default:
+        return NULL;
+    }
 }
 
 const char *js_report_row_changes(const js_view_row *row, js_buffer *text) {
