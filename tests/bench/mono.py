@@ -1,0 +1,70 @@
+"""Backtraces through Mono's frames, against MONO_XDEBUG and against the debuggers on a C program."""
+
+import tempfile
+from functools import partial
+
+from harness import CACHE, DEBUGGERS, JITSCOPE, PROGRAMS, Process, compile_c, require, run
+from harness.measure import Report, median_seconds
+from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
+
+WIDE_FRAMES = 64 * 100
+GDBS = [debugger for debugger in DEBUGGERS if debugger.kind == "gdb"]
+
+
+def listing(command, **options):
+    """A work that fails unless it lists the frames, so that giving up early cannot pass for speed."""
+
+    def work():
+        assert run(command, **options).stdout.lower().count("descend") >= WIDE_FRAMES, command
+
+    return work
+
+
+def against_xdebug(report):
+    """MONO_XDEBUG works only if GDB has the runtime's symbols. jitscope does without them."""
+    symbols = require(CACHE / "mono-symbols" / "usr" / "lib" / "debug", "run scripts/setup mono-symbols")
+    with_symbols = ["-iex", f"set debug-file-directory {symbols}:/usr/lib/debug"]
+    command = DEBIAN_MONO.command(DEBIAN_MONO.program("Wide"))
+    with Process(command) as plain, Process(command, env={"MONO_XDEBUG": "gdb"}) as prepared:
+        for gdb in GDBS:
+            ours = listing(gdb.command([gdb.backtrace_all], pid=plain.pid), env=gdb.env)
+            # It registers methods in batches, so the newest have to be asked for, once.
+            run([*gdb.command(["call mono_xdebug_flush()"], pid=prepared.pid, plugin=False), *with_symbols], status=None)
+            theirs = listing([*gdb.command([gdb.backtrace_all], pid=prepared.pid, plugin=False), *with_symbols])
+            stack = listing([JITSCOPE, "stack", "--pid", plain.pid])
+            ours, theirs, stack = median_seconds(ours, theirs, stack)
+            report.faster(f"gdb {gdb.version} bt, wide, against MONO_XDEBUG", ours, theirs, 2)
+            report.faster(f"stack, wide, against gdb {gdb.version} with MONO_XDEBUG", stack, theirs, 10)
+
+
+def against_c(report):
+    twin = compile_c(PROGRAMS / "wide.c", PROGRAMS / "probe.c")
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Wide")) as managed, Process([twin]) as native:
+        for debugger in DEBUGGERS:
+            commands = [debugger.backtrace_all]
+            ours = listing(debugger.command(commands, pid=managed.pid), env=debugger.env)
+            theirs = listing(debugger.command(commands, pid=native.pid, plugin=False))
+            report.slower(f"{debugger.kind} {debugger.version} bt, wide, against C", *median_seconds(ours, theirs), 1.2)
+
+
+def running(report):
+    """The plain debugger is told to pass Mono's signals, and to leave out Mono's own script."""
+    sources = [MONO_PROGRAMS / f"{name}.cs" for name in ("Scenes", "Probe", "Witness")]
+    launch = DEBIAN_MONO.command(DEBIAN_MONO.mcs, "-unsafe", "-out:Scenes.exe", *sources, options=["-O=-aot"])
+    quiet = ["unset environment MONO_XDEBUG", "handle SIG35 SIG36 SIG37 nostop noprint"]
+    with tempfile.TemporaryDirectory() as folder:
+        for gdb in GDBS:
+            session = partial(gdb.run, launch=launch, cwd=folder)
+            seconds = median_seconds(partial(session, "run"), partial(session, *quiet, "run", plugin=False))
+            report.slower(f"mcs under gdb {gdb.version}, against no plugin", *seconds, 1.1)
+
+
+def main():
+    with Report() as report:
+        against_xdebug(report)
+        against_c(report)
+        running(report)
+
+
+if __name__ == "__main__":
+    main()
