@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "expectations")
 
 from harness import DEBUGGERS, RUNTIMES  # noqa: E402
 
