@@ -20,7 +20,8 @@ typedef struct js_invocation {
     js_output out;      /* the result */
     js_output messages; /* errors, notes and progress */
     bool in_debugger;
-    js_session *session; /* a debugger's, if it has a process; else use js_invocation_session */
+    const struct js_host *host; /* in a debugger */
+    js_session *session;        /* a debugger's, if it has a process; else use js_invocation_session */
     js_selection selection;
 
     /* From the command line. */

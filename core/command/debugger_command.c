@@ -24,6 +24,7 @@ int js_debugger_command(const js_host *host, js_inferior *inferior, const js_deb
         .out = {.write = write_result, .context = (void *)host, .colour = state->colour},
         .messages = {.write = write_message, .context = (void *)host},
         .in_debugger = true,
+        .host = host,
         .selection = {state->tid, state->pc, state->sp, state->level},
         /* The debugger sees an IA-64 core through a stand-in, so commands open the core itself. */
         .core = getenv("JITSCOPE_SERVED_CORE"),

@@ -29,13 +29,20 @@ static bool open_session(js_inferior *inferior) {
                             : js_hosted_open(inferior->host, source, &error);
     inferior->session = js_session_create(target, &error);
     inferior->notes_told = 0;
-    if (!inferior->session)
+    if (inferior->session)
+        js_inferior_init_control(inferior);
+    else
         tell(inferior->host, error.message);
     return inferior->session;
 }
 
 static void close_session(js_inferior *inferior) {
     js_session *session = inferior->session;
+    if (session) {
+        js_breakpoints_explain(&inferior->breakpoints, session->target);
+        js_inferior_tell_notes(inferior);
+    }
+    js_inferior_deinit_control(inferior);
     /* The debugger may unwind while it drops symbols. */
     inferior->session = NULL;
     js_publisher_clear(&inferior->publisher);
@@ -94,14 +101,16 @@ static bool add_unwound(js_inferior *inferior, js_survey *survey, js_error *erro
     return true;
 }
 
-static void publish(js_inferior *inferior) {
+void js_inferior_publish(js_inferior *inferior, bool surveys) {
+    inferior->has_unpublished = false;
     js_session *session = inferior->session;
     js_runtime *runtime = js_session_runtime(session, NULL);
     if (!runtime)
         return;
     JS_CLEANUP(js_survey_deinit) js_survey survey = {0};
     js_error error;
-    if (js_survey_take(&survey, session->unwinder, runtime, &error) &&
+    if ((!surveys || js_survey_take(&survey, session->unwinder, runtime, &error)) &&
+        (!inferior->entered_stub || js_survey_add_entry(&survey, runtime, inferior->entered_stub, &error)) &&
         add_unwound(inferior, &survey, &error) &&
         js_publisher_update(&inferior->publisher, runtime, &survey, &error)) {
         js_map_deinit(&inferior->unwound);
@@ -122,7 +131,12 @@ void js_inferior_sync(js_inferior *inferior) {
     }
     if (inferior->session) {
         js_map_deinit(&inferior->callers);
-        publish(inferior);
+        if (!inferior->is_synced) {
+            js_traps_drop(&inferior->traps, JS_TRAP_TRANSFER | JS_TRAP_ARRIVAL);
+            inferior->entered_stub = 0;
+        }
+        js_inferior_publish(inferior, true);
+        js_breakpoints_explain(&inferior->breakpoints, inferior->session->target);
         js_inferior_tell_notes(inferior);
     }
     inferior->is_synced = true;

@@ -3,6 +3,8 @@
 #define JS_COMMAND_INFERIOR_H
 
 #include "command/session.h"
+#include "control/breakpoints.h"
+#include "control/stepping.h"
 #include "symfile/publisher.h"
 
 struct js_inferior {
@@ -16,9 +18,22 @@ struct js_inferior {
 
     js_map callers; /* the frames that js_inferior_unwind has found above another, by pc and sp */
     js_map unwound; /* the methods that it met, by start */
+
+    js_changes changes;
+    js_traps traps;
+    js_breakpoints breakpoints;
+    js_stepping stepping;
+    uint64_t entered_stub; /* where a step is about to go, or 0 */
+    bool has_unpublished;
 };
 
 /* Writes the target's notes that the user has not had yet. */
 void js_inferior_tell_notes(js_inferior *inferior);
+/* Gives the debugger what breakpoints and steps need, and what the stacks need if `surveys`. */
+void js_inferior_publish(js_inferior *inferior, bool surveys);
+
+/* These follow the session. */
+void js_inferior_init_control(js_inferior *inferior);
+void js_inferior_deinit_control(js_inferior *inferior);
 
 #endif

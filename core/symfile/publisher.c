@@ -9,6 +9,72 @@
 /* Past this many small files, they are merged into one. */
 enum { SMALL_BATCH_LIMIT = 16 };
 
+typedef struct kept_method {
+    js_method *method;
+    JS_VECTOR(const char *) aliases; /* in the method's arena */
+    bool has_new_alias;
+} kept_method;
+
+static void free_kept(kept_method *kept) {
+    if (kept)
+        free(kept->aliases.items);
+    free(kept);
+}
+
+bool js_publisher_keep(js_publisher *publisher, js_method *method, const char *alias, js_error *error) {
+    kept_method *kept = js_map_get(&publisher->kept, method->code.start);
+    if (!kept) {
+        kept = calloc(1, sizeof *kept);
+        if (!kept || !js_map_put(&publisher->kept, method->code.start, kept)) {
+            free(kept);
+            return js_fail_memory(error);
+        }
+    }
+    if (kept->method != method)
+        kept->aliases.count = 0;
+    kept->method = method;
+    for (size_t i = 0; alias && i < kept->aliases.count; i++)
+        if (strcmp(kept->aliases.items[i], alias) == 0)
+            return true;
+    kept->has_new_alias |= alias != NULL;
+    const char *copy = alias ? js_arena_string(&method->arena, alias) : NULL;
+    return !alias || (copy && js_vector_push(&kept->aliases, copy)) || js_fail_memory(error);
+}
+
+js_method *js_publisher_method_at(const js_publisher *publisher, uint64_t address) {
+    for (size_t i = 0; i < publisher->published.capacity; i++) {
+        js_method *method = publisher->published.slots[i].value;
+        if (method && address - method->code.start < method->code.size)
+            return method;
+    }
+    return NULL;
+}
+
+static void add_aliases(js_publisher *publisher, js_symfile_function *function) {
+    kept_method *kept = js_map_get(&publisher->kept, function->start);
+    if (!kept)
+        return;
+    function->aliases = kept->aliases.items;
+    function->alias_count = kept->aliases.count;
+    kept->has_new_alias = false;
+}
+
+static bool want_kept(js_publisher *publisher, js_survey *survey, js_error *error) {
+    js_map current = {0};
+    bool has_room = true;
+    for (size_t i = 0; i < publisher->kept.capacity; i++) {
+        js_map_slot slot = publisher->kept.slots[i];
+        kept_method *kept = slot.value;
+        if (!kept || !js_method_is_current(kept->method) || !js_map_put(&current, slot.key, kept))
+            free_kept(kept);
+        else if (!js_map_get(&survey->special_methods, slot.key))
+            has_room &= js_map_put(&survey->methods, slot.key, kept->method);
+    }
+    js_map_deinit(&publisher->kept);
+    publisher->kept = current;
+    return has_room || js_fail_memory(error);
+}
+
 static void withdraw(js_publisher *publisher, js_batch *batch) {
     if (batch->id) {
         publisher->host->unload(publisher->host->context, batch->id);
@@ -101,6 +167,7 @@ static bool publish_methods(js_publisher *publisher, const js_cpu *cpu, js_metho
         return js_fail_memory(error);
     for (size_t i = 0; i < count; i++) {
         functions[i] = js_symfile_describe(methods[i]);
+        add_aliases(publisher, &functions[i]);
         batch.methods.items[batch.methods.count++] = methods[i];
     }
     if (!publish(publisher, cpu, functions, count, &batch, error)) {
@@ -131,8 +198,10 @@ static bool withdraw_outdated(js_publisher *publisher, js_survey *survey, js_err
     for (size_t i = 0; i < publisher->batches.count; i++) {
         js_batch *batch = &publisher->batches.items[i];
         bool is_outdated = small_count > SMALL_BATCH_LIMIT && is_small(batch);
-        for (size_t k = 0; k < batch->methods.count && !is_outdated; k++)
-            is_outdated = !may_stay(batch->methods.items[k], survey);
+        for (size_t k = 0; k < batch->methods.count && !is_outdated; k++) {
+            const kept_method *wanted = js_map_get(&publisher->kept, batch->methods.items[k]->code.start);
+            is_outdated = !may_stay(batch->methods.items[k], survey) || (wanted && wanted->has_new_alias);
+        }
         if (!is_outdated) {
             publisher->batches.items[kept++] = *batch;
             continue;
@@ -174,7 +243,9 @@ bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey
         withdraw(publisher, &publisher->stand_in);
         publisher->special_digest = survey->special_digest;
     }
-    if (!withdraw_outdated(publisher, survey, error) ||
+    for (size_t i = 0; i < survey->special.count; i++)
+        add_aliases(publisher, &survey->special.items[i]);
+    if (!want_kept(publisher, survey, error) || !withdraw_outdated(publisher, survey, error) ||
         !publish_wanted(publisher, cpu, &survey->methods, error) ||
         (has_new_special && !publish_stand_in(publisher, runtime->target, &survey->native_steps, error)))
         return false;
@@ -189,6 +260,9 @@ void js_publisher_clear(js_publisher *publisher) {
     withdraw(publisher, &publisher->special);
     withdraw(publisher, &publisher->stand_in);
     free(publisher->batches.items);
+    for (size_t i = 0; i < publisher->kept.capacity; i++)
+        free_kept(publisher->kept.slots[i].value);
+    js_map_deinit(&publisher->kept);
     js_map_deinit(&publisher->published);
     *publisher = (js_publisher){.host = publisher->host, .last_id = publisher->last_id};
 }

@@ -17,11 +17,17 @@ typedef struct js_publisher {
     const js_host *host;
     JS_VECTOR(js_batch) batches;
     js_map published; /* the methods of those batches, by start */
+    js_map kept;      /* what breakpoints and steps need, whatever is on the stacks, by start */
     js_batch special, stand_in;
     uint64_t special_digest;
     uint64_t last_id;
 } js_publisher;
 
+/* From the next update on, the debugger has this method for as long as it exists, and under `alias` too
+ * unless that is NULL. */
+bool js_publisher_keep(js_publisher *publisher, js_method *method, const char *alias, js_error *error);
+/* The published method that holds the address, or NULL. */
+js_method *js_publisher_method_at(const js_publisher *publisher, uint64_t address);
 bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey *survey, js_error *error);
 /* Takes back every file. */
 void js_publisher_clear(js_publisher *publisher);

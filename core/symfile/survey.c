@@ -162,10 +162,6 @@ static bool visit(void *context, const js_frame *frame) {
     return !self->failed;
 }
 
-static int compare_functions(const void *a, const void *b) {
-    return JS_COMPARE(((const js_symfile_function *)a)->start, ((const js_symfile_function *)b)->start);
-}
-
 bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error) {
     const js_threads *threads = js_target_threads(runtime->target, error);
     if (!threads)
@@ -185,8 +181,19 @@ bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtim
     for (size_t i = 0; i < survey->special_methods.capacity; i++)
         if (survey->special_methods.slots[i].value)
             js_map_remove(&survey->methods, survey->special_methods.slots[i].key);
-    js_vector_sort(&survey->special, compare_functions);
     return true;
+}
+
+bool js_survey_add_entry(js_survey *survey, js_runtime *runtime, uint64_t address, js_error *error) {
+    surveyor self = {.survey = survey, .runtime = runtime};
+    js_frame entry = {.pc = address, .place = address};
+    js_rule_row row = {.rule = js_rule_at_entry(js_target_cpu(runtime->target))};
+    js_symfile_function *function = special_function(&self, &entry);
+    const js_rule_row *rows = copy_items(&self, &row, 1, 0, sizeof row);
+    if (function && rows && !function->rules.count)
+        function->rules = (js_rule_table){rows, 1};
+    digest(&self, &entry, 0);
+    return !self.failed || js_fail_memory(error);
 }
 
 void js_survey_deinit(js_survey *survey) {

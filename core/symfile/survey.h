@@ -15,16 +15,18 @@
 enum { JS_SIGNAL_FRAME_PC = 0xf00 };
 
 typedef struct js_survey {
-    js_map methods;                         /* those that are described as they always are, by start */
-    JS_VECTOR(js_symfile_function) special; /* ascending */
-    js_map special_methods;                 /* the methods among those, by start */
-    uint64_t special_digest;                /* changes when they do; 0 if there are none */
-    js_true_steps native_steps;             /* that only a stand-in can describe */
+    js_map methods; /* those that are described as they always are, by start */
+    JS_VECTOR(js_symfile_function) special;
+    js_map special_methods;     /* the methods among those, by start */
+    uint64_t special_digest;    /* changes when they do; 0 if there are none */
+    js_true_steps native_steps; /* that only a stand-in can describe */
     js_arena arena;
 } js_survey;
 
 /* Walks every thread. A walk that ends at damaged or missing memory leaves a note on the target. */
 bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error);
+/* Adds the first instruction of a stub that is about to be called. */
+bool js_survey_add_entry(js_survey *survey, js_runtime *runtime, uint64_t address, js_error *error);
 void js_survey_deinit(js_survey *survey);
 
 #endif

@@ -34,6 +34,15 @@ typedef struct js_host {
     void (*threads)(void *context, js_sink *sink, bool in_full);
     /* Calls js_sink_mapping for each. Used only for a process on another machine. */
     void (*mappings)(void *context, js_sink *sink);
+
+    /* For breakpoints and steps in managed code. */
+    bool (*write_memory)(void *context, uint64_t address, const void *bytes, size_t size);
+    /* Has the process call mprotect. NULL if the calling thread is the tracer. */
+    bool (*protect)(void *context, uint64_t address, uint64_t size, int protection);
+    /* Sets or removes a breakpoint that the user does not see, and that calls js_inferior_trapped. */
+    void (*set_trap)(void *context, uint64_t address, bool is_set);
+    /* Sets a breakpoint of the user's, pending if need be, on a name of letters, digits, dots and `_`. */
+    bool (*add_breakpoint)(void *context, const char *name);
 } js_host;
 
 /* NULL past a CPU's last register. */
@@ -77,6 +86,35 @@ typedef struct js_unwound {
  * `is_running`, the debugger may ask at stops that it does not announce. */
 JS_API bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_reader *read,
                                void *context, js_unwound *unwound);
+
+/* Breakpoints and steps. `tid` is a thread that is stopped. Its registers come from `read`, or from ptrace if
+ * that is NULL. These are the only functions that change a process. */
+
+/* Whether a breakpoint's location, FILE:LINE or a name, could be in managed code. */
+JS_API bool js_breakpoint_is_managed(const char *location);
+/* Gives the location of each enabled breakpoint, and "*ADDRESS" for each place that one is bound to. Call it
+ * when they change, and when a library is loaded. */
+JS_API void js_inferior_set_breakpoints(js_inferior *inferior, int64_t tid, const char *const *locations,
+                                        size_t count);
+/* False if the debugger has moved a breakpoint into the wrong method, and must disable it there. */
+JS_API bool js_inferior_accepts_breakpoint(js_inferior *inferior, const char *location, uint64_t address);
+/* True if the thread is to stop at this trap, which ends a step. */
+JS_API bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address,
+                                js_register_reader *read, void *context);
+
+typedef enum js_step_kind { JS_STEP_OVER, JS_STEP_INTO, JS_STEP_OUT } js_step_kind;
+
+/* `sp` is the selected frame's. What this sets up lasts until the next js_inferior_sync after a run. */
+JS_API void js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, js_step_kind kind,
+                                  js_register_reader *read, void *context);
+/* True if the signal is a fault in managed code, which the runtime turns into an exception. */
+JS_API bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal, js_register_reader *read,
+                                     void *context);
+/* Undoes every change. */
+JS_API void js_inferior_will_detach(js_inferior *inferior, int64_t tid);
+/* For a host that is not told of libraries: the functions to stop at, and then set the breakpoints. NULL past
+ * the last. */
+JS_API const char *js_runtime_started_function(size_t index);
 
 typedef struct js_debugger_state {
     int64_t tid; /* of the selected thread */

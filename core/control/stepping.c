@@ -1,0 +1,263 @@
+#include "control/stepping.h"
+
+#include "support/text.h"
+#include "target/native.h"
+
+enum { WORD = 8, SCAN_LIMIT = 600, PLACE_LIMIT = 64, NATIVE_PROLOG_LIMIT = 256, STUB_METHOD_LIMIT = 4096 };
+
+void js_stepping_deinit(js_stepping *stepping) {
+    js_decoder_release(&stepping->decoder);
+    stepping->decoder = NULL;
+}
+
+/* The search for where one call ends up. */
+typedef struct route {
+    js_stepping *stepping;
+    js_runtime *runtime;
+    uint64_t entry_sp; /* on the callee's first instruction, which a tail call keeps */
+    uint64_t places[PLACE_LIMIT];
+    size_t place_count;
+    unsigned budget;
+} route;
+
+static bool decode(js_stepping *stepping, js_target *target, uint64_t address, js_instruction *instruction) {
+    uint8_t bytes[JS_INSTRUCTION_LIMIT];
+    size_t size = js_target_read_some(target, address, bytes, sizeof bytes);
+    return js_decode(stepping->decoder, (js_bytes){bytes, size}, address, instruction);
+}
+
+static bool register_value(const js_stepping *stepping, const js_registers *registers, unsigned name,
+                           uint64_t *value) {
+    unsigned number = js_decoder_register(stepping->decoder, name);
+    *value = name && js_register_known(registers, number) ? registers->values[number] : 0;
+    return !name || js_register_known(registers, number);
+}
+
+static bool destination_of(const js_stepping *stepping, js_target *target, const js_instruction *instruction,
+                           const js_registers *registers, uint64_t *destination) {
+    const js_operand *operand = js_instruction_target(instruction);
+    uint64_t base, index;
+    if (!operand || !register_value(stepping, registers, operand->base, &base) ||
+        !register_value(stepping, registers, operand->index, &index))
+        return false;
+    *destination =
+        operand->kind == JS_OPERAND_REGISTER ? base : base + index * operand->scale + operand->value;
+    return operand->kind != JS_OPERAND_MEMORY || js_target_read_u64(target, *destination, destination, NULL);
+}
+
+static void add_place(route *self, uint64_t address) {
+    for (size_t i = 0; i < self->place_count; i++)
+        if (self->places[i] == address)
+            return;
+    if (self->place_count < PLACE_LIMIT)
+        self->places[self->place_count++] = address;
+}
+
+static bool trap_transfers(js_stepping *stepping, js_target *target, uint64_t start, uint64_t end,
+                           js_error *error) {
+    js_instruction instruction;
+    for (uint64_t address = start; address < end && decode(stepping, target, address, &instruction);
+         address += instruction.size) {
+        const js_operand *operand = js_instruction_target(&instruction);
+        bool is_tail_call = instruction.flow == JS_FLOW_JUMP && operand && operand->kind != JS_OPERAND_TARGET;
+        if ((instruction.flow == JS_FLOW_CALL || is_tail_call) &&
+            !js_traps_add(stepping->traps, (js_trap){address, JS_TRAP_TRANSFER, 0}, error))
+            return false;
+    }
+    return true;
+}
+
+/* Follows a stub, or one of the runtime's routines, as far as that can be done without running it. */
+static bool scan(route *self, uint64_t address, bool is_routine, js_error *error) {
+    static const js_registers unknown = {0};
+    js_target *target = self->runtime->target;
+    js_instruction instruction;
+    for (; self->budget && decode(self->stepping, target, address, &instruction);
+         address += instruction.size) {
+        self->budget--;
+        uint64_t destination;
+        bool leaves = instruction.flow == JS_FLOW_JUMP || instruction.flow == JS_FLOW_BRANCH ||
+                      (instruction.flow == JS_FLOW_CALL && !is_routine);
+        if (leaves && destination_of(self->stepping, target, &instruction, &unknown, &destination))
+            add_place(self, destination);
+        else if (instruction.flow == JS_FLOW_JUMP &&
+                 !js_traps_add(self->stepping->traps, (js_trap){address, JS_TRAP_TRANSFER, self->entry_sp},
+                               error))
+            return false;
+        if (js_instruction_ends_run(&instruction))
+            break;
+    }
+    return true;
+}
+
+static bool arrive(route *self, uint64_t address, js_error *error) {
+    return js_traps_add(self->stepping->traps, (js_trap){address, JS_TRAP_ARRIVAL, 0}, error);
+}
+
+/* A C function's prolog is the code of its first line. */
+static uint64_t after_native_prolog(route *self, uint64_t start, unsigned first_line) {
+    js_target *target = self->runtime->target;
+    js_instruction instruction;
+    for (uint64_t address = start; address - start < NATIVE_PROLOG_LIMIT; address += instruction.size) {
+        if (js_native_symbol_and_line(target, address).line != first_line)
+            return address;
+        if (!decode(self->stepping, target, address, &instruction) || instruction.flow != JS_FLOW_NEXT)
+            break;
+    }
+    return start;
+}
+
+static bool visit_method(route *self, js_method *method, bool is_direct, js_error *error) {
+    js_stepping *stepping = self->stepping;
+    const js_line_table *lines = js_method_lines(method, NULL);
+    uint64_t start = method->code.start;
+    if (lines)
+        return stepping->enter(stepping->context, start, error) &&
+               js_changes_allow_breakpoint(stepping->traps->changes, start + lines->prolog_end, error) &&
+               (is_direct || arrive(self, start + lines->prolog_end, error));
+    /* What the runtime generates belongs to no assembly, and only passes a call on. */
+    bool passes_on = !js_method_identity(method)->assembly && method->code.size < STUB_METHOD_LIMIT;
+    return !passes_on ||
+           trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error);
+}
+
+/* `is_direct` if the debugger's own step lands there, and so can be left to it. */
+static bool visit(route *self, uint64_t address, bool is_direct, js_error *error) {
+    js_target *target = self->runtime->target;
+    js_method *method = js_runtime_method_at(self->runtime, address, NULL);
+    if (method && !method->code.is_stub)
+        return visit_method(self, method, is_direct, error);
+    const js_module *module = method ? NULL : js_module_at(target, address);
+    if (!module || module == self->runtime->library)
+        return scan(self, address, module != NULL, error);
+    bool is_loader = strncmp(js_path_base(module->path), "ld-", strlen("ld-")) == 0;
+    js_native_place place =
+        is_direct || is_loader ? (js_native_place){0} : js_native_symbol_and_line(target, address);
+    return !place.line || arrive(self, after_native_prolog(self, address, place.line), error);
+}
+
+static bool follow(js_stepping *stepping, js_runtime *runtime, const js_registers *registers, bool may_enter,
+                   bool is_users_call, js_error *error) {
+    const js_cpu *cpu = js_target_cpu(runtime->target);
+    js_instruction instruction;
+    uint64_t destination;
+    if (!decode(stepping, runtime->target, registers->values[cpu->pc], &instruction) ||
+        (instruction.flow != JS_FLOW_CALL && instruction.flow != JS_FLOW_JUMP) ||
+        !destination_of(stepping, runtime->target, &instruction, registers, &destination))
+        return true;
+    if (is_users_call && !stepping->enter(stepping->context, destination, error))
+        return false;
+    route self = {.stepping = stepping,
+                  .runtime = runtime,
+                  .entry_sp = registers->values[cpu->sp] - (instruction.flow == JS_FLOW_CALL ? WORD : 0),
+                  .budget = SCAN_LIMIT};
+    add_place(&self, destination);
+    for (size_t i = 0; may_enter && i < self.place_count; i++)
+        if (!visit(&self, self.places[i], is_users_call && i == 0, error))
+            return false;
+    return true;
+}
+
+static bool has_line(js_runtime *runtime, uint64_t address) {
+    js_method *method = js_runtime_method_at(runtime, address, NULL);
+    if (method)
+        return js_method_lines(method, NULL);
+    const js_module *module = js_module_at(runtime->target, address);
+    return module && module != runtime->library;
+}
+
+bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_registers *registers,
+                          js_error *error) {
+    uint64_t pc = registers->values[js_target_cpu(runtime->target)->pc];
+    return follow(stepping, runtime, registers, true, has_line(runtime, pc), error);
+}
+
+static bool trap_managed_line(js_stepping *stepping, const js_frame *frame, js_error *error) {
+    js_method *method = frame->method;
+    const js_line_row *current = js_method_line_at(method, frame->place);
+    const js_line_table *lines = js_method_lines(method, NULL);
+    uint32_t line = 0;
+    for (size_t i = 0; lines && i < lines->count; i++) {
+        const js_line_row *row = &lines->rows[i];
+        uint32_t end = i + 1 < lines->count ? row[1].offset : method->code.size;
+        line = row->line ? row->line : line;
+        if (current && line == current->line &&
+            !trap_transfers(stepping, method->runtime->target, method->code.start + row->offset,
+                            method->code.start + end, error))
+            return false;
+    }
+    return true;
+}
+
+/* C reaches managed code only through a pointer, so a line without an indirect call is left alone. */
+static bool trap_native_line(js_stepping *stepping, js_target *target, const js_frame *frame,
+                             js_error *error) {
+    unsigned line = js_native_symbol_and_line(target, frame->place).line;
+    js_instruction instruction;
+    for (uint64_t address = frame->pc; line && js_native_symbol_and_line(target, address).line == line &&
+                                       decode(stepping, target, address, &instruction);
+         address += instruction.size) {
+        const js_operand *operand = js_instruction_target(&instruction);
+        if (operand && instruction.flow != JS_FLOW_NEXT && operand->kind != JS_OPERAND_TARGET &&
+            !trap_transfers(stepping, target, address, address + 1, error))
+            return false;
+    }
+    return true;
+}
+
+/* The frame that the user steps in, and the next that the step can end in. */
+typedef struct stepped_frames {
+    uint64_t sp;
+    js_frame frames[3];
+    size_t count;
+} stepped_frames;
+
+static bool collect(void *context, const js_frame *frame) {
+    stepped_frames *found = context;
+    if (found->count || frame->sp >= found->sp)
+        found->frames[found->count++] = *frame;
+    return found->count < JS_COUNT(found->frames) &&
+           (found->count < 2 || (frame->method && !js_method_lines(frame->method, NULL)));
+}
+
+bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime,
+                       const js_thread *thread, uint64_t sp, js_step_kind kind, js_error *error) {
+    js_isa isa;
+    if (!stepping->decoder && (!js_isa_of_cpu(js_target_cpu(runtime->target), &isa, error) ||
+                               !(stepping->decoder = js_decoder_create(isa, error))))
+        return false;
+    stepping->tid = thread->tid;
+    stepped_frames found = {.sp = kind == JS_STEP_OUT ? sp : 0};
+    js_unwinder_walk(unwinder, runtime, thread, collect, &found, NULL);
+    js_changes *changes = stepping->traps->changes;
+    for (size_t i = 0; i < found.count; i++) {
+        const js_frame *frame = &found.frames[i];
+        const js_code *code = frame->method ? &frame->method->code : NULL;
+        if (code && !(js_changes_allow_breakpoint(changes, code->start, error) &&
+                      js_changes_allow_breakpoint(changes, code->start + code->size - 1, error)))
+            return false;
+        if (kind == JS_STEP_INTO && !(code ? trap_managed_line(stepping, frame, error)
+                                           : trap_native_line(stepping, runtime->target, frame, error)))
+            return false;
+    }
+    /* The debugger does not report a trap that the thread already stands on. */
+    bool is_at_transfer = found.count && js_traps_at(stepping->traps, found.frames[0].pc);
+    return kind == JS_STEP_OUT || follow(stepping, runtime, &thread->registers, is_at_transfer, true, error);
+}
+
+static bool collect_two(void *context, const js_frame *frame) {
+    stepped_frames *found = context;
+    found->frames[found->count++] = *frame;
+    return found->count < 2;
+}
+
+bool js_fault_is_managed(js_unwinder *unwinder, js_runtime *runtime, const js_thread *thread) {
+    stepped_frames found = {0};
+    js_unwinder_walk(unwinder, runtime, thread, collect_two, &found, NULL);
+    const js_frame *top = &found.frames[0];
+    if (found.count && top->kind != JS_FRAME_NATIVE)
+        return true;
+    /* A write barrier is a leaf of the runtime's, which faults on behalf of its caller. */
+    return found.count == 2 && found.frames[1].method && top->cfa - top->sp == WORD && runtime->library &&
+           js_module_at(runtime->target, top->pc) == runtime->library;
+}

@@ -1,0 +1,31 @@
+/* The debugger's breakpoints that are ours, which the user does not see. */
+#ifndef JS_CONTROL_TRAPS_H
+#define JS_CONTROL_TRAPS_H
+
+#include "control/changes.h"
+
+/* One address may serve several ends. */
+typedef enum js_trap_role {
+    JS_TRAP_STARTED = 1, /* the runtime can now be read */
+    JS_TRAP_NEWS = 2,
+    JS_TRAP_TRANSFER = 4, /* a call or jump on the way of a step, whose target is known only there */
+    JS_TRAP_ARRIVAL = 8,  /* where a step ends */
+} js_trap_role;
+
+typedef struct js_trap {
+    uint64_t address;
+    unsigned roles;
+    uint64_t sp; /* a transfer counts only with this sp, unless it is 0 */
+} js_trap;
+
+typedef struct js_traps {
+    js_changes *changes;
+    JS_VECTOR(js_trap) all;
+} js_traps;
+
+js_trap *js_traps_at(js_traps *traps, uint64_t address);
+bool js_traps_add(js_traps *traps, js_trap trap, js_error *error);
+/* Takes the roles from every trap, and removes those left with none. */
+void js_traps_drop(js_traps *traps, unsigned roles);
+
+#endif

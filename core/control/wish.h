@@ -1,0 +1,50 @@
+/* A breakpoint's location as the user gave it, and the managed methods that it turns out to mean. */
+#ifndef JS_CONTROL_WISH_H
+#define JS_CONTROL_WISH_H
+
+#include "runtime/watch.h"
+
+typedef struct js_wished_method {
+    js_watched_method watched;
+    const char *name; /* without type arguments */
+    bool may_be_inlined;
+} js_wished_method;
+
+typedef struct js_wish {
+    const char *location;
+    /* Either a line, */
+    const char *file;
+    uint32_t line;
+    /* or a method. */
+    const char *symbol; /* the name that the debugger looks for */
+    const char *pattern;
+    const char *signature; /* without spaces; NULL for every overload */
+
+    JS_VECTOR(js_wished_method) methods;
+    js_map searched; /* assemblies */
+    bool has_found_file;
+    js_buffer without_symbols; /* the names of the program's own assemblies that have none */
+    js_arena arena;
+
+    size_t covered; /* how many of `methods` have had their existing bodies sought */
+    bool has_explained, has_warned_of_inlining;
+} js_wish;
+
+/* NULL, without an error, for a location that cannot be in managed code. It understands FILE:LINE, NAME,
+ * and GDB's forms with -source, -line and -function. */
+js_wish *js_wish_create(const char *location);
+void js_wish_destroy(js_wish *wish);
+
+/* Appends a name that a debugger accepts, and from which js_wish_create recovers METHOD: a name, its ending
+ * or a glob, perhaps with a signature. */
+void js_wish_encode(const char *method, js_buffer *symbol);
+
+/* Adds to `methods`, once for each assembly. */
+bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool is_framework,
+                    js_error *error);
+/* Which of `methods` this is a body of, or NULL. */
+const js_wished_method *js_wish_find(const js_wish *wish, js_method *body);
+/* Why it has no method. */
+void js_wish_explain(const js_wish *wish, js_buffer *out);
+
+#endif

@@ -1,0 +1,165 @@
+/* Finding the methods that a breakpoint means, in metadata and symbol files. */
+#include "control/wish.h"
+
+#include "support/text.h"
+
+enum { IMPLEMENTATION_FLAGS = 1, NO_INLINING = 8 };
+
+static bool add_method(js_wish *wish, uint64_t handle, js_assembly *assembly, uint32_t token,
+                       js_error *error) {
+    JS_AUTO_BUFFER name = {0};
+    JS_AUTO_BUFFER bare = {0};
+    if (!js_name_member(&assembly->metadata, token, NULL, &name, NULL))
+        return true;
+    js_method_name_without_arguments(js_buffer_text(&name), &bare);
+    js_wished_method method = {
+        {handle, token},
+        js_arena_string(&wish->arena, js_buffer_text(&bare)),
+        !(js_metadata_get(&assembly->metadata, token, IMPLEMENTATION_FLAGS) & NO_INLINING)};
+    return (method.name && js_vector_push(&wish->methods, method)) || js_fail_memory(error);
+}
+
+static bool same_without_spaces(const char *spaced, const char *plain) {
+    for (; *spaced; spaced++)
+        if (*spaced != ' ' && *spaced != *plain++)
+            return false;
+    return !*plain;
+}
+
+static bool has_wished_name(const js_wish *wish, const char *pattern, js_metadata *metadata, uint32_t token) {
+    JS_AUTO_BUFFER text = {0};
+    if (!js_name_member(metadata, token, NULL, &text, NULL) || !js_method_name_matches(pattern, text.data))
+        return false;
+    js_buffer_truncate(&text, 0);
+    return !wish->signature || (js_name_parameters(metadata, token, NULL, &text, NULL) &&
+                                same_without_spaces(text.data, wish->signature));
+}
+
+static bool search_names(js_wish *wish, uint64_t handle, js_assembly *assembly, js_error *error) {
+    JS_AUTO_BUFFER bare = {0};
+    js_method_name_without_arguments(wish->pattern, &bare);
+    /* Spelling a name costs far more than comparing the end of it. */
+    const char *pattern = js_buffer_text(&bare), *ending = pattern + bare.size;
+    while (ending > pattern && !strchr(".*?", ending[-1]))
+        ending--;
+    js_metadata *metadata = &assembly->metadata;
+    for (uint32_t row = 1; row <= js_metadata_rows(metadata, JS_TABLE_METHOD_DEF); row++) {
+        uint32_t token = js_token(JS_TABLE_METHOD_DEF, row);
+        if (js_text_ends_with(js_metadata_string(metadata, token, JS_METHOD_NAME), ending) &&
+            has_wished_name(wish, pattern, metadata, token) &&
+            !add_method(wish, handle, assembly, token, error))
+            return false;
+    }
+    js_metadata_check(metadata, NULL);
+    return true;
+}
+
+static bool is_separator(char letter) {
+    return letter == '/' || letter == '\\';
+}
+
+/* The wished file is the whole path, or its last parts. */
+static bool is_wished_file(const js_wish *wish, const char *path) {
+    size_t left = strlen(path), wished = strlen(wish->file);
+    for (; left && wished; left--, wished--) {
+        char a = path[left - 1], b = wish->file[wished - 1];
+        if (a != b && !(is_separator(a) && is_separator(b)))
+            return false;
+    }
+    return !wished && (!left || is_separator(path[left - 1]));
+}
+
+/* How well a method serves the line: the lower the better, and UINT64_MAX for not at all. As in a debugger,
+ * a line without code stands for the next, preferably in a method that spans it. */
+static uint64_t distance(const js_wish *wish, const js_sequence_points *points) {
+    uint32_t first = UINT32_MAX, next = UINT32_MAX;
+    for (size_t i = 0; i < points->count; i++) {
+        const js_sequence_point *point = &points->items[i];
+        if (point->is_hidden || !is_wished_file(wish, point->file))
+            continue;
+        first = JS_MIN(first, point->line);
+        if (point->line >= wish->line)
+            next = JS_MIN(next, point->line);
+    }
+    return next == UINT32_MAX ? UINT64_MAX : (uint64_t)(first > wish->line) << 32 | (next - wish->line);
+}
+
+static bool has_wished_file(const js_wish *wish, js_symbols *symbols) {
+    for (uint32_t i = 0; i < symbols->document_count; i++) {
+        const js_document *document = js_symbols_document(symbols, i, NULL);
+        if (document && is_wished_file(wish, document->path))
+            return true;
+    }
+    return false;
+}
+
+static bool search_lines(js_wish *wish, uint64_t handle, js_assembly *assembly, js_symbols *symbols,
+                         js_error *error) {
+    if (!has_wished_file(wish, symbols))
+        return true;
+    wish->has_found_file = true;
+    JS_AUTO_FREE js_sequence_points points = {0};
+    size_t before = wish->methods.count;
+    uint64_t best = UINT64_MAX - 1;
+    for (uint32_t i = 0; i < symbols->method_count; i++) {
+        uint32_t token = js_symbols_token_at(symbols, i);
+        uint64_t found =
+            js_symbols_points(symbols, token, &points, NULL) ? distance(wish, &points) : UINT64_MAX;
+        if (found > best)
+            continue;
+        wish->methods.count = found < best ? before : wish->methods.count;
+        best = found;
+        if (!add_method(wish, handle, assembly, token, error))
+            return false;
+    }
+    return true;
+}
+
+bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool is_framework,
+                    js_error *error) {
+    if (js_map_get(&wish->searched, (uintptr_t)assembly))
+        return true;
+    if (!js_map_put(&wish->searched, (uintptr_t)assembly, assembly))
+        return js_fail_memory(error);
+    if (wish->pattern)
+        return search_names(wish, handle, assembly, error);
+    js_symbols *symbols = js_assembly_symbols(assembly, NULL);
+    if (!symbols && !is_framework)
+        js_buffer_printf(&wish->without_symbols, "%s%s", wish->without_symbols.size ? ", " : "",
+                         assembly->file_name);
+    return !symbols || search_lines(wish, handle, assembly, symbols, error);
+}
+
+const js_wished_method *js_wish_find(const js_wish *wish, js_method *body) {
+    if (!wish->methods.count || body->code.is_stub)
+        return NULL;
+    const js_identity *identity = js_method_identity(body);
+    JS_AUTO_BUFFER name = {0};
+    for (const char *letter = identity->name; wish->pattern && *letter; letter++)
+        if (*letter != ' ')
+            js_buffer_byte(&name, *letter);
+    if (wish->pattern && !js_method_name_matches(wish->pattern, js_buffer_text(&name)))
+        return NULL;
+    /* An instantiation's signature has types where the wish has their parameters' names. */
+    bool can_compare = wish->signature && identity->signature && !strchr(identity->name, '<');
+    if (can_compare && !same_without_spaces(identity->signature, wish->signature))
+        return NULL;
+    js_buffer_truncate(&name, 0);
+    js_method_name_without_arguments(identity->name, &name);
+    for (size_t i = 0; i < wish->methods.count; i++)
+        if (strcmp(wish->methods.items[i].name, js_buffer_text(&name)) == 0)
+            return &wish->methods.items[i];
+    return NULL;
+}
+
+void js_wish_explain(const js_wish *wish, js_buffer *out) {
+    if (wish->pattern)
+        js_buffer_printf(out, "no assembly loaded so far has a method %s%s", wish->pattern,
+                         wish->signature ? wish->signature : "");
+    else if (wish->has_found_file)
+        js_buffer_printf(out, "%s has no code at or after line %u", wish->file, wish->line);
+    else
+        js_buffer_printf(out, "no assembly loaded so far has %s in its PDB%s%s", wish->file,
+                         wish->without_symbols.size ? "; there is no usable PDB for " : "",
+                         js_buffer_text(&wish->without_symbols));
+}
