@@ -38,9 +38,9 @@ std::string corePath(lldb::SBProcess &process) {
     return "";
 }
 
-std::string sysrootOf(lldb::SBTarget &target) {
+std::string sysrootOf(lldb::SBTarget &owner) {
     lldb::SBCommandReturnObject result;
-    target.GetDebugger().GetCommandInterpreter().HandleCommand("platform status", result);
+    owner.GetDebugger().GetCommandInterpreter().HandleCommand("platform status", result);
     const char *label = "Sysroot: ";
     const char *found = result.GetOutput() ? std::strstr(result.GetOutput(), label) : nullptr;
     return found ? std::string(found + std::strlen(label), std::strcspn(found, "\n") - std::strlen(label))
@@ -49,10 +49,10 @@ std::string sysrootOf(lldb::SBTarget &target) {
 
 // The slide was signed until LLDB 17, and newer versions keep that form. Loading section by section would
 // flush every thread's frames each time.
-void loadWithBias(lldb::SBTarget &target, const lldb::SBModule &module, uint64_t bias) {
+void loadWithBias(lldb::SBTarget &owner, const lldb::SBModule &module, uint64_t bias) {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    target.SetModuleLoadAddress(module, static_cast<int64_t>(bias));
+    owner.SetModuleLoadAddress(module, static_cast<int64_t>(bias));
 #pragma GCC diagnostic pop
 }
 
@@ -73,54 +73,89 @@ class KeptSelection {
     uint32_t level_;
 };
 
-Process *processOf(void *context) {
-    return static_cast<Process *>(static_cast<Output *>(context));
+Process *hostOf(void *context) {
+    return static_cast<Process *>(static_cast<Console *>(context));
 }
 
 } // namespace
 
-void Output::write(void *output, bool is_message, const char *text, size_t size) {
-    auto *self = static_cast<Output *>(output);
+void Console::write(void *console, bool is_message, const char *text, size_t size) {
+    auto *self = static_cast<Console *>(console);
     (is_message ? self->messages : self->result).append(text, size);
 }
 
+bool Console::addBreakpoint(void *console, const char *name) {
+    auto *self = static_cast<Console *>(console);
+    lldb::SBCommandReturnObject done;
+    std::string command = std::string("breakpoint set --name ") + name;
+    self->target.GetDebugger().GetCommandInterpreter().HandleCommand(command.c_str(), done);
+    self->result += done.GetOutput() ? done.GetOutput() : "";
+    return done.Succeeded();
+}
+
 Process::Process(const lldb::SBProcess &process)
-    : process_(process), target_(process_.GetTarget()), unique_id_(process_.GetUniqueID()) {
-    host_.context = static_cast<Output *>(this);
-    host_.write = Output::write;
-    host_.load = [](void *self, uint64_t id, const char *path) { return processOf(self)->load(id, path); };
-    host_.load_instead = [](void *self, uint64_t id, const char *path, uint64_t address, uint64_t bias) {
-        return processOf(self)->loadInstead(id, path, address, bias);
+    : process_(process), unique_id_(process_.GetUniqueID()) {
+    target = process_.GetTarget();
+    host_.context = static_cast<Console *>(this);
+    host_.write = Console::write;
+    host_.load = [](void *self, uint64_t id, const char *path, const char * /*overlapping*/) {
+        return hostOf(self)->load(id, path);
     };
-    host_.unload = [](void *self, uint64_t id) { processOf(self)->unload(id); };
+    host_.load_instead = [](void *self, uint64_t id, const char *path, uint64_t address, uint64_t bias) {
+        return hostOf(self)->loadInstead(id, path, address, bias);
+    };
+    host_.unload = [](void *self, uint64_t id) { hostOf(self)->unload(id); };
     host_.symbol_file_name = "managed"; // printed before each frame's name
     host_.read = [](void *self, uint64_t address, void *buffer, size_t size) {
-        return processOf(self)->read(address, buffer, size);
+        return hostOf(self)->read(address, buffer, size);
     };
     host_.threads = [](void *self, js_sink *sink, bool in_full) {
-        processOf(self)->listThreads(sink, in_full);
+        hostOf(self)->listThreads(sink, in_full);
     };
-    host_.mappings = [](void *self, js_sink *sink) { processOf(self)->listMappings(sink); };
+    host_.mappings = [](void *self, js_sink *sink) { hostOf(self)->listMappings(sink); };
+    host_.write_memory = [](void *self, uint64_t address, const void *bytes, size_t size) {
+        lldb::SBError error;
+        return hostOf(self)->process_.WriteMemory(address, bytes, size, error) == size;
+    };
+    host_.protect = [](void *self, uint64_t address, uint64_t size, int protection) {
+        return hostOf(self)->protect(address, size, protection);
+    };
+    host_.set_trap = [](void *self, uint64_t address, bool is_set) { hostOf(self)->setTrap(address, is_set); };
+    host_.add_breakpoint = Console::addBreakpoint;
 }
 
 Process::~Process() {
     js_inferior_destroy(inferior_);
+    printMessages();
+}
+
+bool Process::isStopped(lldb::SBProcess &process) {
+    lldb::StateType state = process.GetState();
+    return lldb::SBDebugger::StateIsStoppedState(state) && state != lldb::eStateExited &&
+           state != lldb::eStateDetached && process.GetNumThreads() > 0;
+}
+
+void Process::printMessages() {
+    std::string text = std::exchange(messages, "");
+    size_t written = 0;
+    if (!text.empty() && target.IsValid())
+        target.GetDebugger().GetErrorFile().Write(reinterpret_cast<const uint8_t *>(text.data()), text.size(), &written);
 }
 
 bool Process::isCurrent() {
     lldb::StateType state = process_.GetState();
-    return target_.IsValid() && target_.GetProcess().GetUniqueID() == unique_id_ &&
+    return target.IsValid() && target.GetProcess().GetUniqueID() == unique_id_ &&
            state != lldb::eStateExited && state != lldb::eStateDetached;
 }
 
 void Process::findRuntime() {
-    uint32_t count = target_.GetNumModules();
+    uint32_t count = target.GetNumModules();
     if (has_runtime_ || count == inspected_modules_)
         return;
     inspected_modules_ = count;
     for (uint32_t i = 0; i < count && !has_runtime_; i++)
         for (size_t k = 0; const char *name = js_runtime_export(k); k++) {
-            lldb::SBSymbol symbol = target_.GetModuleAtIndex(i).FindSymbol(name);
+            lldb::SBSymbol symbol = target.GetModuleAtIndex(i).FindSymbol(name);
             if (!symbol.IsValid() || symbol.GetType() == lldb::eSymbolTypeUndefined)
                 continue;
             has_runtime_ = true;
@@ -134,19 +169,22 @@ void Process::findRuntime() {
         }
 }
 
-bool Process::hasOnlyPrivateSignals() {
+bool Process::hasOnlyRuntimeSignals() {
     findRuntime();
     std::vector<int> passed = std::move(newly_passed_signals_);
     newly_passed_signals_.clear();
     bool has_signal = false;
-    for (uint32_t i = 0; !passed.empty() && i < process_.GetNumThreads(); i++) {
+    for (uint32_t i = 0; has_runtime_ && i < process_.GetNumThreads(); i++) {
         lldb::SBThread thread = process_.GetThreadAtIndex(i);
         if (thread.GetStopReason() == lldb::eStopReasonNone)
             continue;
-        if (thread.GetStopReason() != lldb::eStopReasonSignal ||
-            std::count(passed.begin(), passed.end(), thread.GetStopReasonDataAtIndex(0)) == 0)
+        auto signal = static_cast<int>(thread.GetStopReasonDataAtIndex(0));
+        if (thread.GetStopReason() != lldb::eStopReasonSignal)
             return false;
-        has_signal = true;
+        bool is_runtimes = std::count(passed.begin(), passed.end(), signal) || passesFault(thread);
+        if (!is_runtimes && process_.GetUnixSignals().GetShouldStop(signal))
+            return false;
+        has_signal |= is_runtimes;
     }
     return has_signal && !startsWith(process_.GetPluginName(), "elf-core");
 }
@@ -163,14 +201,14 @@ bool Process::isOnThisMachine() {
 
 void Process::open() {
     is_open_ = true;
-    const char *triple = target_.GetTriple();
+    const char *triple = target.GetTriple();
     machine_ = startsWith(triple, "x86_64")    ? EM_X86_64
                : startsWith(triple, "aarch64") ? EM_AARCH64
                                                : EM_NONE;
     bool is_core = startsWith(process_.GetPluginName(), "elf-core");
     is_local_ = !is_core && isOnThisMachine();
-    std::string core = is_core ? corePath(process_) : "", sysroot = sysrootOf(target_);
-    std::string executable = pathOf(target_.GetExecutable());
+    std::string core = is_core ? corePath(process_) : "", sysroot = sysrootOf(target);
+    std::string executable = pathOf(target.GetExecutable());
     js_inferior_source source{};
     source.core = is_core ? core.c_str() : nullptr;
     source.pid = is_local_ ? static_cast<int>(process_.GetProcessID()) : 0;
@@ -189,8 +227,8 @@ void Process::noticeStop() {
     stop_id_ = stop_id;
     js_inferior_changed(inferior_);
     breakpoints_.clear();
-    for (uint32_t i = 0; is_local_ && i < target_.GetNumBreakpoints(); i++) {
-        lldb::SBBreakpoint breakpoint = target_.GetBreakpointAtIndex(i);
+    for (uint32_t i = 0; is_local_ && i < target.GetNumBreakpoints(); i++) {
+        lldb::SBBreakpoint breakpoint = target.GetBreakpointAtIndex(i);
         for (uint32_t k = 0; k < breakpoint.GetNumLocations(); k++)
             breakpoints_.push_back(breakpoint.GetLocationAtIndex(k).GetLoadAddress());
     }
@@ -213,24 +251,25 @@ int Process::run(const js_debugger_state &state, const std::string &line) {
 
 bool Process::load(uint64_t id, const char *path) {
     KeptSelection selection(process_);
-    lldb::SBModule module = target_.AddModule(path, nullptr, nullptr);
+    lldb::SBModule module = target.AddModule(path, nullptr, nullptr);
     if (!module.IsValid())
         return false;
     modules_[id] = module;
-    loadWithBias(target_, module, 0);
+    loaded_files_++;
+    loadWithBias(target, module, 0);
     return true;
 }
 
 // The original stays among the target's modules, with its breakpoints and as the program to run.
 bool Process::loadInstead(uint64_t id, const char *path, uint64_t address, uint64_t bias) {
     KeptSelection selection(process_);
-    lldb::SBModule original = target_.ResolveLoadAddress(address).GetModule();
-    lldb::SBModule module = original.IsValid() ? target_.AddModule(path, nullptr, nullptr) : original;
+    lldb::SBModule original = target.ResolveLoadAddress(address).GetModule();
+    lldb::SBModule module = original.IsValid() ? target.AddModule(path, nullptr, nullptr) : original;
     if (!module.IsValid())
         return false;
     modules_[id] = module;
     displaced_[id] = {original, bias};
-    loadWithBias(target_, module, bias);
+    loadWithBias(target, module, bias);
     return true;
 }
 
@@ -238,10 +277,10 @@ void Process::unload(uint64_t id) {
     KeptSelection selection(process_);
     auto module = modules_.extract(id);
     // Removing it alone would leave its frames behind.
-    target_.ClearModuleLoadAddress(module.mapped());
-    target_.RemoveModule(module.mapped());
+    target.ClearModuleLoadAddress(module.mapped());
+    target.RemoveModule(module.mapped());
     if (auto original = displaced_.extract(id))
-        loadWithBias(target_, original.mapped().first, original.mapped().second);
+        loadWithBias(target, original.mapped().first, original.mapped().second);
 }
 
 // A read through LLDB takes a hundred times as long, so it serves only the bytes under breakpoints.

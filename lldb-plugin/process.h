@@ -8,35 +8,66 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace jitscope {
 
-// What the core has written, until a command's result or LLDB's error stream takes it.
-struct Output {
+// What a command needs even without a process. Text waits here for a command's result or LLDB's error stream.
+struct Console {
     std::string result, messages;
-    static void write(void *output, bool is_message, const char *text, size_t size);
+    lldb::SBTarget target;
+    static void write(void *console, bool is_message, const char *text, size_t size);
+    static bool addBreakpoint(void *console, const char *name);
 };
 
-class Process : public Output {
+struct UserBreakpoint {
+    lldb::SBBreakpoint breakpoint;
+    std::string location; // FILE:LINE or a name, else empty
+};
+
+std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target);
+// Keeps a breakpoint of ours out of the user's list, and out of `breakpoint delete`.
+void hide(lldb::SBBreakpoint &breakpoint);
+
+class Process : public Console {
   public:
     explicit Process(const lldb::SBProcess &process);
     ~Process();
     Process(const Process &) = delete;
     Process &operator=(const Process &) = delete;
 
-    lldb::SBTarget target() const {
-        return target_;
-    }
     // False once the target has another process or none, or was deleted.
     bool isCurrent();
     // Does nothing unless the process has a runtime.
     void sync();
-    // Whether it stopped only for signals that its runtime sent to itself.
-    bool hasOnlyPrivateSignals();
+    // Whether it stopped only for signals that are its runtime's own business.
+    bool hasOnlyRuntimeSignals();
+    static bool isStopped(lldb::SBProcess &process);
+    bool isStopped() {
+        return isStopped(process_);
+    }
+    lldb::SBThread selectedThread() const {
+        return process_.GetSelectedThread();
+    }
+    void printMessages();
     int run(const js_debugger_state &state, const std::string &line);
 
+    // `coming` is the location of a breakpoint that is about to be set.
+    void updateBreakpoints(lldb::SBThread thread, const std::string &coming = "");
+    void willStep(js_step_kind kind);
+    void endStep();
+    void willDetach();
+
   private:
+    bool borrow(const lldb::SBThread &thread);
+    int64_t tid() const;
+    void checkLocations();
+    bool passesFault(lldb::SBThread &thread);
+    static bool onTrap(void *baton, lldb::SBProcess &process, lldb::SBThread &thread, lldb::SBBreakpointLocation &place);
+    void setTrap(uint64_t address, bool is_set);
+    bool protect(uint64_t address, uint64_t size, int protection);
+
     void findRuntime();
     void open();
     void noticeStop();
@@ -49,16 +80,18 @@ class Process : public Output {
     void listMappings(js_sink *sink);
 
     lldb::SBProcess process_;
-    lldb::SBTarget target_;
+    lldb::SBThread thread_, arrived_; // the one that the core may use, and one whose step has ended at a trap
     uint32_t unique_id_;
     uint32_t stop_id_ = UINT32_MAX;
     uint32_t inspected_modules_ = 0;
-    bool has_runtime_ = false, is_open_ = false, is_local_ = false;
+    bool has_runtime_ = false, is_open_ = false, is_local_ = false, has_breakpoints_ = false;
+    size_t loaded_files_ = 0;
     unsigned machine_ = 0;
     std::vector<int> newly_passed_signals_;
     std::vector<uint64_t> breakpoints_; // ascending
     std::map<uint64_t, lldb::SBModule> modules_;
     std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
+    std::map<uint64_t, lldb::break_id_t> traps_;
     js_host host_{};
     js_inferior *inferior_ = nullptr;
 };

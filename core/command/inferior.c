@@ -114,7 +114,8 @@ void js_inferior_publish(js_inferior *inferior, bool surveys) {
         add_unwound(inferior, &survey, &error) &&
         js_publisher_update(&inferior->publisher, runtime, &survey, &error)) {
         js_map_deinit(&inferior->unwound);
-        js_runtime_sweep(runtime);
+        if (runtime->departed.count && !js_publisher_has_departed(&inferior->publisher))
+            js_runtime_sweep(runtime);
     } else {
         js_target_note(session->target, "managed frames may lack names: %s", error.message);
     }

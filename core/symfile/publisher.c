@@ -85,10 +85,11 @@ static void withdraw(js_publisher *publisher, js_batch *batch) {
 }
 
 /* GDB reads a file again whenever it likes, so it gets one that lives in memory as long as we keep it. */
-static bool load_from_memory(js_publisher *publisher, js_batch *batch, int descriptor) {
+static bool load_from_memory(js_publisher *publisher, js_batch *batch, int descriptor,
+                             const char *overlapping) {
     char path[64];
     snprintf(path, sizeof path, "/proc/%ld/fd/%d", (long)getpid(), descriptor);
-    return publisher->host->load(publisher->host->context, batch->id, path);
+    return publisher->host->load(publisher->host->context, batch->id, path, overlapping);
 }
 
 typedef struct named_file {
@@ -115,7 +116,7 @@ static void remove_named_file(named_file *file) {
     js_buffer_deinit(&file->path);
 }
 
-static bool publish(js_publisher *publisher, const js_cpu *cpu, const js_symfile_function *functions,
+static bool publish(js_publisher *publisher, js_target *target, const js_symfile_function *functions,
                     size_t count, js_batch *batch, js_error *error) {
     const js_host *host = publisher->host;
     JS_CLEANUP(remove_named_file) named_file named = {0};
@@ -123,12 +124,17 @@ static bool publish(js_publisher *publisher, const js_cpu *cpu, const js_symfile
                                                           : memfd_create("jitscope", MFD_CLOEXEC);
     if (descriptor < 0)
         return js_fail_errno(error, "cannot create a temporary file for symbols");
-    if (!js_symfile_write(cpu, functions, count, descriptor, error))
+    if (!js_symfile_write(js_target_cpu(target), functions, count, descriptor, error))
         return false;
+    JS_AUTO_BUFFER names = {0};
+    for (size_t i = 0; i < count; i++)
+        if (js_module_at(target, functions[i].start))
+            js_buffer_printf(&names, "%s\n", functions[i].name);
+    const char *overlapping = js_buffer_text(&names);
     batch->id = ++publisher->last_id;
     batch->descriptor = -1;
-    if (host->symbol_file_name ? !host->load(host->context, batch->id, named.path.data)
-                               : !load_from_memory(publisher, batch, descriptor)) {
+    if (host->symbol_file_name ? !host->load(host->context, batch->id, named.path.data, overlapping)
+                               : !load_from_memory(publisher, batch, descriptor, overlapping)) {
         batch->id = 0;
         return js_fail(error, JS_SYSTEM, "the debugger did not accept the symbols of managed code");
     }
@@ -158,7 +164,7 @@ static bool publish_stand_in(js_publisher *publisher, js_target *target, const j
     return true;
 }
 
-static bool publish_methods(js_publisher *publisher, const js_cpu *cpu, js_method *const *methods,
+static bool publish_methods(js_publisher *publisher, js_target *target, js_method *const *methods,
                             size_t count, js_error *error) {
     JS_AUTO_FREE js_symfile_function *functions = calloc(count, sizeof *functions);
     js_batch batch = {0};
@@ -170,7 +176,7 @@ static bool publish_methods(js_publisher *publisher, const js_cpu *cpu, js_metho
         add_aliases(publisher, &functions[i]);
         batch.methods.items[batch.methods.count++] = methods[i];
     }
-    if (!publish(publisher, cpu, functions, count, &batch, error)) {
+    if (!publish(publisher, target, functions, count, &batch, error)) {
         withdraw(publisher, &batch);
         return false;
     }
@@ -218,7 +224,7 @@ static bool withdraw_outdated(js_publisher *publisher, js_survey *survey, js_err
     return has_room || js_fail_memory(error);
 }
 
-static bool publish_wanted(js_publisher *publisher, const js_cpu *cpu, const js_map *wanted,
+static bool publish_wanted(js_publisher *publisher, js_target *target, const js_map *wanted,
                            js_error *error) {
     JS_AUTO_FREE js_methods methods = {0};
     for (size_t i = 0; i < wanted->capacity; i++) {
@@ -229,14 +235,14 @@ static bool publish_wanted(js_publisher *publisher, const js_cpu *cpu, const js_
     }
     js_vector_sort(&methods, js_compare_methods);
     for (size_t first = 0; first < methods.count; first += JS_SYMFILE_FUNCTION_LIMIT)
-        if (!publish_methods(publisher, cpu, methods.items + first,
+        if (!publish_methods(publisher, target, methods.items + first,
                              JS_MIN(methods.count - first, (size_t)JS_SYMFILE_FUNCTION_LIMIT), error))
             return false;
     return true;
 }
 
 bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey *survey, js_error *error) {
-    const js_cpu *cpu = js_target_cpu(runtime->target);
+    js_target *target = runtime->target;
     bool has_new_special = survey->special_digest != publisher->special_digest;
     if (has_new_special) {
         withdraw(publisher, &publisher->special);
@@ -246,12 +252,21 @@ bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey
     for (size_t i = 0; i < survey->special.count; i++)
         add_aliases(publisher, &survey->special.items[i]);
     if (!want_kept(publisher, survey, error) || !withdraw_outdated(publisher, survey, error) ||
-        !publish_wanted(publisher, cpu, &survey->methods, error) ||
-        (has_new_special && !publish_stand_in(publisher, runtime->target, &survey->native_steps, error)))
+        !publish_wanted(publisher, target, &survey->methods, error) ||
+        (has_new_special && !publish_stand_in(publisher, target, &survey->native_steps, error)))
         return false;
     size_t special_count = JS_MIN(survey->special.count, (size_t)JS_SYMFILE_FUNCTION_LIMIT);
     return !has_new_special || !special_count ||
-           publish(publisher, cpu, survey->special.items, special_count, &publisher->special, error);
+           publish(publisher, target, survey->special.items, special_count, &publisher->special, error);
+}
+
+bool js_publisher_has_departed(const js_publisher *publisher) {
+    for (size_t i = 0; i < publisher->published.capacity; i++) {
+        const js_method *method = publisher->published.slots[i].value;
+        if (method && method->is_gone)
+            return true;
+    }
+    return false;
 }
 
 void js_publisher_clear(js_publisher *publisher) {

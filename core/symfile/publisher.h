@@ -29,6 +29,8 @@ bool js_publisher_keep(js_publisher *publisher, js_method *method, const char *a
 /* The published method that holds the address, or NULL. */
 js_method *js_publisher_method_at(const js_publisher *publisher, uint64_t address);
 bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey *survey, js_error *error);
+/* Whether a method was found to be gone only after it was published, so that it must not be freed yet. */
+bool js_publisher_has_departed(const js_publisher *publisher);
 /* Takes back every file. */
 void js_publisher_clear(js_publisher *publisher);
 

@@ -33,7 +33,7 @@ def run(line: str, from_tty: bool) -> None:
     current = process.selected() if thread is not None and thread.is_stopped() and not is_served else None
     if current:
         current.sync()
-    host = current.host if current else native.Host(write=console.write)
+    host = current.host if current else native.Host(write=console.write, add_breakpoint=process.add_breakpoint)
     handle = current.handle if current else None
     status = library.js_debugger_command(host, handle, _selection(from_tty), os.fsencode(line))
     console.flush(has_failed=status == native.EXIT_ERROR)

@@ -14,9 +14,9 @@ import signal
 
 import gdb
 
-from . import console, native, process
+from . import console, control, hooks, native, process
 
-_HOOK_LINE = "python __import__('jitscope.managed').managed.sync()"
+_HOOKS = {"stop": "managed.sync()", **control.HOOKS}
 _managed_programs: set[gdb.Progspace] = set()
 
 
@@ -36,15 +36,7 @@ def sync(has_selection: bool = True) -> None:
         _load_reader()
         current.sync(has_selection)
         console.flush()
-
-
-def _install_stop_hook() -> None:
-    """Only this hook runs before GDB prints where it stopped. A user's own hook stays, after our line."""
-    shown = gdb.execute("show user", to_string=True)
-    match = re.search(r'(?ms)^User command "hook-stop":\n(.*?)(?=^User command "|\Z)', shown)
-    body = match[1].rstrip() if match else ""
-    if _HOOK_LINE not in body:
-        gdb.execute("\n".join(filter(None, ["define hook-stop", _HOOK_LINE, body, "end"])), to_string=True)
+        control.update_breakpoints()
 
 
 def _pass_private_signals(export: str) -> None:
@@ -67,16 +59,34 @@ def _on_new_objfile(event: gdb.NewObjFileEvent) -> None:
     elif _is_core(inferior):
         # A core has no stop, and its first frame is printed as soon as its libraries are loaded.
         sync(has_selection=False)
+    elif not process.known(inferior):
+        _watch_running()
+
+
+def _watch_running() -> None:
+    current = process.selected() if gdb.current_progspace() in _managed_programs else None
+    if current and not current.is_busy:
+        current.resumed()
+        control.update_breakpoints()
+        # Attaching loads libraries too, but then the user's first breakpoint should still be number 1.
+        if not gdb.selected_inferior().was_attached:
+            control.catch_faults()
+
+
+def _on_resume(_event: gdb.ContinueEvent) -> None:
+    control.catch_faults()
 
 
 def _on_stop(_event: gdb.StopEvent) -> None:
     sync()
-    _install_stop_hook()
+    hooks.install(_HOOKS)
 
 
 def _start() -> None:
-    _install_stop_hook()
+    hooks.install(_HOOKS)
     gdb.events.new_objfile.connect(_on_new_objfile)
+    control.start()
+    gdb.events.cont.connect(_on_resume)
     gdb.events.stop.connect(_on_stop)
     gdb.events.before_prompt.connect(sync)
 
@@ -87,7 +97,8 @@ def activate(export: str, is_loading: bool) -> None:
         _start()
     _managed_programs.add(gdb.current_progspace())
     _pass_private_signals(export)
+    process.anchor()
     if not is_loading or _is_core(gdb.selected_inferior()):
         sync(has_selection=not is_loading)
-    elif current := process.selected():
-        current.resumed()
+    else:
+        _watch_running()

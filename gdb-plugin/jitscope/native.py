@@ -8,13 +8,19 @@ from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int64, c_size_
 
 READER_PATH = os.path.join(os.path.dirname(os.path.dirname(__file__)), "libjitscope-gdb.so")
 EXIT_ERROR = 2
+STEP_OVER, STEP_INTO, STEP_OUT = range(3)
 
 Write = CFUNCTYPE(None, c_void_p, c_bool, c_void_p, c_size_t)
-Load = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_char_p)
+Load = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_char_p, c_char_p)
 Unload = CFUNCTYPE(None, c_void_p, c_uint64)
 Read = CFUNCTYPE(c_size_t, c_void_p, c_uint64, c_void_p, c_size_t)
 Threads = CFUNCTYPE(None, c_void_p, c_void_p, c_bool)
 Mappings = CFUNCTYPE(None, c_void_p, c_void_p)
+WriteMemory = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_void_p, c_size_t)
+Protect = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_uint64, c_int)
+SetTrap = CFUNCTYPE(None, c_void_p, c_uint64, c_bool)
+AddBreakpoint = CFUNCTYPE(c_bool, c_void_p, c_char_p)
+ReadRegister = CFUNCTYPE(c_bool, c_void_p, c_uint, POINTER(c_uint64))
 Choose = CFUNCTYPE(c_void_p)
 
 
@@ -29,6 +35,10 @@ class Host(ctypes.Structure):
         ("read", Read),
         ("threads", Threads),
         ("mappings", Mappings),
+        ("write_memory", WriteMemory),
+        ("protect", Protect),
+        ("set_trap", SetTrap),
+        ("add_breakpoint", AddBreakpoint),
     )
 
 
@@ -65,6 +75,12 @@ _declare("js_inferior_create", c_void_p, POINTER(Host), POINTER(Source))
 _declare("js_inferior_destroy", None, c_void_p)
 _declare("js_inferior_changed", None, c_void_p)
 _declare("js_inferior_sync", None, c_void_p)
+_declare("js_inferior_set_breakpoints", None, c_void_p, c_int64, POINTER(c_char_p), c_size_t)
+_declare("js_inferior_accepts_breakpoint", c_bool, c_void_p, c_char_p, c_uint64)
+_declare("js_inferior_trapped", c_bool, c_void_p, c_int64, c_uint64, ReadRegister, c_void_p)
+_declare("js_inferior_will_step", None, c_void_p, c_int64, c_uint64, c_int, ReadRegister, c_void_p)
+_declare("js_inferior_passes_fault", c_bool, c_void_p, c_int64, c_int, ReadRegister, c_void_p)
+_declare("js_inferior_will_detach", None, c_void_p, c_int64)
 _declare("js_debugger_command", c_int, POINTER(Host), c_void_p, POINTER(DebuggerState), c_char_p)
 _declare("js_debugger_command_name", c_char_p, c_size_t)
 _declare("js_runtime_private_signals", POINTER(c_int), c_char_p)

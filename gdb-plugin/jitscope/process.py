@@ -7,15 +7,19 @@ import ctypes
 import itertools
 import os
 import re
+import shlex
 from collections.abc import Iterator
+from typing import Any, Callable
 
 import gdb
 
 from . import console, native
 from .native import library
+from .traps import Traps
 
 _ELF_MACHINES = {"i386:x86-64": 62, "aarch64": 183}
 _REMOTE_PREFIX = "target:"
+_ANCHOR_PATH = os.path.join(os.path.dirname(native.READER_PATH), "jitscope-anchor.o")
 
 
 def _quietly(command: str) -> str:
@@ -52,6 +56,35 @@ def _local_path(path: str | None) -> bytes | None:
     return os.fsencode(path) if path and not path.startswith(_REMOTE_PREFIX) else None
 
 
+def anchor() -> gdb.Objfile:
+    """An empty file that is added as soon as a runtime is seen, and so comes before its libraries.
+
+    Precompiled code in a library can have DWARF of its own, with mangled names and no lines. GDB believes the
+    first file that covers an address, and keeps a "separate debug file" just before its owner.
+    """
+    if not any(objfile.username == _ANCHOR_PATH for objfile in gdb.objfiles()):
+        _quietly(f"add-symbol-file {shlex.quote(_ANCHOR_PATH)}")
+    return next(objfile for objfile in gdb.objfiles() if objfile.username == _ANCHOR_PATH)
+
+
+def _add_before_libraries(path: str, functions: list[str]) -> None:
+    owner = anchor()
+    owner.add_separate_debug_file(path)
+    # GDB also prefers the units that it has read already.
+    for name in functions:
+        owner.lookup_global_symbol(name)
+
+
+def _add_breakpoint(_context: int, name: bytes) -> bool:
+    gdb.execute(f"break {name.decode()}")
+    return True
+
+
+add_breakpoint = native.AddBreakpoint(_add_breakpoint)
+# Called with the process, whenever GDB has been given more symbols.
+after_loading: list[Callable[[Process], None]] = []
+
+
 def identity(inferior: gdb.Inferior) -> tuple[int, int] | None:
     """Tells one process or core from the next. None while the inferior has neither."""
     connection = inferior.connection
@@ -69,6 +102,10 @@ class Process:
         self._machine = _ELF_MACHINES.get(self._inferior.architecture().name(), 0)
         self._files: dict[int, str] = {}
         self._has_selection = False
+        self._has_loaded = False
+        self.is_busy = False
+        self.has_breakpoints = False
+        self.read_register = native.ReadRegister() if self._is_local else native.ReadRegister(self._read_register)
         self._read_through_gdb = native.Read(self._read)
 
         self.reader_view = native.ReaderProcess()
@@ -80,6 +117,10 @@ class Process:
             read=ctypes.cast(library.js_gdb_read, native.Read),
             threads=native.Threads() if self._is_local else native.Threads(self._list_threads),
             mappings=native.Mappings(self._list_mappings),
+            write_memory=native.WriteMemory(self._write_memory),
+            protect=native.Protect() if self._is_local else native.Protect(self._protect),
+            set_trap=native.SetTrap(Traps(self._on_trap).set),
+            add_breakpoint=add_breakpoint,
         )
         source = native.Source(
             core=_local_path(_core_path()) if self.is_core else None,
@@ -96,9 +137,30 @@ class Process:
         handle, self.handle, self.reader_view.inferior = self.handle, None, None
         self._has_selection = False
         library.js_inferior_destroy(handle)
+        console.flush()
+
+    def tid(self) -> int:
+        """A thread that is stopped, or at least is reporting an event; else 0."""
+        thread = gdb.selected_thread()
+        return int(thread.ptid[1] or thread.ptid[0]) if thread else 0
+
+    @contextlib.contextmanager
+    def working(self) -> Iterator[None]:
+        """For a call into the core that can load symbols, which makes GDB send events."""
+        was_busy, self.is_busy = self.is_busy, True
+        try:
+            yield
+            if self._has_loaded:
+                self._has_loaded = False
+                for action in after_loading:
+                    action(self)
+        finally:
+            self.is_busy = was_busy
 
     def resumed(self) -> None:
         self.reader_view.is_running = not self.is_core
+        self.reader_view.read_through_gdb = self._read_through_gdb
+        self._has_selection = False
 
     def changed(self) -> None:
         if self.handle:
@@ -113,7 +175,8 @@ class Process:
             self.reader_view.is_running = any(thread.is_running() for thread in threads)
         self._has_selection = has_selection
         if self.handle:
-            library.js_inferior_sync(self.handle)
+            with self.working():
+                library.js_inferior_sync(self.handle)
 
     def _choose_how_to_read(self) -> None:
         # Otherwise GDB takes its breakpoints out whenever the program stops.
@@ -121,13 +184,17 @@ class Process:
         is_direct = self._is_local and not has_breakpoints
         self.reader_view.read_through_gdb = native.Read() if is_direct else self._read_through_gdb
 
-    def _load(self, _context: int, file_id: int, path: bytes) -> bool:
+    def _load(self, _context: int, file_id: int, path: bytes, overlapping: bytes) -> bool:
         try:
             with _keeping_selection(self._has_selection):
-                _quietly(f"add-symbol-file {path.decode()}")
+                if overlapping:
+                    _add_before_libraries(path.decode(), overlapping.decode(errors="replace").splitlines())
+                else:
+                    _quietly(f"add-symbol-file {path.decode()}")
         except (gdb.error, KeyboardInterrupt):
             return False
         self._files[file_id] = path.decode()
+        self._has_loaded = True
         return True
 
     def _unload(self, _context: int, file_id: int) -> None:
@@ -143,6 +210,36 @@ class Process:
         except (gdb.error, OverflowError, KeyboardInterrupt):
             return 0
         return size
+
+    def _write_memory(self, _context: int, address: int, data: int, size: int) -> bool:
+        try:
+            self._inferior.write_memory(address, ctypes.string_at(data, size))
+        except gdb.error:
+            return False
+        return True
+
+    def _protect(self, _context: int, address: int, size: int, protection: int) -> bool:
+        # GDB can hang in a call that it makes while it is deciding whether to stop.
+        with contextlib.suppress(gdb.error):
+            call = f"((int (*)(long, long, int)) mprotect)({address}, {size}, {protection})"
+            return not self.reader_view.is_running and int(gdb.parse_and_eval(call)) == 0
+        return False
+
+    def _read_register(self, _context: int, number: int, value: Any) -> bool:
+        try:
+            name = library.js_register_name(self._machine, number).decode()
+            value[0] = int(gdb.newest_frame().read_register(name))
+        except gdb.error:
+            return False
+        return True
+
+    def _on_trap(self, address: int) -> bool:
+        if not self.handle or gdb.selected_inferior() != self._inferior:
+            return False
+        with self.working():
+            stops = library.js_inferior_trapped(self.handle, self.tid(), address, self.read_register, None)
+        console.flush()
+        return bool(stops)
 
     def _list_threads(self, _context: int, sink: int, _in_full: bool) -> None:
         names = (library.js_register_name(self._machine, number) for number in itertools.count())

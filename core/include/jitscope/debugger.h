@@ -16,8 +16,9 @@ typedef struct js_host {
     void *context;
     /* Gets whole lines, in which nothing can act on a terminal but jitscope's own colours. */
     void (*write)(void *context, bool is_message, const char *text, size_t size);
-    /* Add and remove a symbol file. */
-    bool (*load)(void *context, uint64_t id, const char *path);
+    /* Add and remove a symbol file. `overlapping` names, one a line, its functions that are inside a native
+     * module, whose own symbols they must win over. */
+    bool (*load)(void *context, uint64_t id, const char *path, const char *overlapping);
     void (*unload)(void *context, uint64_t id);
     /* Puts a copy in place of the module at `address` until `unload`, adding `bias` to its addresses. NULL
      * for a debugger that calls js_inferior_unwind. */

@@ -1,0 +1,177 @@
+// Carries out the core's decisions on breakpoints, steps and faults.
+#include "process.h"
+
+#include <algorithm>
+#include <array>
+#include <regex>
+
+namespace jitscope {
+namespace {
+
+constexpr const char *hidden_name = "jitscope";
+
+// The SB API says what a breakpoint was set on only in words.
+std::string locationOf(lldb::SBBreakpoint &breakpoint) {
+    static const std::regex line("file = '(.*)', line = ([0-9]+)"), name("name = '([^']*)'");
+    lldb::SBStream stream;
+    breakpoint.GetDescription(stream, false);
+    std::string text = stream.GetData() ? stream.GetData() : "";
+    std::smatch found;
+    if (std::regex_search(text, found, line))
+        return found.str(1) + ":" + found.str(2);
+    return std::regex_search(text, found, name) ? found.str(1) : "";
+}
+
+struct RegisterSource {
+    lldb::SBFrame frame;
+    unsigned machine;
+
+    static bool read(void *context, unsigned number, uint64_t *value) {
+        auto *self = static_cast<RegisterSource *>(context);
+        lldb::SBError error;
+        *value = self->frame.FindRegister(js_register_name(self->machine, number)).GetValueAsUnsigned(error);
+        return error.Success();
+    }
+};
+
+} // namespace
+
+std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target) {
+    std::vector<UserBreakpoint> found;
+    for (uint32_t i = 0; i < target.GetNumBreakpoints(); i++) {
+        lldb::SBBreakpoint breakpoint = target.GetBreakpointAtIndex(i);
+        if (!breakpoint.MatchesName(hidden_name))
+            found.push_back({breakpoint, locationOf(breakpoint)});
+    }
+    return found;
+}
+
+void hide(lldb::SBBreakpoint &breakpoint) {
+    lldb::SBBreakpointName name(breakpoint, hidden_name);
+    name.SetAllowList(false);
+    name.SetAllowDelete(false);
+    name.SetAllowDisable(false);
+    breakpoint.AddName(hidden_name);
+}
+
+void Process::updateBreakpoints(lldb::SBThread thread, const std::string &coming) {
+    findRuntime();
+    std::vector<std::string> locations;
+    if (!coming.empty())
+        locations.push_back(coming);
+    for (UserBreakpoint &each : has_runtime_ ? userBreakpoints(target) : std::vector<UserBreakpoint>()) {
+        locations.push_back(each.location);
+        for (uint32_t i = 0; i < each.breakpoint.GetNumLocations(); i++)
+            locations.push_back("*" + std::to_string(each.breakpoint.GetLocationAtIndex(i).GetLoadAddress()));
+    }
+    if (!has_runtime_ || (locations.empty() && !has_breakpoints_) || !borrow(thread))
+        return;
+    has_breakpoints_ = !locations.empty();
+    std::vector<const char *> texts;
+    texts.reserve(locations.size());
+    for (const std::string &location : locations)
+        texts.push_back(location.c_str());
+    js_inferior_set_breakpoints(inferior_, tid(), texts.data(), texts.size());
+    checkLocations();
+}
+
+void Process::checkLocations() {
+    for (UserBreakpoint &each : userBreakpoints(target))
+        for (uint32_t i = 0; each.breakpoint.IsEnabled() && i < each.breakpoint.GetNumLocations(); i++) {
+            lldb::SBBreakpointLocation place = each.breakpoint.GetLocationAtIndex(i);
+            if (!place.IsEnabled())
+                continue;
+            bool is_accepted =
+                js_inferior_accepts_breakpoint(inferior_, each.location.c_str(), place.GetLoadAddress());
+            // Enabling tries again where the page could not be written before.
+            if (!is_accepted || !place.IsResolved()) {
+                place.SetEnabled(false);
+                place.SetEnabled(is_accepted);
+            }
+        }
+}
+
+bool Process::borrow(const lldb::SBThread &thread) {
+    thread_ = thread;
+    noticeStop();
+    return inferior_ && thread_.IsValid();
+}
+
+int64_t Process::tid() const {
+    return static_cast<int64_t>(thread_.GetThreadID());
+}
+
+void Process::willStep(js_step_kind kind) {
+    if (!has_runtime_ || !borrow(process_.GetSelectedThread()))
+        return;
+    RegisterSource registers{thread_.GetFrameAtIndex(0), machine_};
+    js_inferior_will_step(inferior_, tid(), thread_.GetSelectedFrame().GetSP(), kind, RegisterSource::read,
+                          &registers);
+}
+
+void Process::willDetach() {
+    if (has_runtime_ && borrow(process_.GetSelectedThread()))
+        js_inferior_will_detach(inferior_, tid());
+}
+
+bool Process::passesFault(lldb::SBThread &thread) {
+    auto signal = static_cast<int>(thread.GetStopReasonDataAtIndex(0));
+    if (!has_runtime_ || process_.GetUnixSignals().GetShouldSuppress(signal) || !borrow(thread))
+        return false;
+    RegisterSource registers{thread.GetFrameAtIndex(0), machine_};
+    return js_inferior_passes_fault(inferior_, tid(), signal, RegisterSource::read, &registers);
+}
+
+bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread &thread,
+                     lldb::SBBreakpointLocation &place) {
+    auto *self = static_cast<Process *>(baton);
+    if (!self->borrow(thread))
+        return false;
+    size_t files = self->loaded_files_;
+    RegisterSource registers{thread.GetFrameAtIndex(0), self->machine_};
+    bool has_arrived = js_inferior_trapped(self->inferior_, self->tid(), place.GetLoadAddress(),
+                                           RegisterSource::read, &registers);
+    if (has_arrived)
+        self->arrived_ = thread;
+    if (files != self->loaded_files_)
+        self->checkLocations();
+    self->printMessages();
+    return has_arrived;
+}
+
+// LLDB would take the step up again at the next `continue`.
+void Process::endStep() {
+    lldb::SBThread thread = std::exchange(arrived_, lldb::SBThread());
+    if (!thread.IsValid())
+        return;
+    // It words the reason for the stop only once, which must be before the trap is removed.
+    std::array<char, 1> unused{};
+    thread.GetStopDescription(unused.data(), unused.size());
+    lldb::SBCommandReturnObject ignored;
+    lldb::SBExecutionContext context(thread);
+    target.GetDebugger().GetCommandInterpreter().HandleCommand("thread plan discard 1", context, ignored);
+}
+
+void Process::setTrap(uint64_t address, bool is_set) {
+    if (auto known = traps_.extract(address))
+        target.BreakpointDelete(known.mapped());
+    if (!is_set)
+        return;
+    lldb::SBBreakpoint trap = target.BreakpointCreateByAddress(address);
+    hide(trap);
+    trap.SetCallback(onTrap, this);
+    traps_[address] = trap.GetID();
+}
+
+bool Process::protect(uint64_t address, uint64_t size, int protection) {
+    lldb::SBExpressionOptions options;
+    options.SetIgnoreBreakpoints(true);
+    options.SetTryAllThreads(false);
+    options.SetSuppressPersistentResult(true);
+    options.SetLanguage(lldb::eLanguageTypeC_plus_plus);
+    std::string call = "(int)mprotect(" + std::to_string(address) + "ULL, " + std::to_string(size) + "ULL, " +
+                       std::to_string(protection) + ")";
+    return thread_.GetFrameAtIndex(0).EvaluateExpression(call.c_str(), options).GetValueAsSigned(-1) == 0;
+}
+
+} // namespace jitscope

@@ -1,0 +1,179 @@
+#include "hooks.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <list>
+
+namespace jitscope {
+namespace {
+
+// LLDB has shut down by the time static objects are destroyed, so this one never is.
+std::list<Process> &processes() {
+    static auto *all = new std::list<Process>;
+    return *all;
+}
+
+lldb::SBDebugger &debuggerOf(void *baton) {
+    return *static_cast<lldb::SBDebugger *>(baton);
+}
+
+// Each of these lets the command itself run, by giving false.
+template <typename Action> bool withProcess(void *baton, Action action) {
+    if (Process *process = processOf(debuggerOf(baton).GetSelectedTarget())) {
+        process->sync();
+        action(*process);
+        process->printMessages();
+    }
+    return false;
+}
+
+// Before version 21 no stop hook runs on attaching or on a core, so the commands that show frames sync too.
+bool beforeShowing(void *baton, const char ** /*arguments*/) {
+    return withProcess(baton, [](Process &) {});
+}
+
+bool beforeResuming(void *baton, const char ** /*arguments*/) {
+    return withProcess(baton, [](Process &process) { process.updateBreakpoints(process.selectedThread()); });
+}
+
+template <js_step_kind kind> bool beforeStepping(void *baton, const char **arguments) {
+    return beforeResuming(baton, arguments) || withProcess(baton, [](Process &process) { process.willStep(kind); });
+}
+
+bool beforeDetaching(void *baton, const char ** /*arguments*/) {
+    return withProcess(baton, [](Process &process) { process.willDetach(); });
+}
+
+std::string valueOf(const char **arguments, const std::string &short_name, const std::string &long_name) {
+    for (; arguments && arguments[0] && arguments[1]; arguments++)
+        if (*arguments == short_name || *arguments == long_name)
+            return arguments[1];
+    return "";
+}
+
+// With its code published and writable first, a breakpoint binds at once.
+bool beforeBreakpoint(void *baton, const char **arguments) {
+    std::string file = valueOf(arguments, "-f", "--file"), line = valueOf(arguments, "-l", "--line");
+    std::string coming = line.empty() ? valueOf(arguments, "-n", "--name") : file + ":" + line;
+    return withProcess(baton, [&](Process &process) { process.updateBreakpoints(process.selectedThread(), coming); });
+}
+
+bool onRuntimeStarted(void * /*baton*/, lldb::SBProcess &started, lldb::SBThread &thread,
+                      lldb::SBBreakpointLocation & /*place*/) {
+    if (Process *process = processOf(started.GetTarget())) {
+        process->updateBreakpoints(thread);
+        process->printMessages();
+    }
+    return false;
+}
+
+// No plugin hears of a library in time, so a managed breakpoint needs one where the runtime starts.
+void awaitRuntime(lldb::SBTarget target) {
+    static auto *watched = new std::vector<lldb::SBTarget>;
+    std::vector<UserBreakpoint> breakpoints = userBreakpoints(target);
+    auto is_managed = [](const UserBreakpoint &each) { return js_breakpoint_is_managed(each.location.c_str()); };
+    if (std::count(watched->begin(), watched->end(), target) ||
+        std::none_of(breakpoints.begin(), breakpoints.end(), is_managed))
+        return;
+    watched->push_back(target);
+    std::vector<const char *> names;
+    while (const char *name = js_runtime_started_function(names.size()))
+        names.push_back(name);
+    lldb::SBBreakpoint breakpoint = target.BreakpointCreateByNames(
+        names.data(), names.size(), lldb::eFunctionNameTypeFull, lldb::SBFileSpecList(), lldb::SBFileSpecList());
+    hide(breakpoint);
+    breakpoint.SetCallback(onRuntimeStarted, nullptr);
+}
+
+bool beforeLaunching(void *baton, const char ** /*arguments*/) {
+    processes().remove_if([](Process &each) { return !each.isCurrent(); });
+    awaitRuntime(debuggerOf(baton).GetSelectedTarget());
+    return false;
+}
+
+bool beforeContinuing(void *baton, const char **arguments) {
+    return beforeLaunching(baton, arguments) || beforeResuming(baton, arguments);
+}
+
+// LLDB 21 deadlocks on many .NET cores while it loads their libraries in parallel, with or without us.
+bool avoidParallelLoading(void *baton, const char **arguments) {
+    if (!valueOf(arguments, "-c", "--core").empty())
+        lldb::SBDebugger::SetInternalVariable("target.parallel-module-load", "false",
+                                              debuggerOf(baton).GetInstanceName());
+    return false;
+}
+
+void onExit(lldb::user_id_t /*debugger*/, void *baton) {
+    lldb::SBDebugger &debugger = debuggerOf(baton);
+    for (Process &process : processes())
+        if (process.target.GetDebugger().GetID() == debugger.GetID() && process.isCurrent() && process.isStopped())
+            process.willDetach();
+}
+
+// The end of a batch run detaches without any command. LLDB has this callback from version 19.
+void watchForExit(lldb::SBDebugger &debugger) {
+    using Adder = int (*)(lldb::SBDebugger *, void (*)(lldb::user_id_t, void *), void *);
+    if (auto add = reinterpret_cast<Adder>(dlsym(RTLD_DEFAULT, "_ZN4lldb10SBDebugger18AddDestroyCallbackEPFvmPvES1_")))
+        add(&debugger, onExit, &debugger);
+}
+
+} // namespace
+
+Process *processOf(lldb::SBTarget target) {
+    processes().remove_if([](Process &each) { return !each.isCurrent(); });
+    lldb::SBProcess process = target.GetProcess();
+    // An IA-64 core is shown through a stand-in, which holds no runtime.
+    if (!Process::isStopped(process) || std::getenv("JITSCOPE_SERVED_CORE"))
+        return nullptr;
+    for (Process &each : processes())
+        if (each.target == target)
+            return &each;
+    return &processes().emplace_back(process);
+}
+
+bool onStop(lldb::SBDebugger &debugger) {
+    for (uint32_t i = 0; i < debugger.GetNumTargets(); i++) {
+        Process *process = processOf(debugger.GetTargetAtIndex(i));
+        if (!process)
+            continue;
+        if (process->hasOnlyRuntimeSignals()) {
+            process->target.GetProcess().Continue();
+            return true;
+        }
+        process->endStep();
+        process->sync();
+        process->updateBreakpoints(process->selectedThread());
+        process->printMessages();
+    }
+    return false;
+}
+
+void installHooks(lldb::SBDebugger &debugger) {
+    lldb::SBCommandInterpreter interpreter = debugger.GetCommandInterpreter();
+    auto before = [&](std::initializer_list<const char *> commands, lldb::CommandOverrideCallback callback) {
+        for (const char *command : commands)
+            interpreter.SetCommandOverrideCallback(command, callback, &debugger);
+    };
+    before({"_regexp-bt", "thread backtrace", "thread list", "thread select", "thread info", "frame select",
+            "frame info", "frame variable", "_regexp-list", "source list", "source info", "disassemble",
+            "process status", "target modules lookup", "expression", "dwim-print"},
+           beforeShowing);
+    before({"breakpoint set"}, beforeBreakpoint);
+    before({"process launch"}, beforeLaunching);
+    before({"process continue", "thread continue"}, beforeContinuing);
+    before({"thread step-in"}, beforeStepping<JS_STEP_INTO>);
+    before({"thread step-over", "thread step-inst-over", "thread until"}, beforeStepping<JS_STEP_OVER>);
+    before({"thread step-out"}, beforeStepping<JS_STEP_OUT>);
+    before({"process detach"}, beforeDetaching);
+    if (std::strstr(lldb::SBDebugger::GetVersionString(), "version 21."))
+        before({"target create"}, avoidParallelLoading);
+    watchForExit(debugger);
+    // Without a target, the hook is inherited by each that is made later.
+    lldb::SBCommandReturnObject ignored;
+    interpreter.HandleCommand("target stop-hook add -o 'jitscope sync'", ignored);
+}
+
+} // namespace jitscope
