@@ -46,8 +46,8 @@ std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target) {
     return found;
 }
 
-void hide(lldb::SBBreakpoint &breakpoint) {
-    lldb::SBBreakpointName name(breakpoint, hidden_name);
+void hide(lldb::SBTarget &target, lldb::SBBreakpoint &breakpoint) {
+    lldb::SBBreakpointName name(target, hidden_name);
     name.SetAllowList(false);
     name.SetAllowDelete(false);
     name.SetAllowDisable(false);
@@ -71,7 +71,11 @@ void Process::updateBreakpoints(lldb::SBThread thread, const std::string &coming
     texts.reserve(locations.size());
     for (const std::string &location : locations)
         texts.push_back(location.c_str());
+    is_deferring_traps_ = !coming.empty();
     js_inferior_set_breakpoints(inferior_, tid(), texts.data(), texts.size());
+    is_deferring_traps_ = false;
+    while (coming.empty() && !deferred_traps_.empty())
+        setTrap(*deferred_traps_.begin(), true);
     checkLocations();
 }
 
@@ -155,10 +159,16 @@ void Process::endStep() {
 void Process::setTrap(uint64_t address, bool is_set) {
     if (auto known = traps_.extract(address))
         target.BreakpointDelete(known.mapped());
+    deferred_traps_.erase(address);
     if (!is_set)
         return;
+    // The breakpoint that the user is setting should get the next number.
+    if (is_deferring_traps_) {
+        deferred_traps_.insert(address);
+        return;
+    }
     lldb::SBBreakpoint trap = target.BreakpointCreateByAddress(address);
-    hide(trap);
+    hide(target, trap);
     trap.SetCallback(onTrap, this);
     traps_[address] = trap.GetID();
 }

@@ -40,7 +40,8 @@ bool beforeResuming(void *baton, const char ** /*arguments*/) {
 }
 
 template <js_step_kind kind> bool beforeStepping(void *baton, const char **arguments) {
-    return beforeResuming(baton, arguments) || withProcess(baton, [](Process &process) { process.willStep(kind); });
+    return beforeResuming(baton, arguments) ||
+           withProcess(baton, [](Process &process) { process.willStep(kind); });
 }
 
 bool beforeDetaching(void *baton, const char ** /*arguments*/) {
@@ -58,7 +59,8 @@ std::string valueOf(const char **arguments, const std::string &short_name, const
 bool beforeBreakpoint(void *baton, const char **arguments) {
     std::string file = valueOf(arguments, "-f", "--file"), line = valueOf(arguments, "-l", "--line");
     std::string coming = line.empty() ? valueOf(arguments, "-n", "--name") : file + ":" + line;
-    return withProcess(baton, [&](Process &process) { process.updateBreakpoints(process.selectedThread(), coming); });
+    return withProcess(
+        baton, [&](Process &process) { process.updateBreakpoints(process.selectedThread(), coming); });
 }
 
 bool onRuntimeStarted(void * /*baton*/, lldb::SBProcess &started, lldb::SBThread &thread,
@@ -74,7 +76,9 @@ bool onRuntimeStarted(void * /*baton*/, lldb::SBProcess &started, lldb::SBThread
 void awaitRuntime(lldb::SBTarget target) {
     static auto *watched = new std::vector<lldb::SBTarget>;
     std::vector<UserBreakpoint> breakpoints = userBreakpoints(target);
-    auto is_managed = [](const UserBreakpoint &each) { return js_breakpoint_is_managed(each.location.c_str()); };
+    auto is_managed = [](const UserBreakpoint &each) {
+        return js_breakpoint_is_managed(each.location.c_str());
+    };
     if (std::count(watched->begin(), watched->end(), target) ||
         std::none_of(breakpoints.begin(), breakpoints.end(), is_managed))
         return;
@@ -82,9 +86,10 @@ void awaitRuntime(lldb::SBTarget target) {
     std::vector<const char *> names;
     while (const char *name = js_runtime_started_function(names.size()))
         names.push_back(name);
-    lldb::SBBreakpoint breakpoint = target.BreakpointCreateByNames(
-        names.data(), names.size(), lldb::eFunctionNameTypeFull, lldb::SBFileSpecList(), lldb::SBFileSpecList());
-    hide(breakpoint);
+    lldb::SBBreakpoint breakpoint =
+        target.BreakpointCreateByNames(names.data(), names.size(), lldb::eFunctionNameTypeFull,
+                                       lldb::SBFileSpecList(), lldb::SBFileSpecList());
+    hide(target, breakpoint);
     breakpoint.SetCallback(onRuntimeStarted, nullptr);
 }
 
@@ -109,14 +114,16 @@ bool avoidParallelLoading(void *baton, const char **arguments) {
 void onExit(lldb::user_id_t /*debugger*/, void *baton) {
     lldb::SBDebugger &debugger = debuggerOf(baton);
     for (Process &process : processes())
-        if (process.target.GetDebugger().GetID() == debugger.GetID() && process.isCurrent() && process.isStopped())
+        if (process.target.GetDebugger().GetID() == debugger.GetID() && process.isCurrent() &&
+            process.isStopped())
             process.willDetach();
 }
 
 // The end of a batch run detaches without any command. LLDB has this callback from version 19.
 void watchForExit(lldb::SBDebugger &debugger) {
     using Adder = int (*)(lldb::SBDebugger *, void (*)(lldb::user_id_t, void *), void *);
-    if (auto add = reinterpret_cast<Adder>(dlsym(RTLD_DEFAULT, "_ZN4lldb10SBDebugger18AddDestroyCallbackEPFvmPvES1_")))
+    if (auto add = reinterpret_cast<Adder>(
+            dlsym(RTLD_DEFAULT, "_ZN4lldb10SBDebugger18AddDestroyCallbackEPFvmPvES1_")))
         add(&debugger, onExit, &debugger);
 }
 

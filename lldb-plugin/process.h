@@ -7,6 +7,7 @@
 #include <lldb/API/LLDB.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,7 +29,7 @@ struct UserBreakpoint {
 
 std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target);
 // Keeps a breakpoint of ours out of the user's list, and out of `breakpoint delete`.
-void hide(lldb::SBBreakpoint &breakpoint);
+void hide(lldb::SBTarget &target, lldb::SBBreakpoint &breakpoint);
 
 class Process : public Console {
   public:
@@ -64,7 +65,8 @@ class Process : public Console {
     int64_t tid() const;
     void checkLocations();
     bool passesFault(lldb::SBThread &thread);
-    static bool onTrap(void *baton, lldb::SBProcess &process, lldb::SBThread &thread, lldb::SBBreakpointLocation &place);
+    static bool onTrap(void *baton, lldb::SBProcess &process, lldb::SBThread &thread,
+                       lldb::SBBreakpointLocation &place);
     void setTrap(uint64_t address, bool is_set);
     bool protect(uint64_t address, uint64_t size, int protection);
 
@@ -92,6 +94,8 @@ class Process : public Console {
     std::map<uint64_t, lldb::SBModule> modules_;
     std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
     std::map<uint64_t, lldb::break_id_t> traps_;
+    std::set<uint64_t> deferred_traps_;
+    bool is_deferring_traps_ = false;
     js_host host_{};
     js_inferior *inferior_ = nullptr;
 };

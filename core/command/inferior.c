@@ -101,6 +101,13 @@ static bool add_unwound(js_inferior *inferior, js_survey *survey, js_error *erro
     return true;
 }
 
+static bool add_entered_stubs(js_inferior *inferior, js_survey *survey, js_error *error) {
+    for (size_t i = 0; i < inferior->entered_stubs.count; i++)
+        if (!js_survey_add_entry(survey, inferior->session->runtime, inferior->entered_stubs.items[i], error))
+            return false;
+    return true;
+}
+
 void js_inferior_publish(js_inferior *inferior, bool surveys) {
     inferior->has_unpublished = false;
     js_session *session = inferior->session;
@@ -110,7 +117,7 @@ void js_inferior_publish(js_inferior *inferior, bool surveys) {
     JS_CLEANUP(js_survey_deinit) js_survey survey = {0};
     js_error error;
     if ((!surveys || js_survey_take(&survey, session->unwinder, runtime, &error)) &&
-        (!inferior->entered_stub || js_survey_add_entry(&survey, runtime, inferior->entered_stub, &error)) &&
+        add_entered_stubs(inferior, &survey, &error) &&
         add_unwound(inferior, &survey, &error) &&
         js_publisher_update(&inferior->publisher, runtime, &survey, &error)) {
         js_map_deinit(&inferior->unwound);
@@ -134,7 +141,7 @@ void js_inferior_sync(js_inferior *inferior) {
         js_map_deinit(&inferior->callers);
         if (!inferior->is_synced) {
             js_traps_drop(&inferior->traps, JS_TRAP_TRANSFER | JS_TRAP_ARRIVAL);
-            inferior->entered_stub = 0;
+            inferior->entered_stubs.count = 0;
         }
         js_inferior_publish(inferior, true);
         js_breakpoints_explain(&inferior->breakpoints, inferior->session->target);

@@ -23,7 +23,7 @@ struct js_inferior {
     js_traps traps;
     js_breakpoints breakpoints;
     js_stepping stepping;
-    uint64_t entered_stub; /* where a step is about to go, or 0 */
+    JS_VECTOR(uint64_t) entered_stubs; /* where the step that is under way may stand */
     bool has_unpublished;
 };
 

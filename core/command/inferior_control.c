@@ -19,11 +19,10 @@ static bool want_entry(void *context, uint64_t address, js_error *error) {
     if (method && js_method_rules(method, NULL))
         return want_body(inferior, method, NULL, error);
     /* A debugger that asks us to unwind needs no symbol for a stub. */
-    if (inferior->host->load_instead && (method || !js_module_at(runtime->target, address))) {
-        inferior->entered_stub = address;
-        inferior->has_unpublished = true;
-    }
-    return true;
+    if (!inferior->host->load_instead || (!method && js_module_at(runtime->target, address)))
+        return true;
+    inferior->has_unpublished = true;
+    return js_vector_push(&inferior->entered_stubs, address) || js_fail_memory(error);
 }
 
 void js_inferior_init_control(js_inferior *inferior) {
@@ -43,6 +42,8 @@ void js_inferior_deinit_control(js_inferior *inferior) {
     js_breakpoints_deinit(&inferior->breakpoints);
     js_stepping_deinit(&inferior->stepping);
     js_changes_deinit(&inferior->changes);
+    free(inferior->entered_stubs.items);
+    memset(&inferior->entered_stubs, 0, sizeof inferior->entered_stubs);
 }
 
 static bool begin(js_inferior *inferior, int64_t tid) {
@@ -109,7 +110,7 @@ static bool serve_trap(js_inferior *inferior, js_trap trap, const js_thread *thr
         return false;
     uint64_t sp = thread->registers.values[js_target_cpu(runtime->target)->sp];
     bool is_on_the_way = (trap.roles & JS_TRAP_TRANSFER) && thread->tid == inferior->stepping.tid &&
-                         (!trap.sp || trap.sp == sp);
+                         js_trap_fits_stack(&trap, sp);
     return !is_on_the_way || js_stepping_transfer(&inferior->stepping, runtime, &thread->registers, error);
 }
 

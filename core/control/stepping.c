@@ -67,6 +67,12 @@ static bool trap_transfers(js_stepping *stepping, js_target *target, uint64_t st
     return true;
 }
 
+static bool trap_jump(route *self, uint64_t address, js_error *error) {
+    js_stepping *stepping = self->stepping;
+    return stepping->enter(stepping->context, address, error) &&
+           js_traps_add(stepping->traps, (js_trap){address, JS_TRAP_TRANSFER, self->entry_sp}, error);
+}
+
 /* Follows a stub, or one of the runtime's routines, as far as that can be done without running it. */
 static bool scan(route *self, uint64_t address, bool is_routine, js_error *error) {
     static const js_registers unknown = {0};
@@ -81,8 +87,7 @@ static bool scan(route *self, uint64_t address, bool is_routine, js_error *error
         if (leaves && destination_of(self->stepping, target, &instruction, &unknown, &destination))
             add_place(self, destination);
         else if (instruction.flow == JS_FLOW_JUMP &&
-                 !js_traps_add(self->stepping->traps, (js_trap){address, JS_TRAP_TRANSFER, self->entry_sp},
-                               error))
+                 !trap_jump(self, address, error))
             return false;
         if (js_instruction_ends_run(&instruction))
             break;
@@ -117,8 +122,7 @@ static bool visit_method(route *self, js_method *method, bool is_direct, js_erro
                (is_direct || arrive(self, start + lines->prolog_end, error));
     /* What the runtime generates belongs to no assembly, and only passes a call on. */
     bool passes_on = !js_method_identity(method)->assembly && method->code.size < STUB_METHOD_LIMIT;
-    return !passes_on ||
-           trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error);
+    return !passes_on || (stepping->enter(stepping->context, start, error) && trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error));
 }
 
 /* `is_direct` if the debugger's own step lands there, and so can be left to it. */

@@ -10,7 +10,7 @@
 #include "isa/instruction.h"
 #include "unwind/stack.h"
 
-/* The debugger is about to stand at `address`, a callee's first instruction, and must be able to unwind. */
+/* The debugger may stand at `address`, on the way into a callee, and must see that it is in a younger frame. */
 typedef bool js_entry_visitor(void *context, uint64_t address, js_error *error);
 
 typedef struct js_stepping {

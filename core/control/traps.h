@@ -15,13 +15,19 @@ typedef enum js_trap_role {
 typedef struct js_trap {
     uint64_t address;
     unsigned roles;
-    uint64_t sp; /* a transfer counts only with this sp, unless it is 0 */
+    uint64_t sp; /* a transfer counts only near this sp, unless it is 0 */
 } js_trap;
 
 typedef struct js_traps {
     js_changes *changes;
     JS_VECTOR(js_trap) all;
 } js_traps;
+
+/* A stub pushes a few words at most. Anything deeper is a call that the runtime makes meanwhile. */
+static inline bool js_trap_fits_stack(const js_trap *trap, uint64_t sp) {
+    enum { SLACK = 32 };
+    return !trap->sp || (sp + SLACK >= trap->sp && sp <= trap->sp + SLACK);
+}
 
 js_trap *js_traps_at(js_traps *traps, uint64_t address);
 bool js_traps_add(js_traps *traps, js_trap trap, js_error *error);

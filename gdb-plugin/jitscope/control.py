@@ -103,7 +103,11 @@ def catch_faults() -> None:
 
 def _on_breakpoint(breakpoint: gdb.Breakpoint) -> None:
     if breakpoint.visible and breakpoint.location:
+        was_pending = breakpoint.pending
         update_breakpoints()
+        if was_pending and not breakpoint.pending:
+            count = sum(place.enabled for place in breakpoint.locations)
+            gdb.write(f"Breakpoint {breakpoint.number} is now set in managed code ({count} so far).\n")
 
 
 def start() -> None:

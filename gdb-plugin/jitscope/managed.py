@@ -67,6 +67,7 @@ def _watch_running() -> None:
     current = process.selected() if gdb.current_progspace() in _managed_programs else None
     if current and not current.is_busy:
         current.resumed()
+        current.changed()
         control.update_breakpoints()
         # Attaching loads libraries too, but then the user's first breakpoint should still be number 1.
         if not gdb.selected_inferior().was_attached:
