@@ -43,16 +43,14 @@ bool js_coreclr_image_may_match(js_coreclr *clr, const js_coreclr_section *secti
 
 bool js_coreclr_method_may_match(js_coreclr *clr, uint64_t method_desc, const char *pattern) {
     js_coreclr_method_desc desc;
-    if (!pattern || strpbrk(pattern, not_plain) ||
-        !js_coreclr_read_method_desc(clr, method_desc, &desc, NULL) ||
+    if (!pattern || !js_coreclr_read_method_desc(clr, method_desc, &desc, NULL) ||
         desc.classification == JS_METHOD_DYNAMIC || desc.classification == JS_METHOD_ARRAY)
         return true;
     js_assembly *assembly = js_coreclr_assembly(clr, desc.module, NULL);
     if (!assembly)
         return true;
-    const char *dot = strrchr(pattern, '.');
+
     const char *name = js_metadata_string(&assembly->metadata, desc.token, JS_METHOD_NAME);
-    /* A compiler's name may have brackets that the pattern leaves out. */
-    return !js_metadata_check(&assembly->metadata, NULL) || strchr(name, '<') ||
-           strstr(name, dot ? dot + 1 : pattern);
+
+    return !js_metadata_check(&assembly->metadata, NULL) || js_pattern_allows_name(pattern, name);
 }

@@ -67,7 +67,7 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
     static js_referent_kind (*const tests[])(js_clr_naming *, uint64_t, js_buffer *) = {
         js_clr_name_precode_cell, js_clr_name_handle, js_clr_name_literal,       name_runtime_function,
         js_clr_name_image_data,   js_clr_name_code,   js_clr_name_dispatch_cell, js_clr_name_shuffle,
-        js_clr_name_vtable,       js_clr_name_static, name_literal_slot,         js_clr_name_characters,
+        js_clr_name_static,       js_clr_name_vtable, name_literal_slot,         js_clr_name_characters,
         js_clr_name_slot,
     };
     js_clr_naming *self = namer->state;
