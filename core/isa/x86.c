@@ -2,16 +2,11 @@
  *
  * Zydis takes over a thousand machine instructions to decode one, but compiled code repeats a few thousand
  * forms: the same leading bytes with other displacements and immediates. Each form is decoded once. */
-#include "isa/decoder.h"
-#include "support/arena.h"
-#include "support/map.h"
-
-#include <Zydis/Zydis.h>
+#include "isa/x86.h"
 
 enum {
     FORM_BYTES = 7,       /* they fit in a key, beside their count */
     FORM_LIMIT = 1 << 17, /* bounds the memory that odd input can take */
-    TEXT_COUNT = 1 << 13,
     TEST = JS_IS_FUSING_TEST,
     MATH = JS_IS_FUSING_MATH,
     COUNT = JS_IS_FUSING_COUNT,
@@ -77,29 +72,7 @@ typedef struct form {
     js_instruction instruction;
 } form;
 
-/* The text of an instruction that reads the same at any address. */
-typedef struct known_text {
-    uint8_t size, syntax, bytes[JS_INSTRUCTION_LIMIT];
-    js_instruction_text text;
-} known_text;
-
-typedef struct x86_decoder {
-    js_decoder base;
-    ZydisDecoder zydis;
-    ZydisFormatter formatters[2];
-    js_map forms; /* by their leading bytes */
-    js_arena arena;
-    known_text *texts; /* TEXT_COUNT of them, by hash; NULL until there is text to make */
-    /* By the first two bytes, one bit for each count of leading bytes that some form has. */
-    uint8_t form_lengths[1 << 16];
-} x86_decoder;
-
-typedef struct decoded {
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} decoded;
-
-static bool run_zydis(const x86_decoder *decoder, js_bytes bytes, decoded *result) {
+bool js_x86_run_zydis(const js_x86_decoder *decoder, js_bytes bytes, js_x86_decoded *result) {
     ZydisDecodedInstruction *instruction = &result->instruction;
     if (!bytes.size || !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder->zydis, bytes.data, bytes.size,
                                                             instruction, result->operands)))
@@ -125,10 +98,6 @@ static unsigned x64_register(unsigned number) {
 }
 
 enum { X86_ESP = 4, X86_EBP = 5 };
-
-static bool is_mask(const ZydisDecodedOperand *operand) {
-    return operand->encoding == ZYDIS_OPERAND_ENCODING_MASK;
-}
 
 static uint32_t modifiers_of(const ZydisDecodedInstruction *source) {
     static const ZydisInstructionAttributes prefixes[] = {
@@ -227,7 +196,7 @@ static bool can_fuse(const js_instruction *instruction) {
     return !has_memory || !has_immediate;
 }
 
-static void translate(const decoded *from, form *result) {
+static void translate(const js_x86_decoded *from, form *result) {
     const ZydisDecodedInstruction *source = &from->instruction;
     js_opcode_class class = classes[source->mnemonic];
     js_instruction *instruction = &result->instruction;
@@ -241,7 +210,7 @@ static void translate(const decoded *from, form *result) {
     /* A write mask goes last, so that the other operands are where they would be without one. */
     unsigned immediates = 0;
     for (unsigned i = 0; i < source->operand_count_visible; i++)
-        if (!is_mask(&from->operands[i]))
+        if (!js_x86_is_mask(&from->operands[i]))
             translate_operand(source, &from->operands[i], &immediates, result);
     if (source->avx.mask.reg > ZYDIS_REGISTER_K0)
         instruction->operands[instruction->operand_count++] = (js_operand){
@@ -268,7 +237,7 @@ static uint64_t leading_bytes(js_bytes bytes) {
     return js_bits_peek(&bits);
 }
 
-static const form *find_form(const x86_decoder *decoder, js_bytes bytes) {
+static const form *find_form(const js_x86_decoder *decoder, js_bytes bytes) {
     uint64_t leading = leading_bytes(bytes);
     for (unsigned lengths = decoder->form_lengths[(uint16_t)leading]; lengths; lengths &= lengths - 1) {
         const form *found = js_map_get(&decoder->forms, form_key(leading, __builtin_ctz(lengths)));
@@ -279,7 +248,7 @@ static const form *find_form(const x86_decoder *decoder, js_bytes bytes) {
 }
 
 /* A form can be reused if its fields are all at its end. Failing to keep one only costs time. */
-static void keep_form(x86_decoder *decoder, js_bytes bytes, const form *made) {
+static void keep_form(js_x86_decoder *decoder, js_bytes bytes, const form *made) {
     unsigned length = made->instruction.size, first_field = length;
     for (unsigned i = 0; i < made->field_count; i++) {
         const js_operand *operand = &made->instruction.operands[made->fields[i].operand];
@@ -302,9 +271,9 @@ static void keep_form(x86_decoder *decoder, js_bytes bytes, const form *made) {
             decoder->form_lengths[second << 8 | (uint8_t)leading] |= 1 << length;
 }
 
-__attribute__((noinline)) static const form *learn_form(x86_decoder *decoder, js_bytes bytes, form *made) {
-    decoded raw;
-    if (!run_zydis(decoder, bytes, &raw))
+__attribute__((noinline)) static const form *learn_form(js_x86_decoder *decoder, js_bytes bytes, form *made) {
+    js_x86_decoded raw;
+    if (!js_x86_run_zydis(decoder, bytes, &raw))
         return NULL;
     translate(&raw, made);
     keep_form(decoder, bytes, made);
@@ -325,7 +294,7 @@ static int64_t read_field(const uint8_t *bytes, unsigned size, bool is_signed) {
 }
 
 static bool decode(js_decoder *base, js_bytes bytes, uint64_t address, js_instruction *instruction) {
-    x86_decoder *decoder = (x86_decoder *)base;
+    js_x86_decoder *decoder = (js_x86_decoder *)base;
     form made;
     const form *found = find_form(decoder, bytes);
     if (!found && !(found = learn_form(decoder, bytes, &made)))
@@ -353,7 +322,7 @@ static bool decode(js_decoder *base, js_bytes bytes, uint64_t address, js_instru
 }
 
 static unsigned measure(js_decoder *base, js_bytes bytes) {
-    x86_decoder *decoder = (x86_decoder *)base;
+    js_x86_decoder *decoder = (js_x86_decoder *)base;
     form made;
     const form *found = find_form(decoder, bytes);
     if (!found)
@@ -361,155 +330,8 @@ static unsigned measure(js_decoder *base, js_bytes bytes) {
     return found ? found->instruction.size : 0;
 }
 
-/* Notes where each operand begins. Zydis 4.0 stops after a hook for an operand's end, so there is none. */
-static ZyanStatus begin_operand(const ZydisFormatter *formatter, ZydisFormatterBuffer *buffer,
-                                ZydisFormatterContext *context) {
-    (void)formatter, (void)buffer;
-    js_instruction_text *text = context->user_data;
-    unsigned index = 0;
-    for (unsigned i = 0; i < context->operand->id; i++)
-        index += !is_mask(&context->operands[i]);
-    text->operands[index].start = strlen(text->text);
-    return ZYAN_STATUS_SUCCESS;
-}
-
-/* Replaces `removed` characters, and moves the operands that begin after them. */
-static void splice(js_instruction_text *text, size_t position, size_t removed, const char *inserted) {
-    char *at = text->text + position;
-    size_t length = strlen(inserted);
-    memmove(at + length, at + removed, strlen(at + removed) + 1);
-    for (size_t i = 0; i < length; i++)
-        at[i] = inserted[i];
-    for (unsigned i = 0; i < JS_OPERAND_LIMIT; i++)
-        if (text->operands[i].start > position)
-            text->operands[i].start += length - removed;
-}
-
-/* Spells conditions as compilers and debuggers do: jg rather than jnle. */
-static void respell_condition(const decoded *raw, js_instruction_text *text) {
-    static const char *const spellings[][2] = {{"z", "e"},   {"nz", "ne"}, {"nl", "ge"},
-                                               {"nle", "g"}, {"nb", "ae"}, {"nbe", "a"}};
-    ZydisInstructionCategory category = raw->instruction.meta.category;
-    const char *stem = category == ZYDIS_CATEGORY_COND_BR ? "j"
-                       : category == ZYDIS_CATEGORY_SETCC ? "set"
-                       : category == ZYDIS_CATEGORY_CMOV  ? "cmov"
-                                                          : NULL;
-    const char *name = ZydisMnemonicGetString(raw->instruction.mnemonic);
-    const char *written = stem ? strstr(text->text, name) : NULL;
-    for (size_t i = 0; written && i < JS_COUNT(spellings); i++)
-        if (!strcmp(name + strlen(stem), spellings[i][0]))
-            splice(text, written - text->text + strlen(stem), strlen(spellings[i][0]), spellings[i][1]);
-}
-
-/* Zydis 4.0 leaves out the star that AT&T syntax puts before an indirect target. */
-static void add_star(const decoded *raw, js_instruction_text *text) {
-    js_flow flow = classes[raw->instruction.mnemonic].flow;
-    ZydisOperandType type = raw->operands[0].type;
-    if ((flow == JS_FLOW_CALL || flow == JS_FLOW_JUMP) && text->text[text->operands[0].start] != '*' &&
-        (type == ZYDIS_OPERAND_TYPE_REGISTER || type == ZYDIS_OPERAND_TYPE_MEMORY))
-        splice(text, text->operands[0].start, 0, "*");
-}
-
-/* Zydis appends a size to every AT&T mnemonic with a memory operand, even where a vector register gives it.
- */
-static void drop_size_suffix(const decoded *raw, js_instruction_text *text) {
-    const char *name = ZydisMnemonicGetString(raw->instruction.mnemonic);
-    size_t length = strlen(name);
-    bool has_vector = false;
-    for (unsigned i = 0; i < raw->instruction.operand_count_visible; i++)
-        has_vector |= raw->operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-                      raw->operands[i].reg.value >= ZYDIS_REGISTER_XMM0 &&
-                      raw->operands[i].reg.value <= ZYDIS_REGISTER_ZMM31;
-    if (has_vector && !strstr(name, "cvt") && !strncmp(text->text, name, length))
-        splice(text, length, strcspn(text->text + length, " "), "");
-}
-
-static void finish_spans(js_instruction_text *text) {
-    const size_t length = strlen(text->text), separator = strlen(", ");
-    text->mnemonic.end = length;
-    for (unsigned i = 0; i < JS_OPERAND_LIMIT; i++) {
-        js_span *operand = &text->operands[i];
-        if (!operand->start)
-            continue;
-        operand->end = length;
-        for (unsigned other = 0; other < JS_OPERAND_LIMIT; other++)
-            if (text->operands[other].start > operand->start && text->operands[other].start <= operand->end)
-                operand->end = text->operands[other].start - separator;
-        text->numbers[i] = js_number_span(text->text, *operand, "0x");
-        if (operand->start <= text->mnemonic.end)
-            text->mnemonic.end = operand->start - 1;
-    }
-}
-
-static bool make_text(x86_decoder *decoder, js_bytes bytes, uint64_t address, js_syntax syntax,
-                      js_instruction_text *text, bool *is_relative) {
-    const size_t room = sizeof text->text - strlen("e*"); /* what the corrections can add */
-    decoded raw;
-    if (!run_zydis(decoder, bytes, &raw))
-        return false;
-    /* A small negative number is a quantity, and a large one is a pattern of bits. */
-    ZydisFormatter *formatter = &decoder->formatters[syntax];
-    formatter->imm_signedness =
-        raw.instruction.raw.imm[0].value.s >= INT16_MIN ? ZYDIS_SIGNEDNESS_AUTO : ZYDIS_SIGNEDNESS_UNSIGNED;
-    if (!ZYAN_SUCCESS(ZydisFormatterFormatInstruction(formatter, &raw.instruction, raw.operands,
-                                                      raw.instruction.operand_count_visible, text->text, room,
-                                                      address, text)))
-        return false;
-    respell_condition(&raw, text);
-    if (syntax == JS_SYNTAX_ATT) {
-        add_star(&raw, text);
-        drop_size_suffix(&raw, text);
-    }
-    finish_spans(text);
-    *is_relative = raw.instruction.attributes & ZYDIS_ATTRIB_IS_RELATIVE;
-    return true;
-}
-
-static bool format(js_decoder *base, js_bytes bytes, uint64_t address, js_syntax syntax,
-                   js_instruction_text *text) {
-    x86_decoder *decoder = (x86_decoder *)base;
-    if (!(bytes.size = measure(base, bytes)))
-        return false;
-    if (!decoder->texts)
-        decoder->texts = calloc(TEXT_COUNT, sizeof *decoder->texts);
-    known_text *known =
-        decoder->texts ? &decoder->texts[js_hash(bytes.data, bytes.size, 0) % TEXT_COUNT] : NULL;
-    if (known && known->size == bytes.size && known->syntax == syntax &&
-        !memcmp(known->bytes, bytes.data, bytes.size)) {
-        *text = known->text;
-        return true;
-    }
-    bool is_relative;
-    if (!make_text(decoder, bytes, address, syntax, text, &is_relative))
-        return false;
-    if (known && !is_relative) {
-        *known = (known_text){.size = bytes.size, .syntax = syntax, .text = *text};
-        memcpy(known->bytes, bytes.data, bytes.size);
-    }
-    return true;
-}
-
-static void init_formatter(ZydisFormatter *formatter, ZydisFormatterStyle style) {
-    static const struct {
-        ZydisFormatterProperty property;
-        ZyanUPointer value;
-    } settings[] = {
-        {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE},
-        {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
-
-    };
-    ZydisFormatterInit(formatter, style);
-    for (size_t i = 0; i < JS_COUNT(settings); i++)
-        ZydisFormatterSetProperty(formatter, settings[i].property, settings[i].value);
-    ZydisFormatterSetProperty(formatter, ZYDIS_FORMATTER_PROP_FORCE_SIZE,
-                              style == ZYDIS_FORMATTER_STYLE_INTEL);
-    formatter->func_pre_operand = begin_operand;
-}
-
 static js_decoder *create(js_isa isa, js_error *error) {
-    x86_decoder *decoder = calloc(1, sizeof *decoder);
+    js_x86_decoder *decoder = calloc(1, sizeof *decoder);
     if (!decoder) {
         (void)js_fail_memory(error);
         return NULL;
@@ -518,20 +340,19 @@ static js_decoder *create(js_isa isa, js_error *error) {
         ZydisDecoderInit(&decoder->zydis, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     else
         ZydisDecoderInit(&decoder->zydis, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
-    init_formatter(&decoder->formatters[JS_SYNTAX_INTEL], ZYDIS_FORMATTER_STYLE_INTEL);
-    init_formatter(&decoder->formatters[JS_SYNTAX_ATT], ZYDIS_FORMATTER_STYLE_ATT);
+    js_x86_init_formatters(decoder);
     return &decoder->base;
 }
 
 static void destroy(js_decoder *base) {
-    x86_decoder *decoder = (x86_decoder *)base;
+    js_x86_decoder *decoder = (js_x86_decoder *)base;
     js_map_deinit(&decoder->forms);
     js_arena_deinit(&decoder->arena);
     free(decoder->texts);
     free(decoder);
 }
 
-const js_isa_ops js_isa_x86 = {"x86",   1,      create,       destroy, decode,
-                               measure, format, x86_register, X86_ESP, X86_EBP};
-const js_isa_ops js_isa_x64 = {"x86-64", 1,      create,       destroy,    decode,
-                               measure,  format, x64_register, JS_X64_RSP, JS_X64_RBP};
+const js_isa_ops js_isa_x86 = {"x86",        1,       create, destroy, decode, measure, js_x86_format,
+                               x86_register, X86_ESP, X86_EBP};
+const js_isa_ops js_isa_x64 = {"x86-64",     1,          create,    destroy, decode, measure, js_x86_format,
+                               x64_register, JS_X64_RSP, JS_X64_RBP};

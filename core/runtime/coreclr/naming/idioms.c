@@ -335,7 +335,7 @@ static void refine_numbers(js_clr_naming *naming, const js_instruction *instruct
 }
 
 void js_clr_refine(js_namer *namer, js_named_code *code) {
-    if (js_decoder_isa(code->decoder) != JS_ISA_X64)
+    if (js_decoder_isa(code->decoder) != JS_ISA_X64 || !code->referents)
         return;
     site self = {.naming = namer->state, .code = code};
     unsigned done = 0;

@@ -1,36 +1,20 @@
 /* Walking the runtime's lists of modules and types. What cannot be read ends a walk, and stays unnamed. */
 #include "runtime/coreclr/naming/naming.h"
 
-enum { LIST_FIRST_BLOCK = 8, BLOCK_NEXT = 0, BLOCK_SIZE = 8, BLOCK_ITEMS = 16 };
 enum { MAP_NEXT = 0, MAP_ITEMS = 8, MAP_COUNT = 16, MAP_FLAGS = 3 };
 enum { HASH_BUCKETS = 16, BUCKETS_RESERVED = 3, ENTRY_NEXT = 8, END_TAG = 1 };
 enum { ID_BUCKET_SIZE = 64, ID_BUCKET_KEYS = 4, ID_FIRST = 2 };
 enum { TABLE_FLAGS2 = 8, TABLE_VIRTUAL_COUNT = 12, SLOTS_PER_RUN = 8, CANONICAL_TAG = 1, TYPE_DESC_TAG = 2 };
-enum { MODULE_LIMIT = 1 << 16, TYPE_LIMIT = 1 << 22, CHAIN_LIMIT = 1 << 10 };
+enum { TYPE_LIMIT = 1 << 22, CHAIN_LIMIT = 1 << 10 };
 
 static uint32_t read_count(const js_clr_naming *self, uint64_t address) {
     return (uint32_t)js_clr_word(self, address);
 }
 
 void js_clr_read_modules(js_clr_naming *self) {
-    if (self->has_modules)
-        return;
+    if (!self->has_modules)
+        js_coreclr_list_modules(self->clr, &self->modules, NULL);
     self->has_modules = true;
-    uint64_t list = self->domain + self->layout.domain_assemblies;
-    uint32_t left = JS_MIN(read_count(self, list), (uint32_t)MODULE_LIMIT);
-    for (uint64_t block = list + LIST_FIRST_BLOCK; block && left;
-         block = js_clr_word(self, block + BLOCK_NEXT)) {
-        uint32_t size = read_count(self, block + BLOCK_SIZE);
-        if (!size)
-            return;
-        for (uint64_t i = 0; i < size && left; i++, left--) {
-            uint64_t entry = js_clr_word(self, block + BLOCK_ITEMS + JS_CLR_WORD * i);
-            uint64_t assembly = self->clr->layout.major >= 10 ? js_clr_word(self, entry) : entry;
-            uint64_t module = entry ? js_clr_word(self, assembly + self->layout.assembly_module) : 0;
-            if (module)
-                self->namer->failed |= !js_vector_push(&self->modules, module);
-        }
-    }
 }
 
 bool js_clr_is_module(js_clr_naming *self, uint64_t address) {

@@ -15,9 +15,7 @@ enum { JS_CLR_WORD = 8, JS_CLR_TABLE_MODULE = 24, JS_CLR_TABLE_CLASS = 40, JS_CL
 
 /* Offsets that only naming needs; 0 where a version has no such field. */
 typedef struct js_clr_naming_layout {
-    uint16_t domain_global; /* its index in g_dacTable */
-    uint16_t domain_assemblies, domain_interface_ids, domain_thread_static_ids, domain_gc_thread_static_ids;
-    uint16_t assembly_module;
+    uint16_t domain_interface_ids, domain_thread_static_ids, domain_gc_thread_static_ids;
     uint16_t module_types, module_instantiations, module_statics;
 } js_clr_naming_layout;
 
@@ -52,7 +50,7 @@ typedef struct js_clr_naming {
     js_clr_naming_layout layout;
     uint64_t domain;
 
-    JS_VECTOR(uint64_t) modules;
+    js_coreclr_modules modules;
     js_map helpers;                 /* names, by entry point, by cell, and for managed ones by MethodDesc */
     js_map internal_calls;          /* names, by entry point */
     js_map interfaces;              /* MethodTables, by the number in a dispatch token */

@@ -4,11 +4,16 @@
 
 enum { OLDEST = 8, DATA_LIMIT = 1 << 20 /* bytes after one method */ };
 
+/* .NET 8, 9 and 10 */
 static const js_clr_naming_layout layouts[] = {
-    /* .NET 8, 9 and 10 */
-    {21, 2544, 1712, 1976, 2240, 24, 752, 968, 1224},
-    {21, 1824, 1568, 0, 0, 16, 624, 808, 0},
-    {20, 576, 896, 0, 0, 16, 416, 600, 0},
+    {.domain_interface_ids = 1712,
+     .domain_thread_static_ids = 1976,
+     .domain_gc_thread_static_ids = 2240,
+     .module_types = 752,
+     .module_instantiations = 968,
+     .module_statics = 1224},
+    {.domain_interface_ids = 1568, .module_types = 624, .module_instantiations = 808},
+    {.domain_interface_ids = 896, .module_types = 416, .module_instantiations = 600},
 };
 
 static bool open_naming(js_namer *namer, js_error *error) {
@@ -21,13 +26,9 @@ static bool open_naming(js_namer *namer, js_error *error) {
     const js_coreclr_layout *build = &self->clr->layout;
     js_clr_naming_layout *layout = &self->layout;
     *layout = layouts[JS_MIN(build->major - OLDEST, JS_COUNT(layouts) - 1)];
-    js_coreclr_descriptor_offset(build, "AppDomain", "DomainAssemblyList", &layout->domain_assemblies);
     js_coreclr_descriptor_offset(build, "Module", "TypeDefToMethodTableMap", &layout->module_types);
     js_coreclr_descriptor_offset(build, "Module", "AvailableTypeParams", &layout->module_instantiations);
-    uint64_t global;
-    if (!js_coreclr_descriptor_global(namer->target, build, "AppDomain", &global))
-        global = js_clr_word(self, build->dac_table + (uint64_t)JS_CLR_WORD * layout->domain_global);
-    self->domain = js_clr_word(self, global);
+    self->domain = js_clr_word(self, build->app_domain);
     return true;
 }
 

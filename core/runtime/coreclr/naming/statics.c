@@ -309,6 +309,6 @@ uint64_t js_clr_module_of_statics(js_clr_naming *self, uint64_t block) {
     if (!self->layout.module_statics)
         return 0;
     uint64_t module =
-        js_clr_word(self, js_clr_word(self, block + BLOCK_ASSEMBLY) + self->layout.assembly_module);
+        js_clr_word(self, js_clr_word(self, block + BLOCK_ASSEMBLY) + self->clr->layout.assembly_module);
     return module && js_clr_word(self, module + self->layout.module_statics) == block ? module : 0;
 }
