@@ -4,7 +4,7 @@
 #include "format/windows_unwind.h"
 #include "runtime/il_lines.h"
 
-enum { DEBUG_PART_LIMIT = 16 << 20, GENERIC_SIGNATURE = 0x10, HAS_THIS = 0x20, EXPLICIT_THIS = 0x40 };
+enum { DEBUG_PART_LIMIT = 16 << 20 };
 
 typedef struct function {
     uint32_t offset, size; /* within the method */
@@ -73,7 +73,7 @@ bool js_clr_body_funclets(js_method *method, const js_clr_body *body, js_error *
     return method->funclets.starts || js_fail_memory(error);
 }
 
-static bool read_debug_part(const js_method *method, const js_clr_body *body, bool wants_map, js_buffer *part,
+bool js_clr_body_debug_part(const js_method *method, const js_clr_body *body, bool wants_map, js_buffer *part,
                             js_error *error) {
     if (!body->debug_info)
         return js_fail(error, JS_NOT_FOUND, "the runtime keeps no debug info for this method");
@@ -97,7 +97,7 @@ bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *
                        js_error *error) {
     JS_AUTO_BUFFER map = {0};
     JS_AUTO_FREE js_clr_boundaries boundaries = {0};
-    if (!js_assembly_symbols(assembly, error) || !read_debug_part(method, body, true, &map, error) ||
+    if (!js_assembly_symbols(assembly, error) || !js_clr_body_debug_part(method, body, true, &map, error) ||
         !js_clr_debug_map(js_buffer_bytes(&map), body->packed_map, &boundaries, error))
         return false;
     JS_AUTO_FREE js_il_pair *pairs = calloc(boundaries.count + 1, sizeof *pairs);
@@ -111,71 +111,4 @@ bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *
                                 boundary.il_offset == JS_IL_NONE ? unmapped : boundary.il_offset};
     }
     return js_il_lines(method, assembly, token, pairs, boundaries.count, error);
-}
-
-static bool read_variables(const js_method *method, const js_clr_body *body, js_clr_variables *variables,
-                           js_error *error) {
-    JS_AUTO_BUFFER table = {0};
-    return read_debug_part(method, body, false, &table, error) &&
-           js_clr_debug_variables(js_buffer_bytes(&table), variables, error);
-}
-
-static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *count, js_error *error) {
-    js_cursor signature = js_cursor_at(js_metadata_blob(metadata, token, JS_METHOD_SIGNATURE), 0);
-    uint8_t convention = js_cursor_u8(&signature);
-    if (convention & GENERIC_SIGNATURE)
-        js_cursor_packed(&signature);
-    *count = js_cursor_packed(&signature) + ((convention & (HAS_THIS | EXPLICIT_THIS)) == HAS_THIS);
-    return js_metadata_check(metadata, error) && js_cursor_check(&signature, "a method's signature", error);
-}
-
-static js_variable convert(const js_clr_variable *source, uint32_t argument_count) {
-    bool is_argument = (uint32_t)source->number < argument_count;
-    js_variable variable = {
-        .is_argument = is_argument,
-        .index = source->number - (is_argument ? 0 : argument_count),
-        .start = source->start,
-        .end = source->end,
-        .base = JS_NO_REGISTER,
-        .in_memory = source->location == JS_CLR_STACK || source->location == JS_CLR_STACK_BY_REFERENCE,
-        .by_reference =
-            source->location == JS_CLR_REGISTER_BY_REFERENCE || source->location == JS_CLR_STACK_BY_REFERENCE,
-        .offset = source->offset,
-    };
-    enum { SP_AFTER_PROLOG = 17 };
-    if (source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_ELSEWHERE)
-        return variable;
-    if (source->base < JS_COUNT(js_x64_from_encoding))
-        variable.base = js_x64_from_encoding[source->base];
-    else if (source->base == SP_AFTER_PROLOG && variable.in_memory)
-        variable.base = JS_X64_RSP;
-    return variable;
-}
-
-bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
-                           js_error *error) {
-    JS_AUTO_FREE js_clr_variables found = {0};
-    uint32_t argument_count;
-    if (!read_variables(method, body, &found, error) ||
-        !count_arguments(&assembly->metadata, token, &argument_count, error))
-        return false;
-    js_variable *variables = js_arena_alloc(&method->arena, found.count, sizeof *variables);
-    if (!variables)
-        return js_fail_memory(error);
-    size_t count = 0;
-    for (size_t i = 0; i < found.count; i++)
-        if (found.items[i].number >= 0)
-            variables[count++] = convert(&found.items[i], argument_count);
-    method->variables = (js_variable_table){variables, count};
-    return js_assembly_name_variables(assembly, token, variables, count, &method->arena, error);
-}
-
-bool js_clr_body_keeps_registers(js_method *method, const js_clr_body *body) {
-    JS_AUTO_FREE js_clr_variables found = {0};
-    if (!read_variables(method, body, &found, NULL))
-        return false;
-    for (size_t i = 0; i < found.count; i++)
-        if (found.items[i].start > 0 && found.items[i].location < JS_CLR_STACK)
-            return true;
-    return false;
 }

@@ -20,6 +20,12 @@ bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *err
 bool js_clr_body_funclets(js_method *method, const js_clr_body *body, js_error *error);
 bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
                        js_error *error);
+/* Appends the undecoded IL map, or else the variables. */
+bool js_clr_body_debug_part(const js_method *method, const js_clr_body *body, bool wants_map, js_buffer *part,
+                            js_error *error);
+
+/* clr_variables.c */
+
 bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
                            js_error *error);
 

@@ -54,12 +54,16 @@ typedef struct js_variable {
     uint8_t base;   /* a DWARF register, or JS_NO_REGISTER where the place cannot be described */
     bool in_memory; /* at base + offset, rather than in the register itself */
     bool by_reference;
+    uint8_t float_register; /* in place of `base`, the DWARF number of a floating-point register; else 0 */
     int32_t offset;
+    uint64_t type; /* the runtime's own record of it, or 0 */
 } js_variable;
 
 typedef struct js_variable_table {
     const js_variable *items;
     size_t count;
+    const struct js_il_pair *il_map; /* runtime/il_lines.h; it places the scopes of the source */
+    size_t il_count;
 } js_variable_table;
 
 typedef enum js_clause_kind { JS_CATCH, JS_FILTER, JS_FINALLY, JS_FAULT } js_clause_kind;

@@ -52,6 +52,7 @@ typedef struct js_runtime_ops {
     const struct js_watch_ops *watch;        /* runtime/watch.h */
     const struct js_object_ops *objects;     /* runtime/objects.h */
     const struct js_referent_ops *referents; /* runtime/referents.h */
+    const struct js_value_ops *values;       /* runtime/types.h */
 } js_runtime_ops;
 
 struct js_runtime {

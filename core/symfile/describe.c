@@ -7,5 +7,6 @@ js_symfile_function js_symfile_describe(js_method *method) {
                                  .size = method->code.size,
                                  .name = js_method_identity(method)->name,
                                  .rules = rules ? *rules : (js_rule_table){0},
-                                 .lines = lines ? *lines : (js_line_table){0}};
+                                 .lines = lines ? *lines : (js_line_table){0},
+                                 .method = method};
 }

@@ -1,40 +1,18 @@
-/* Functions that have lines as DWARF 4, in one unit for each source file. */
-#include "symfile/symfile.h"
+/* Functions as DWARF 4, in one unit for each source file and one for those that have only variables. */
+#include "symfile/dwarf_info.h"
 
 #include "support/vector.h"
 
 #include <dwarf.h>
 
-enum { VERSION = 4, ADDRESS_SIZE = 8, OFFSET_SIZE = 4, UNIT_ABBREVIATION = 1, FUNCTION_ABBREVIATION = 2 };
+enum { VERSION = 4, ADDRESS_SIZE = JS_DWARF_ADDRESS_SIZE, OFFSET_SIZE = JS_DWARF_OFFSET_SIZE };
 
 /* GDB trusts prologue_end only from clang. */
 static const char producer[] = "clang (jitscope " JITSCOPE_VERSION ")";
 
-// clang-format off
-static const uint8_t abbreviations[] = {
-    UNIT_ABBREVIATION, DW_TAG_compile_unit, DW_CHILDREN_yes,
-        DW_AT_producer, DW_FORM_string,
-        DW_AT_language, DW_FORM_data1,
-        DW_AT_name, DW_FORM_string,
-        DW_AT_low_pc, DW_FORM_addr,
-        DW_AT_ranges, DW_FORM_sec_offset,
-        DW_AT_stmt_list, DW_FORM_sec_offset,
-        0, 0,
-    FUNCTION_ABBREVIATION, DW_TAG_subprogram, DW_CHILDREN_no,
-        DW_AT_name, DW_FORM_string,
-        DW_AT_external, DW_FORM_flag_present,
-        DW_AT_decl_file, DW_FORM_data1,
-        DW_AT_decl_line, DW_FORM_udata,
-        DW_AT_low_pc, DW_FORM_addr,
-        DW_AT_high_pc, DW_FORM_data4,
-        0, 0,
-    0,
-};
-// clang-format on
-
 typedef struct member {
     const js_symfile_function *function;
-    const js_line_row *first_line;
+    const js_line_row *first_line; /* NULL if it has no lines */
 } member;
 
 typedef JS_VECTOR(const char *) file_table;
@@ -113,11 +91,6 @@ static void put_line_table(js_buffer *out, const member *members, size_t count) 
     js_dwarf_end_record(out, table);
 }
 
-static void put_pair(js_buffer *out, uint64_t first, uint64_t second) {
-    js_buffer_integer(out, first, ADDRESS_SIZE);
-    js_buffer_integer(out, second, ADDRESS_SIZE);
-}
-
 static void put_ranges(js_dwarf_sections *sections, size_t unit_offset, const member *members, size_t count) {
     enum { ARANGES_VERSION = 2, SEGMENT_SIZE_AND_PADDING = 5 };
     size_t record = js_dwarf_begin_record(&sections->aranges);
@@ -127,46 +100,70 @@ static void put_ranges(js_dwarf_sections *sections, size_t unit_offset, const me
     js_buffer_integer(&sections->aranges, 0, SEGMENT_SIZE_AND_PADDING);
     for (size_t i = 0; i < count; i++) {
         const js_symfile_function *function = members[i].function;
-        put_pair(&sections->aranges, function->start, function->size);
-        put_pair(&sections->ranges, function->start, function->start + function->size);
+        js_dwarf_put_pair(&sections->aranges, function->start, function->size);
+        js_dwarf_put_pair(&sections->ranges, function->start, function->start + function->size);
     }
-    put_pair(&sections->aranges, 0, 0);
-    put_pair(&sections->ranges, 0, 0);
+    js_dwarf_put_pair(&sections->aranges, 0, 0);
+    js_dwarf_put_pair(&sections->ranges, 0, 0);
     js_dwarf_end_record(&sections->aranges, record);
 }
 
-static void put_unit(js_dwarf_sections *sections, const member *members, size_t count) {
-    js_buffer *info = &sections->info;
-    size_t offset = info->size, record = js_dwarf_begin_record(info);
+size_t js_dwarf_begin_unit(js_buffer *info, js_die kind, const char *name) {
+    size_t record = js_dwarf_begin_record(info);
     js_buffer_integer(info, VERSION, sizeof(uint16_t));
     js_buffer_integer(info, 0, OFFSET_SIZE);
     js_buffer_byte(info, ADDRESS_SIZE);
 
     /* As C, since both debuggers show its names untouched. */
-    js_buffer_byte(info, UNIT_ABBREVIATION);
+    js_buffer_byte(info, kind);
     js_symfile_put_string(info, producer);
     js_buffer_byte(info, DW_LANG_C);
-    js_symfile_put_string(info, members[0].first_line->file);
+    js_symfile_put_string(info, name);
+    return record;
+}
+
+static const char *file_of(const member *each) {
+    return each->first_line ? each->first_line->file : "<managed code>";
+}
+
+/* Keeps in `members` only those that it wrote. */
+static void put_unit(js_dwarf_writer *writer, member *members, size_t count) {
+    js_dwarf_sections *sections = writer->sections;
+    js_buffer *info = &sections->info;
+    bool has_lines = members[0].first_line;
+    size_t offset = info->size, written = 0;
+    size_t record =
+        js_dwarf_begin_unit(info, has_lines ? JS_DIE_UNIT : JS_DIE_UNIT_WITHOUT_LINES, file_of(members));
     js_buffer_integer(info, 0, ADDRESS_SIZE);
-    js_buffer_integer(info, sections->ranges.size, OFFSET_SIZE);
-    js_buffer_integer(info, sections->line.size, OFFSET_SIZE);
-    for (size_t i = 0; i < count; i++) {
-        js_buffer_byte(info, FUNCTION_ABBREVIATION);
-        js_symfile_put_string(info, members[i].function->name);
-        js_buffer_byte(info, 1); /* the unit's own file */
-        js_buffer_uleb(info, members[i].first_line->line);
-        js_buffer_integer(info, members[i].function->start, ADDRESS_SIZE);
-        js_buffer_integer(info, members[i].function->size, sizeof(uint32_t));
+    size_t ranges = info->size;
+    js_buffer_integer(info, 0, OFFSET_SIZE);
+    if (has_lines)
+        js_buffer_integer(info, sections->line.size, OFFSET_SIZE);
+    for (size_t i = 0; i < count; i++)
+        if (js_dwarf_put_function(writer, members[i].function, has_lines ? members[i].first_line->line : 0))
+            members[written++] = members[i];
+    if (!written) {
+        js_buffer_truncate(info, offset);
+        return;
     }
-    js_buffer_byte(info, 0);
+    js_buffer_byte(info, JS_DIE_END);
     js_dwarf_end_record(info, record);
-    put_ranges(sections, offset, members, count);
-    put_line_table(&sections->line, members, count);
+    js_buffer_patch(info, ranges, sections->ranges.size, OFFSET_SIZE);
+    put_ranges(sections, offset, members, written);
+    if (has_lines)
+        put_line_table(&sections->line, members, written);
+}
+
+/* Code without lines comes last, so that the types of the user's own variables are the first to be written.
+ */
+static int compare_units(const member *a, const member *b) {
+    return a->first_line && b->first_line ? strcmp(a->first_line->file, b->first_line->file)
+                                          : JS_COMPARE(!a->first_line, !b->first_line);
 }
 
 static int compare_members(const void *left, const void *right) {
     const member *a = left, *b = right;
-    int order = strcmp(a->first_line->file, b->first_line->file);
+    int order = compare_units(a, b);
     return order ? order : JS_COMPARE(a->function->start, b->function->start);
 }
 
@@ -177,15 +174,16 @@ void js_symfile_write_units(const js_symfile_function *functions, size_t count, 
         size_t first = 0;
         while (first < lines->count && !lines->rows[first].line)
             first++;
-        if (first < lines->count && !js_vector_push(&members, (member){&functions[i], &lines->rows[first]}))
-            sections->info.failed = true;
+        member each = {&functions[i], first < lines->count ? &lines->rows[first] : NULL};
+        sections->info.failed |= !js_vector_push(&members, each);
     }
     js_vector_sort(&members, compare_members);
-    js_buffer_append(&sections->abbrev, abbreviations, sizeof abbreviations);
+    js_dwarf_put_abbreviations(&sections->abbrev);
+    JS_CLEANUP(js_dwarf_writer_deinit) js_dwarf_writer writer = {.sections = sections};
     for (size_t first = 0, end = 0; first < members.count; first = end) {
-        const char *file = members.items[first].first_line->file;
-        while (end < members.count && strcmp(members.items[end].first_line->file, file) == 0)
+        while (end < members.count && compare_units(&members.items[end], &members.items[first]) == 0)
             end++;
-        put_unit(sections, members.items + first, end - first);
+        put_unit(&writer, members.items + first, end - first);
     }
+    js_dwarf_put_types(&writer);
 }

@@ -86,11 +86,12 @@ static void add_dwarf(elf_file *file, const js_dwarf_sections *dwarf) {
     add_bytes(file, ".debug_line", SHT_PROGBITS, &dwarf->line);
     add_bytes(file, ".debug_ranges", SHT_PROGBITS, &dwarf->ranges);
     add_bytes(file, ".debug_aranges", SHT_PROGBITS, &dwarf->aranges);
+    add_bytes(file, ".debug_loc", SHT_PROGBITS, &dwarf->locations);
 }
 
 static void deinit_dwarf(js_dwarf_sections *dwarf) {
-    js_buffer *sections[] = {&dwarf->info,   &dwarf->abbrev,  &dwarf->line,
-                             &dwarf->ranges, &dwarf->aranges, &dwarf->frame};
+    js_buffer *sections[] = {&dwarf->info,    &dwarf->abbrev, &dwarf->line,     &dwarf->ranges,
+                             &dwarf->aranges, &dwarf->frame,  &dwarf->locations};
     for (size_t i = 0; i < JS_COUNT(sections); i++)
         js_buffer_deinit(sections[i]);
 }

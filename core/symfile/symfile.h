@@ -24,6 +24,7 @@ typedef struct js_symfile_function {
     const js_true_return *true_returns;
     size_t true_return_count;
     uint64_t fixed_cfa;
+    js_method *method; /* whose variables to describe, or NULL */
 } js_symfile_function;
 
 /* The result points into the method. */
@@ -38,7 +39,7 @@ bool js_symfile_write(const js_cpu *cpu, const js_symfile_function *functions, s
 
 /* The sections, for js_symfile_write. */
 typedef struct js_dwarf_sections {
-    js_buffer info, abbrev, line, ranges, aranges, frame;
+    js_buffer info, abbrev, line, ranges, aranges, frame, locations;
 } js_dwarf_sections;
 
 void js_symfile_write_frames(const js_cpu *cpu, const js_symfile_function *functions, size_t count,

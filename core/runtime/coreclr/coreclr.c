@@ -3,6 +3,7 @@
 
 #include "runtime/coreclr/name_filter.h"
 #include "runtime/coreclr/referents.h"
+#include "runtime/coreclr/value_types.h"
 #include "runtime/traits.h"
 #include "support/text.h"
 
@@ -156,4 +157,5 @@ const js_runtime_ops js_runtime_coreclr = {
     .watch = &js_coreclr_watch,
     .objects = &js_coreclr_objects,
     .referents = &js_coreclr_referents,
+    .values = &js_coreclr_values,
 };

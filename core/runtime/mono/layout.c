@@ -58,6 +58,8 @@ static const member members[] = {
     {AT(signature.count), "MonoMethodSignature", "param_count", BYTES, {8, 8, 8}},
     {AT(signature.parameters), "MonoMethodSignature", "params", BYTES, {16, 16, 16}},
     {AT(class.enclosing), "MonoClass", "nested_in", BYTES, {48, 48, 48}},
+    {AT(class.parent), "MonoClass", "parent", BYTES, {40, 40, 40}},
+    {AT(class.token), "MonoClass", "type_token", BYTES, {80, 80, 80}},
     {AT(class.image), "MonoClass", "image", BYTES, {56, 56, 56}},
     {AT(class.name), "MonoClass", "name", BYTES, {64, 64, 64}},
     {AT(class.name_space), "MonoClass", "name_space", BYTES, {72, 72, 72}},

@@ -45,7 +45,7 @@ typedef struct js_mono_layout {
         js_mono_offset count, parameters;
     } signature;
     struct {
-        js_mono_offset enclosing, image, name, name_space, type;
+        js_mono_offset enclosing, parent, token, image, name, name_space, type;
         js_mono_offset instance_size, element_size, fields, vtable_size;
     } class;
     struct {

@@ -7,6 +7,9 @@
 js_part_decoder js_mono_decode_identity, js_mono_decode_rules, js_mono_decode_clauses, js_mono_decode_lines,
     js_mono_decode_variables;
 
+/* What --debug keeps for a method that the JIT compiled. Leaves the map empty if there is no record. */
+bool js_mono_read_debug_record(const js_method *method, js_mono_map *map, js_error *error);
+
 /* The method's MonoMethod. In an AOT image, only generic instances and wrappers have one to be found. */
 uint64_t js_mono_method_handle(const js_method *method);
 

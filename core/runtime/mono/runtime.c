@@ -5,6 +5,7 @@
 #include "runtime/mono/repair.h"
 #include "runtime/mono/stubs.h"
 #include "runtime/mono/threads.h"
+#include "runtime/mono/variables.h"
 
 #include <signal.h>
 

@@ -1,4 +1,4 @@
-/* A method's lines and variables, from the finest map that Mono kept for it. */
+/* A method's lines, from the finest map that Mono kept for it. */
 #include "runtime/il_lines.h"
 #include "runtime/mono/aot_image.h"
 #include "runtime/mono/parts.h"
@@ -25,8 +25,7 @@ static uint64_t debug_table(js_mono *mono, uint64_t domain) {
     return js_mono_hash_get(mono, js_mono_word(mono, mono->debug_tables.address), domain);
 }
 
-/* Leaves the map empty if there is no record. */
-static bool read_debug_record(const js_method *method, js_mono_map *map, js_error *error) {
+bool js_mono_read_debug_record(const js_method *method, js_mono_map *map, js_error *error) {
     js_mono *mono = js_mono_of(method);
     uint64_t table = debug_table(mono, method->code.private[JS_MONO_CONTEXT]);
     uint64_t methods = table ? js_mono_word(mono, table + DEBUG_TABLE_METHODS) : 0;
@@ -76,7 +75,7 @@ static bool read_sequence_points(const js_method *method, js_mono_map *map, js_e
 
 static bool read_points(const js_method *method, js_mono_map *map, js_error *error) {
     if (js_mono_kind_of(&method->code) == JS_MONO_JIT_METHOD)
-        return read_debug_record(method, map, error) &&
+        return js_mono_read_debug_record(method, map, error) &&
                (map->points.count || read_sequence_points(method, map, error));
     JS_AUTO_MONO_AOT_RECORD record = {0};
     return js_mono_aot_record_read(method, &record, error) &&
@@ -130,42 +129,4 @@ bool js_mono_decode_lines(js_method *method, js_error *error) {
     if (throws && !js_vector_push(&pairs, (js_il_pair){throws, JS_IL_NONE}))
         return js_fail_memory(error);
     return js_il_lines(method, assembly, token, pairs.items, pairs.count, error);
-}
-
-/* Mono records variables only when it also gives each one place for the whole method. */
-static js_variable convert_variable(const js_mono_variable *variable, uint32_t start, uint32_t end) {
-    js_variable converted = {.is_argument = variable->is_argument,
-                             .index = variable->index,
-                             .start = start,
-                             .end = end,
-                             .base = JS_NO_REGISTER};
-    converted.by_reference =
-        variable->storage == JS_MONO_ADDRESS_IN_FRAME || variable->storage == JS_MONO_STRUCT_ADDRESS_IN_FRAME;
-    converted.in_memory = converted.by_reference || variable->storage == JS_MONO_IN_FRAME;
-    if (variable->base < JS_COUNT(js_x64_from_encoding) &&
-        (converted.in_memory || variable->storage == JS_MONO_IN_REGISTER)) {
-        converted.base = js_x64_from_encoding[variable->base];
-        converted.offset = converted.in_memory ? variable->offset : 0;
-    }
-    return converted;
-}
-
-bool js_mono_decode_variables(js_method *method, js_error *error) {
-    AUTO_MAP map = {0};
-    if (js_mono_kind_of(&method->code) == JS_MONO_JIT_METHOD && !read_debug_record(method, &map, error))
-        return false;
-    if (!map.has_variables)
-        return js_fail(error, JS_NOT_FOUND,
-                       "Mono records variables only for what it compiles under --debug=mdb-optimizations");
-    size_t count = map.variables.count;
-    js_variable *items = js_arena_alloc(&method->arena, count, sizeof *items);
-    if (!items)
-        return js_fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        items[i] = convert_variable(&map.variables.items[i], map.prolog_end, method->code.size);
-    method->variables = (js_variable_table){items, count};
-
-    uint32_t token;
-    js_assembly *assembly = js_mono_method_definition(method, &token, NULL);
-    return !assembly || js_assembly_name_variables(assembly, token, items, count, &method->arena, error);
 }

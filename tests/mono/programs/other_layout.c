@@ -18,9 +18,9 @@ typedef struct {
 
 typedef struct {
     const char *name_space, *name;
-    void *nested_in, *fields;
+    void *nested_in, *fields, *parent;
     MonoImage *image;
-    int instance_size, sizes, vtable_size;
+    int instance_size, sizes, vtable_size, type_token;
     MonoType this_arg, _byval_arg;
 } MonoClass;
 

@@ -1,0 +1,97 @@
+/* Where CoreCLR's compilers put a method's variables. */
+#include "format/clr_debug_info.h"
+#include "runtime/clr_body.h"
+#include "runtime/il_lines.h"
+
+enum { GENERIC_SIGNATURE = 0x10, HAS_THIS = 0x20, EXPLICIT_THIS = 0x40 };
+
+static bool read_variables(const js_method *method, const js_clr_body *body, js_clr_variables *variables,
+                           js_error *error) {
+    JS_AUTO_BUFFER table = {0};
+    return js_clr_body_debug_part(method, body, false, &table, error) &&
+           js_clr_debug_variables(js_buffer_bytes(&table), variables, error);
+}
+
+static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *count, js_error *error) {
+    js_cursor signature = js_cursor_at(js_metadata_blob(metadata, token, JS_METHOD_SIGNATURE), 0);
+    uint8_t convention = js_cursor_u8(&signature);
+    if (convention & GENERIC_SIGNATURE)
+        js_cursor_packed(&signature);
+    *count = js_cursor_packed(&signature) + ((convention & (HAS_THIS | EXPLICIT_THIS)) == HAS_THIS);
+    return js_metadata_check(metadata, error) && js_cursor_check(&signature, "a method's signature", error);
+}
+
+/* The JIT numbers them after its general registers, of which it knows 32 from .NET 10. */
+static uint8_t float_register(const js_clr_body *body, const js_clr_variable *source) {
+    enum { XMM0 = 17, DESCRIBED_COUNT = 16 };
+    uint32_t number = source->base - (body->packed_map ? 32 : 16);
+    bool is_in_register = source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_REGISTER;
+    return is_in_register && number < DESCRIBED_COUNT ? XMM0 + number : 0;
+}
+
+static js_variable convert(const js_clr_body *body, const js_clr_variable *source, uint32_t argument_count) {
+    bool is_argument = (uint32_t)source->number < argument_count;
+    js_variable variable = {
+        .is_argument = is_argument,
+        .index = source->number - (is_argument ? 0 : argument_count),
+        .start = source->start,
+        .end = source->end,
+        .base = JS_NO_REGISTER,
+        .in_memory = source->location == JS_CLR_STACK || source->location == JS_CLR_STACK_BY_REFERENCE,
+        .by_reference =
+            source->location == JS_CLR_REGISTER_BY_REFERENCE || source->location == JS_CLR_STACK_BY_REFERENCE,
+        .offset = source->offset,
+        .float_register = float_register(body, source),
+    };
+    enum { SP_AFTER_PROLOG = 17 };
+    if (source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_ELSEWHERE)
+        return variable;
+    if (source->base < JS_COUNT(js_x64_from_encoding))
+        variable.base = js_x64_from_encoding[source->base];
+    else if (source->base == SP_AFTER_PROLOG && variable.in_memory)
+        variable.base = JS_X64_RSP;
+    return variable;
+}
+
+static bool keep_il_map(js_method *method, const js_clr_body *body, js_error *error) {
+    JS_AUTO_BUFFER map = {0};
+    JS_AUTO_FREE js_clr_boundaries boundaries = {0};
+    if (!js_clr_body_debug_part(method, body, true, &map, error) ||
+        !js_clr_debug_map(js_buffer_bytes(&map), body->packed_map, &boundaries, error))
+        return false;
+    js_il_pair *pairs = js_arena_alloc(&method->arena, boundaries.count, sizeof *pairs);
+    for (size_t i = 0; pairs && i < boundaries.count; i++)
+        pairs[i] = (js_il_pair){boundaries.items[i].native_offset, boundaries.items[i].il_offset};
+    method->variables.il_map = pairs;
+    method->variables.il_count = boundaries.count;
+    return pairs || js_fail_memory(error);
+}
+
+bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
+                           js_error *error) {
+    JS_AUTO_FREE js_clr_variables found = {0};
+    uint32_t argument_count;
+    if (!read_variables(method, body, &found, error) ||
+        !count_arguments(&assembly->metadata, token, &argument_count, error))
+        return false;
+    js_variable *variables = js_arena_alloc(&method->arena, found.count, sizeof *variables);
+    if (!variables)
+        return js_fail_memory(error);
+    size_t count = 0;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].number >= 0)
+            variables[count++] = convert(body, &found.items[i], argument_count);
+    method->variables = (js_variable_table){.items = variables, .count = count};
+    return keep_il_map(method, body, error) &&
+           js_assembly_name_variables(assembly, token, variables, count, &method->arena, error);
+}
+
+bool js_clr_body_keeps_registers(js_method *method, const js_clr_body *body) {
+    JS_AUTO_FREE js_clr_variables found = {0};
+    if (!read_variables(method, body, &found, NULL))
+        return false;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].start > 0 && found.items[i].location < JS_CLR_STACK)
+            return true;
+    return false;
+}

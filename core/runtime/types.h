@@ -1,0 +1,121 @@
+/* The types of managed variables, in terms that every runtime shares.
+ *
+ * A js_types serves one job while the target stands still. It makes a type when a variable or a field needs
+ * it, and reads a type's members only when asked, so the caller decides how much of the graph to visit. What
+ * cannot be read becomes JS_TYPE_UNKNOWN or a type without members: no function here gives NULL. */
+#ifndef JS_RUNTIME_TYPES_H
+#define JS_RUNTIME_TYPES_H
+
+#include "runtime/assembly.h"
+#include "runtime/runtime.h"
+
+typedef enum js_type_kind {
+    JS_TYPE_UNKNOWN,
+    JS_TYPE_BOOL,
+    JS_TYPE_CHAR,
+    JS_TYPE_SIGNED,
+    JS_TYPE_UNSIGNED,
+    JS_TYPE_FLOAT,
+    JS_TYPE_ENUM,
+    JS_TYPE_STRUCT,
+    JS_TYPE_POINTER,
+    JS_TYPE_BY_REFERENCE,
+    /* A value of one of these is an object's address. */
+    JS_TYPE_CLASS,
+    JS_TYPE_STRING,
+    JS_TYPE_ARRAY,
+} js_type_kind;
+
+typedef struct js_type js_type;
+
+/* A field, or a constant of an enum. */
+typedef struct js_member {
+    const char *name; /* as in the metadata */
+    js_type *type;
+    uint64_t value; /* a field's offset from the start of its object or struct */
+} js_member;
+
+struct js_type {
+    js_type_kind kind;
+    const char *name;
+    uint32_t size;   /* of a variable */
+    js_type *target; /* what is pointed to (NULL for void), an element, or an enum's number */
+    uint32_t length_offset, items_offset; /* in a string or an array */
+    unsigned rank; /* of an array; 0 for the usual kind, which has one dimension that starts at 0 */
+
+    const js_member *members; /* a base class's come first */
+    size_t member_count;
+    bool was_asked, has_members;
+
+    uint32_t index; /* counts the types of one js_types */
+    uint64_t handle;
+    const void *source; /* these two are the runtime's */
+};
+
+typedef JS_VECTOR(js_member) js_members;
+typedef JS_VECTOR(js_type *) js_type_list;
+
+enum { JS_TYPE_LIMIT = 1 << 14, JS_TYPE_NAME_LIMIT = 1 << 10, JS_MEMBER_LIMIT = 1 << 12 };
+enum { JS_TYPE_DEPTH_LIMIT = 32, JS_REFERENCE_SIZE = 8 };
+
+typedef struct js_types {
+    js_runtime *runtime;
+    void *state; /* the runtime's */
+    js_arena arena;
+    js_map known; /* by a key of the maker's choosing */
+    js_type unknown;
+    uint32_t count;
+    bool failed; /* memory ran out */
+} js_types;
+
+/* What a method declares. */
+typedef struct js_declarations {
+    js_assembly *assembly;
+    uint32_t token;
+    js_type_list arguments, locals; /* the arguments include `this` */
+    js_type *result;                /* may be NULL */
+    bool splits_structs;            /* a struct's fields may be in registers while its memory is stale */
+    bool starts_midway;             /* the code takes over a running frame, so it gets no arguments */
+} js_declarations;
+
+typedef struct js_value_ops {
+    /* These two may be NULL. `close` runs even if `open` set types->failed. */
+    void (*open)(js_types *types);
+    void (*close)(js_types *types);
+    /* For a method that has variables. False if it has no definition to read. */
+    bool (*declare)(js_types *types, js_method *method, js_declarations *declarations);
+    /* Of a class, a struct or an enum. False if the runtime has not laid the type out. */
+    bool (*members)(js_types *types, const js_type *type, js_members *members);
+    /* Fills in where a string or an array keeps its length and its contents. */
+    void (*place_items)(js_type *type);
+} js_value_ops;
+
+/* `runtime` must have value ops. */
+void js_types_init(js_types *types, js_runtime *runtime);
+void js_types_deinit(js_types *types);
+
+/* Fills in type->members, once; false if they are not known. */
+bool js_type_read_members(js_types *types, js_type *type);
+
+static inline bool js_type_is_object(const js_type *type) {
+    return type->kind >= JS_TYPE_CLASS;
+}
+
+/* The rest is for runtimes. Elements are numbered as in ECMA-335's signatures. */
+
+enum { JS_ELEMENT_VOID = 0x01, JS_ELEMENT_STRING = 0x0e, JS_ELEMENT_OBJECT = 0x1c };
+
+/* Keeps a copy of `type` and of its name. */
+js_type *js_types_add(js_types *types, uint64_t key, js_type type);
+/* For an element that has a keyword. */
+js_type *js_types_primitive(js_types *types, unsigned element);
+/* `kind` is JS_TYPE_POINTER or JS_TYPE_BY_REFERENCE. */
+js_type *js_types_pointer(js_types *types, js_type_kind kind, js_type *target);
+js_type *js_types_array(js_types *types, js_type *element, unsigned rank);
+
+/* Keeps a copy of the name. False past JS_MEMBER_LIMIT. */
+bool js_types_add_member(js_types *types, js_members *members, js_member member);
+/* The constants of the enum that is the TypeDef `token`. */
+bool js_types_add_constants(js_types *types, js_metadata *metadata, uint32_t token, js_members *members);
+
+#endif
