@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CORE_KINDS, PROGRAMS, RUNTIMES, compile_csharp, jitscope, jitscope_json, source_line
+from harness import CORE_KINDS, PROGRAMS, RUNTIMES, compile_csharp, jitscope, jitscope_json, run, source_line
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 
 SOURCE = Path(__file__).with_name("Roots.cs")
@@ -76,6 +76,28 @@ def test_roots_show_their_objects(runtime, program, collector):
 def test_roots_in_a_core(program, kind):
     with NEWEST.start(program, "Objects") as process:
         check_objects(jitscope_json("gcinfo", "--core", process.core(kind), "--thread", process.tid))
+
+
+def test_a_core_without_the_heap_raises_no_alarm(program):
+    with NEWEST.start(program, "Objects") as process:
+        core = process.folder / "small.core"
+        run([NEWEST.framework / "createdump", "--normal", "--name", core, process.pid])
+        report = jitscope_json("gcinfo", "--core", core)
+    (post,) = frames_of(report, "Shop.Roots.Post")
+    assert [root["points_to"] for root in post["roots"]] == ["unknown"] * 3
+    assert report["bad_roots"] == 0
+
+
+def test_an_overwritten_object_is_flagged_and_its_neighbours_are_not(program):
+    with NEWEST.start(program, "Objects") as process:
+        (post,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
+        with open(f"/proc/{process.pid}/mem", "r+b", buffering=0) as memory:
+            memory.seek(int(named(post["roots"])["title"]["value"], 16))
+            memory.write(b"AAAAAAAA")
+        (post,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
+    reasons = {root["variable"]: root["reason"] for root in post["roots"] if root["bad"]}
+    assert reasons == {"title": "its first word is no MethodTable"}
+    assert summary(named(post["roots"])["amounts"]) == ("int[]", 3, None)
 
 
 def test_text_from_the_heap_cannot_act_on_the_terminal(program):

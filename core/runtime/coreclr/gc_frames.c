@@ -4,7 +4,7 @@
  * same frame pointer, and reports them in the parent's stead. */
 #include "runtime/coreclr/coreclr.h"
 
-enum { UNWINDING_HAS_STARTED = 4, NESTING_LIMIT = 1 << 16 };
+enum { UNWINDING_HAS_STARTED = 4, NESTING_LIMIT = 4096 };
 
 static const char unwound[] = "an exception has unwound it";
 
