@@ -1,4 +1,4 @@
-// Runs the scene that the argument names. Each stops once, with roots that the tests know.
+// Runs the scene that the argument names. Each stops or crashes once, with roots that the tests know.
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
@@ -106,9 +106,35 @@ static unsafe class Roots
         Short("Again", stop: false);
     }
 
+    [MethodImpl(NoInlining | AggressiveOptimization)]
+    static long Add(long[] numbers, int count)
+    {
+        long sum = 0;
+        for (int i = 0; i < count; i++)
+            sum += numbers[i];
+        return sum;
+    }
+
+    // Follows a wild reference, which ends the process.
+    [MethodImpl(NoInlining | NoOptimization)]
+    static void Crash()
+    {
+        nint wild = 1 << 20;
+        long[] numbers = Unsafe.As<nint, long[]>(ref wild);
+        Add(numbers, 3);
+        Use(numbers);
+    }
+
     static void Main(string[] arguments)
     {
-        Action scene = arguments[0] switch { "Objects" => Objects, "Holes" => Holes, "Steps" => Steps, _ => Catch };
+        Action scene = arguments[0] switch
+        {
+            "Objects" => Objects,
+            "Holes" => Holes,
+            "Steps" => Steps,
+            "Crash" => Crash,
+            _ => Catch,
+        };
         scene();
     }
 }

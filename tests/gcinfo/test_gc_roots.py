@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -116,6 +117,15 @@ def test_gc_holes_are_flagged(runtime, program, collector):
     assert [root["value"] for root in bad if root["points_to"] == "outside"] == ["0x1234"]
     assert "forged = BAD ROOT: it is in the middle of an object" in text
     assert "3 bad roots" in text
+
+
+def test_the_root_that_caused_a_crash_is_flagged_in_its_dump(runtime, program, tmp_path):
+    core = tmp_path / "crash.core"
+    env = {"DOTNET_DbgEnableMiniDump": 1, "DOTNET_DbgMiniDumpName": core, "TMPDIR": tmp_path}
+    run(["prlimit", "--core=0", *runtime.command(program, "Crash")], env=env, status=-signal.SIGABRT)
+    (frame,) = frames_of(jitscope_json("gcinfo", "--core", core), "Shop.Roots.Crash")
+    core.unlink()
+    assert {root["value"] for root in frame["roots"] if root["bad"]} == {"0x100000"}
 
 
 def test_frames_under_a_handler_are_dead(runtime, program):

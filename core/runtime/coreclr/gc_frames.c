@@ -89,6 +89,23 @@ static void judge_exceptions(js_peek *peek, const thread_layout *layout, uint64_
     }
 }
 
+/* The runtime drops an exception's record just before it leaves the frames that were unwound. */
+static void judge_ended_exception(js_peek *peek, const thread_layout *layout, uint64_t exception,
+                                  js_scanned_frame *frames, size_t count) {
+    size_t thrower = 0;
+    while (thrower < count && !(frames[thrower].gc_flags & JS_GC_ABORTED))
+        thrower++;
+    if (thrower == count)
+        return;
+    if (exception) {
+        uint64_t lowest = js_peek_u64(peek, exception + layout->lowest_sp);
+        if (lowest == UINT64_MAX /* its search has not begun */ || lowest <= frames[thrower].sp)
+            return;
+    }
+    for (size_t i = thrower; i < count; i++)
+        frames[i].is_unwinding = true;
+}
+
 void js_coreclr_judge_frames(js_runtime *runtime, const js_thread *thread, js_scanned_frame *frames,
                              size_t count) {
     js_coreclr *clr = js_coreclr_of(runtime);
@@ -98,7 +115,9 @@ void js_coreclr_judge_frames(js_runtime *runtime, const js_thread *thread, js_sc
         js_peek peek = {.target = clr->target};
         js_coreclr_apply_transitions(runtime, js_peek_u64(&peek, record + layout->first_record), frames,
                                      count);
-        judge_exceptions(&peek, layout, js_peek_u64(&peek, record + layout->exception), frames, count);
+        uint64_t exception = js_peek_u64(&peek, record + layout->exception);
+        judge_exceptions(&peek, layout, exception, frames, count);
+        judge_ended_exception(&peek, layout, exception, frames, count);
     }
     judge_funclets(frames, count);
 }

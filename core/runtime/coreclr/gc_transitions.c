@@ -116,11 +116,11 @@ static bool take_throw(js_target *target, js_scanned_frame *frame, uint64_t reco
 static bool take_record(const js_coreclr *clr, js_scanned_frame *frame, uint64_t record) {
     js_target *target = clr->target;
     uint64_t pointer = word_at(target, record + FRAME_POINTER);
-    return take_block(target, frame, pointer) || take_helper(clr, frame, record) ||
-           take_hijack(target, frame, record) ||
-           take_context(target, frame, pointer, JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH) ||
-           take_context(target, frame, record + FRAME_FAULT_CONTEXT, JS_GC_ACTIVE_FRAME | JS_GC_ABORTED) ||
-           take_throw(target, frame, record);
+    /* A context inside the record comes first, as what precedes it may be a leftover pointer. */
+    return take_context(target, frame, record + FRAME_FAULT_CONTEXT, JS_GC_ACTIVE_FRAME | JS_GC_ABORTED) ||
+           take_throw(target, frame, record) || take_helper(clr, frame, record) ||
+           take_hijack(target, frame, record) || take_block(target, frame, pointer) ||
+           take_context(target, frame, pointer, JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH);
 }
 
 /* A caller has its callee's value of each register that the callee has not saved. */
