@@ -91,7 +91,7 @@ static bool run(js_invocation *invocation, js_error *error) {
 
 const js_command js_command_asmdiff = {
     .name = "asmdiff",
-    .summary = "compare the code of two runs, images, tiers or methods",
+    .summary = "Compare the code of two runs, images, tiers or methods.",
     .usage = "A B [METHOD]\nTARGET A [METHOD]\nTARGET [--tier TIER] METHOD\nTARGET METHOD METHOD",
     .debugger_usage = "[--tier TIER] [METHOD]\nA [METHOD]\nMETHOD METHOD\nA B [METHOD]",
     .details =

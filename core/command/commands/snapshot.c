@@ -129,7 +129,7 @@ static bool run(js_invocation *invocation, js_error *error) {
 
 const js_command js_command_snapshot = {
     .name = "snapshot",
-    .summary = "save the JIT's code, with its operands named, for asmdiff",
+    .summary = "Save the JIT's code, with its operands named, for asmdiff.",
     .usage = "-o FILE TARGET\n-o FILE [--repeatable] -- COMMAND...",
     .debugger_usage = "-o FILE",
     .details =
