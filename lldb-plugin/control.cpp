@@ -9,6 +9,7 @@ namespace jitscope {
 namespace {
 
 constexpr const char *hidden_name = "jitscope";
+constexpr const char *fast_stepping = "target.use-fast-stepping";
 
 // The SB API says what a breakpoint was set on only in words.
 std::string locationOf(lldb::SBBreakpoint &breakpoint) {
@@ -109,8 +110,17 @@ void Process::willStep(js_step_kind kind) {
     if (!has_runtime_ || !borrow(process_.GetSelectedThread()))
         return;
     RegisterSource registers{thread_.GetFrameAtIndex(0), machine_};
+    size_t traps_before = traps_.size();
     js_inferior_will_step(inferior_, tid(), thread_.GetSelectedFrame().GetSP(), kind, RegisterSource::read,
                           &registers);
+    // LLDB 21 stops for good where its own breakpoint on the next branch meets one of ours.
+    const char *debugger = target.GetDebugger().GetInstanceName();
+    lldb::SBStringList setting = lldb::SBDebugger::GetInternalVariableValue(fast_stepping, debugger);
+    const char *is_fast = setting.GetStringAtIndex(0);
+    if (kind == JS_STEP_INTO && traps_.size() > traps_before && is_fast && std::string(is_fast) == "true") {
+        lldb::SBDebugger::SetInternalVariable(fast_stepping, "false", debugger);
+        has_slowed_stepping_ = true;
+    }
 }
 
 void Process::willDetach() {
@@ -145,6 +155,8 @@ bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread 
 
 // LLDB would take the step up again at the next `continue`.
 void Process::endStep() {
+    if (std::exchange(has_slowed_stepping_, false))
+        lldb::SBDebugger::SetInternalVariable(fast_stepping, "true", target.GetDebugger().GetInstanceName());
     lldb::SBThread thread = std::exchange(arrived_, lldb::SBThread());
     if (!thread.IsValid())
         return;

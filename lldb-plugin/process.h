@@ -95,7 +95,7 @@ class Process : public Console {
     std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
     std::map<uint64_t, lldb::break_id_t> traps_;
     std::set<uint64_t> deferred_traps_;
-    bool is_deferring_traps_ = false;
+    bool is_deferring_traps_ = false, has_slowed_stepping_ = false;
     js_host host_{};
     js_inferior *inferior_ = nullptr;
 };

@@ -17,8 +17,12 @@ typedef struct route {
     uint64_t entry_sp; /* on the callee's first instruction, which a tail call keeps */
     uint64_t places[PLACE_LIMIT];
     size_t place_count;
-    unsigned budget;
+    js_map scanned; /* instructions */
 } route;
+
+static void deinit_route(route *self) {
+    js_map_deinit(&self->scanned);
+}
 
 static bool decode(js_stepping *stepping, js_target *target, uint64_t address, js_instruction *instruction) {
     uint8_t bytes[JS_INSTRUCTION_LIMIT];
@@ -78,18 +82,22 @@ static bool scan(route *self, uint64_t address, bool is_routine, js_error *error
     static const js_registers unknown = {0};
     js_target *target = self->runtime->target;
     js_instruction instruction;
-    for (; self->budget && decode(self->stepping, target, address, &instruction);
+    for (; self->scanned.count < SCAN_LIMIT && !js_map_get(&self->scanned, address) &&
+           decode(self->stepping, target, address, &instruction);
          address += instruction.size) {
-        self->budget--;
+        if (!js_map_put(&self->scanned, address, self))
+            return js_fail_memory(error);
         uint64_t destination;
         bool leaves = instruction.flow == JS_FLOW_JUMP || instruction.flow == JS_FLOW_BRANCH ||
                       (instruction.flow == JS_FLOW_CALL && !is_routine);
-        if (leaves && destination_of(self->stepping, target, &instruction, &unknown, &destination))
+        bool is_followed =
+            leaves && destination_of(self->stepping, target, &instruction, &unknown, &destination);
+        if (is_followed)
             add_place(self, destination);
-        else if (instruction.flow == JS_FLOW_JUMP &&
-                 !trap_jump(self, address, error))
+        else if (instruction.flow == JS_FLOW_JUMP && !trap_jump(self, address, error))
             return false;
-        if (js_instruction_ends_run(&instruction))
+        /* What follows a stub's direct call is its data. */
+        if (js_instruction_ends_run(&instruction) || (instruction.flow == JS_FLOW_CALL && is_followed))
             break;
     }
     return true;
@@ -120,9 +128,12 @@ static bool visit_method(route *self, js_method *method, bool is_direct, js_erro
         return stepping->enter(stepping->context, start, error) &&
                js_changes_allow_breakpoint(stepping->traps->changes, start + lines->prolog_end, error) &&
                (is_direct || arrive(self, start + lines->prolog_end, error));
-    /* What the runtime generates belongs to no assembly, and only passes a call on. */
-    bool passes_on = !js_method_identity(method)->assembly && method->code.size < STUB_METHOD_LIMIT;
-    return !passes_on || (stepping->enter(stepping->context, start, error) && trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error));
+    /* What a runtime generates has no assembly, or a name in brackets, and only passes a call on. */
+    const js_identity *identity = js_method_identity(method);
+    bool passes_on = (!identity->assembly || identity->name[0] == '[') && method->code.size < STUB_METHOD_LIMIT;
+    return !passes_on ||
+           (stepping->enter(stepping->context, start, error) &&
+            trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error));
 }
 
 /* `is_direct` if the debugger's own step lands there, and so can be left to it. */
@@ -151,11 +162,14 @@ static bool follow(js_stepping *stepping, js_runtime *runtime, const js_register
         return true;
     if (is_users_call && !stepping->enter(stepping->context, destination, error))
         return false;
+    JS_CLEANUP(deinit_route)
     route self = {.stepping = stepping,
                   .runtime = runtime,
-                  .entry_sp = registers->values[cpu->sp] - (instruction.flow == JS_FLOW_CALL ? WORD : 0),
-                  .budget = SCAN_LIMIT};
-    add_place(&self, destination);
+                  .entry_sp = registers->values[cpu->sp] - (instruction.flow == JS_FLOW_CALL ? WORD : 0)};
+    /* What is called in the runtime itself is a helper, which returns. Its thunks are jumped to. */
+    const js_module *module = js_module_at(runtime->target, destination);
+    if (instruction.flow != JS_FLOW_CALL || !module || module != runtime->library)
+        add_place(&self, destination);
     for (size_t i = 0; may_enter && i < self.place_count; i++)
         if (!visit(&self, self.places[i], is_users_call && i == 0, error))
             return false;

@@ -22,7 +22,7 @@ typedef struct js_wish {
 
     JS_VECTOR(js_wished_method) methods;
     js_map searched; /* assemblies */
-    bool has_found_file;
+    bool has_found_file, has_generic_parameter;
     js_buffer without_symbols; /* the names of the program's own assemblies that have none */
     js_arena arena;
 

@@ -26,13 +26,27 @@ static bool same_without_spaces(const char *spaced, const char *plain) {
     return !*plain;
 }
 
-static bool has_wished_name(const js_wish *wish, const char *pattern, js_metadata *metadata, uint32_t token) {
+/* Spelling a signature with stand-ins for the type parameters changes it only if it uses one. */
+static bool uses_generic_parameter(js_metadata *metadata, uint32_t token, const char *signature) {
+    static const char *const stand_ins[] = {"?", "?", "?", "?", "?", "?", "?", "?"};
+    js_type_arguments arguments = {stand_ins, JS_COUNT(stand_ins)};
+    JS_AUTO_BUFFER text = {0};
+    return !js_name_parameters(metadata, token, &(js_generics){arguments, arguments}, &text, NULL) ||
+           strcmp(text.data, signature) != 0;
+}
+
+static bool has_wished_name(js_wish *wish, const char *pattern, js_metadata *metadata, uint32_t token) {
     JS_AUTO_BUFFER text = {0};
     if (!js_name_member(metadata, token, NULL, &text, NULL) || !js_method_name_matches(pattern, text.data))
         return false;
     js_buffer_truncate(&text, 0);
-    return !wish->signature || (js_name_parameters(metadata, token, NULL, &text, NULL) &&
-                                same_without_spaces(text.data, wish->signature));
+    if (!wish->signature)
+        return true;
+    if (!js_name_parameters(metadata, token, NULL, &text, NULL) ||
+        !same_without_spaces(text.data, wish->signature))
+        return false;
+    wish->has_generic_parameter |= uses_generic_parameter(metadata, token, text.data);
+    return true;
 }
 
 static bool search_names(js_wish *wish, uint64_t handle, js_assembly *assembly, js_error *error) {
@@ -130,6 +144,22 @@ bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool 
     return !symbols || search_lines(wish, handle, assembly, symbols, error);
 }
 
+static size_t count_parameters(const char *signature) {
+    size_t count = strcmp(signature, "()") != 0;
+    for (int depth = 0; *signature; signature++) {
+        depth += (*signature == '<' || *signature == '[') - (*signature == '>' || *signature == ']');
+        count += *signature == ',' && depth == 0;
+    }
+    return count;
+}
+
+/* An instantiation's signature has types where the wish may have their parameters' names. */
+static bool fits_signature(const js_wish *wish, const js_identity *identity) {
+    return same_without_spaces(identity->signature, wish->signature) ||
+           (wish->has_generic_parameter &&
+            count_parameters(identity->signature) == count_parameters(wish->signature));
+}
+
 const js_wished_method *js_wish_find(const js_wish *wish, js_method *body) {
     if (!wish->methods.count || body->code.is_stub)
         return NULL;
@@ -140,9 +170,7 @@ const js_wished_method *js_wish_find(const js_wish *wish, js_method *body) {
             js_buffer_byte(&name, *letter);
     if (wish->pattern && !js_method_name_matches(wish->pattern, js_buffer_text(&name)))
         return NULL;
-    /* An instantiation's signature has types where the wish has their parameters' names. */
-    bool can_compare = wish->signature && identity->signature && !strchr(identity->name, '<');
-    if (can_compare && !same_without_spaces(identity->signature, wish->signature))
+    if (wish->signature && identity->signature && !fits_signature(wish, identity))
         return NULL;
     js_buffer_truncate(&name, 0);
     js_method_name_without_arguments(identity->name, &name);

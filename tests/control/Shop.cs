@@ -1,0 +1,130 @@
+// Something to break and step in. The first argument chooses what it does; it builds with mcs too.
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Threading;
+
+namespace Shop
+{
+    interface IPriced
+    {
+        int Price();
+    }
+
+    class Item : IPriced
+    {
+        public int Stock = 1;
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int Price()
+        {
+            return 7; // @price
+        }
+    }
+
+    class Ledger<T>
+    {
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int Post(int amount)
+        {
+            Interlocked.Increment(ref Program.Calls); // @post
+            return amount + 1; // @posted
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public int Post(string memo, int amount)
+        {
+            return memo.Length + amount; // @memo
+        }
+    }
+
+    static class Program
+    {
+        public static int Calls;
+
+        delegate int Callback(int argument);
+
+        [DllImport("probe", EntryPoint = "probe_call")]
+        static extern int CallC(Callback callback, int argument);
+
+        [DllImport("probe", EntryPoint = "probe_stop")]
+        static extern void Stop();
+
+        static int CalledBack(int argument)
+        {
+            return argument * 2; // @called-back
+        }
+
+        static void Steps()
+        {
+            var ledger = new Ledger<int>(); // @first
+            IPriced item = new Item(); // @second
+            int total = ledger.Post(1); // @call
+            total += item.Price(); // @virtual
+            total += CallC(CalledBack, total); // @interop
+            Console.WriteLine("total " + total); // @last
+        }
+
+        // Long enough for Post to reach its last tier, in two instantiations and on several threads.
+        static void Count()
+        {
+            new Ledger<int>().Post(0);
+            new Ledger<string>().Post(0);
+            var threads = new List<Thread>();
+            for (int i = 0; i < 3; i++)
+                threads.Add(new Thread(() =>
+                {
+                    for (int round = 0; round < 20; round++)
+                    {
+                        new Ledger<int>().Post(round); // @round
+                        new Ledger<string>().Post(round);
+                        Thread.Sleep(10);
+                    }
+                }));
+            threads.ForEach(thread => thread.Start());
+            threads.ForEach(thread => thread.Join());
+            new Ledger<int>().Post("memo", 1);
+            Console.WriteLine("calls " + Calls);
+        }
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static int Risky(Item item, int divisor)
+        {
+            return item.Stock / divisor;
+        }
+
+        [DllImport("libc", EntryPoint = "strlen")]
+        static extern IntPtr Length(IntPtr text);
+
+        static void Faults()
+        {
+            try { Risky(null, 1); } catch (NullReferenceException) { Console.WriteLine("caught null"); }
+            try { Risky(new Item(), 0); } catch (DivideByZeroException) { Console.WriteLine("caught zero"); }
+            Length(IntPtr.Zero); // @native-fault
+        }
+
+        static void Attach()
+        {
+            new Ledger<int>().Post(0);
+            Stop();
+            for (int round = 0; round < 100; round++)
+                new Ledger<int>().Post(round);
+            Console.WriteLine("calls " + Calls);
+            Stop();
+        }
+
+        static void Main(string[] arguments)
+        {
+            string scene = arguments[0]; // @main
+            if (scene == "steps")
+                Steps();
+            else if (scene == "count")
+                Count();
+            else if (scene == "faults")
+                Faults();
+            else
+                Attach();
+        }
+    }
+}

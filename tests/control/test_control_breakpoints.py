@@ -1,0 +1,106 @@
+"""Breakpoints in C#, set with the debuggers' own commands."""
+
+import re
+from pathlib import Path
+
+from harness import parse_backtrace
+
+NEVER = 1_000_000
+
+
+def hits(shop, listing):
+    """Of each breakpoint that has been hit, in order."""
+    pattern = shop.debugger.pick(r"already hit (\d+) time", r"(?m)^\d+: .*hit count = (\d+)")
+    return [int(count) for count in re.findall(pattern, listing) if int(count)]
+
+
+def count_without_stopping(shop, number):
+    return shop.debugger.pick(f"ignore {number} {NEVER}", f"breakpoint modify -i {NEVER} {number}")
+
+
+def listing(shop):
+    return shop.debugger.pick("info breakpoints", "breakpoint list")
+
+
+def test_every_call_hits_across_tiers_instantiations_and_threads(shop):
+    out = shop.launch(
+        "count",
+        shop.break_at("@post"),
+        shop.break_at("Shop.Ledger.Post"),
+        "jitscope break Post(string, int)",
+        shop.break_at("@memo"),
+        *(count_without_stopping(shop, number) for number in (1, 2, 3, 4)),
+        shop.debugger.start,
+        listing(shop),
+        optimize=True,
+    )
+    calls = int(re.search(r"calls (\d+)", out.text)[1])
+    assert calls == 122
+    assert hits(shop, out[-1]) == [calls, calls + 1, 1, 1]
+    assert out.text.count("so that they take breakpoints") == (0 if shop.is_mono else 1)
+
+
+def test_second_run_disable_and_delete(shop):
+    start = shop.debugger.start
+    disable, delete = shop.debugger.pick(("disable 2", "delete 1"), ("br disable 2", "br delete 1"))
+    out = shop.launch(
+        "steps",
+        shop.break_at("Program.Main"),
+        shop.break_at("@price"),
+        f"tbreak Shop.cs:{shop.line('last')}",
+        *(start, "bt 1", "continue", "bt 1", "continue", "bt 1", "continue"),
+        *(disable, start, "bt 1", "continue"),
+        *(delete, start),
+    )
+    stops = [parse_backtrace(out[index])[0] for index in (4, 6, 8, 12)]
+    names = ["Shop.Program.Main", "Shop.Item.Price", "Shop.Program.Steps", "Shop.Program.Main"]
+    assert [frame.function for frame in stops] == names
+    assert [frame.line for frame in stops[1:3]] == [shop.line("price"), shop.line("last")]
+    assert out.text.count("total 28") == 3
+    assert all("exited" in out[index] for index in (9, 13, 15))
+
+
+def test_precompiled_library_method(shop):
+    out = shop.launch("steps", shop.break_at("System.Console.WriteLine"), shop.debugger.start, "bt 2")
+    callee, caller = parse_backtrace(out[2])[:2]
+    assert callee.function == "System.Console.WriteLine"
+    assert (caller.function, caller.line) == ("Shop.Program.Steps", shop.line("last"))
+
+
+def test_unresolvable_breakpoints_say_why(shop):
+    places = ["Shop.cs:9000", "Elsewhere.cs:3", "Shop.Ledger.Audit", "@first"]
+    out = shop.launch("steps", *map(shop.break_at, places), shop.debugger.start)
+    assert "Shop.cs has no code at or after line 9000" in out.text
+    assert "no assembly loaded so far has Elsewhere.cs" in out.text
+    assert "no assembly loaded so far has a method Shop.Ledger.Audit" in out.text
+
+
+def writable_code(pid):
+    return [line for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if " rwxs " in line]
+
+
+def test_attach_then_detach_leaves_the_process_as_it_was(shop, tmp_path):
+    with shop.runtime.start(shop.assembly(), "attach") as process:
+        go = tmp_path / "go.sh"
+        go.write_text(f"echo > /proc/{process.pid}/fd/0\n")
+        shell = shop.debugger.pick("shell", "platform shell")
+        out = shop.debugger.run(
+            shop.break_at("@posted"), f"{shell} sh {go}", "continue", "continue", "bt 2", "detach", pid=process.pid
+        )
+        assert re.search(r"Breakpoint 1\b", out[0])
+        assert [frame.function for frame in parse_backtrace(out[4])[:2]] == [
+            "Shop.Ledger<int>.Post",
+            "Shop.Program.Attach",
+        ]
+        process.wait_ready()
+        assert process.lines == ["calls 101"]
+        assert writable_code(process.pid) == []
+        assert process.finish() == 0
+
+
+def test_leaving_the_debugger_undoes_the_changes_too(shop):
+    with shop.runtime.start(shop.assembly(), "attach") as process:
+        shop.debugger.run(shop.break_at("@posted"), pid=process.pid)
+        assert writable_code(process.pid) == []
+        process.resume()
+        assert process.lines == ["calls 101"]
