@@ -92,24 +92,26 @@ static bool is_fault_sp(js_coreclr *clr, const js_step *step, uint64_t sp) {
            !(stack->flags & JS_MAP_EXECUTE);
 }
 
-/* The handler's copy of the registers at the fault, a CONTEXT, is on the stack not far below it. */
+/* The kernel's record of the fault, a ucontext_t, is on the signal stack, and the handler's first frames
+ * point to it. The runtime's own copy will not do: for a while it is half filled. */
 static void recover_fault_registers(js_coreclr *clr, js_step *step) {
-    enum { ALIGNMENT = 16, FLAGS = 48, REGISTERS = 120, RSP = 152, RBP = 160, RIP = 248, SEARCH = 16 << 10 };
-    enum { AMD64_CONTROL_AND_INTEGER = 0x100003 };
-    uint64_t top = step->return_slot & ~(uint64_t)(ALIGNMENT - 1);
+    enum { ALIGNMENT = 16, REGISTERS = 40, SEARCH = 8 << 10 };
+    /* Each register's index in the record, in DWARF's order. */
+    static const uint8_t indexes[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
     js_peek peek = {.target = clr->target};
-    for (uint64_t context = top - RIP - WORD; context > top - SEARCH && !peek.failed; context -= ALIGNMENT) {
-        if (js_peek_u64(&peek, context + RIP) != step->caller.values[JS_X64_RIP] ||
-            js_peek_u64(&peek, context + RBP) != step->caller.values[JS_X64_RBP] ||
-            (~js_peek_u32(&peek, context + FLAGS) & AMD64_CONTROL_AND_INTEGER) ||
-            !is_fault_sp(clr, step, js_peek_u64(&peek, context + RSP)))
+    for (uint64_t slot = step->return_slot; slot > step->return_slot - SEARCH && !peek.failed; slot -= WORD) {
+        uint64_t record = js_peek_u64(&peek, slot), words[JS_COUNT(indexes)];
+        if (record % ALIGNMENT || !js_target_mapping_at(clr->target, record) ||
+            !js_target_read(clr->target, record + REGISTERS, words, sizeof words, NULL) ||
+            words[indexes[JS_X64_RIP]] != step->caller.values[JS_X64_RIP] ||
+            words[indexes[JS_X64_RBP]] != step->caller.values[JS_X64_RBP] ||
+            !is_fault_sp(clr, step, words[indexes[JS_X64_RSP]]))
             continue;
-        for (uint64_t i = 0; i < JS_COUNT(js_x64_from_encoding); i++)
-            js_register_set(&step->caller, js_x64_from_encoding[i],
-                            js_peek_u64(&peek, context + REGISTERS + WORD * i));
+        for (unsigned number = 0; number < JS_COUNT(indexes); number++)
+            js_register_set(&step->caller, number, words[indexes[number]]);
         return;
     }
-    /* Until it has made that copy, the handler has values of its own in the other registers. */
+    /* Without it, the other registers may hold the handler's own values. */
     step->caller.known &= ~js_cpu_x64.preserved | UINT64_C(1) << JS_X64_RBP;
 }
 
