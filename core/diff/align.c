@@ -41,12 +41,9 @@ typedef struct band {
 } band;
 
 static band band_of(region area) {
-    band shape = {.rows = area.a_end - area.a_start, .columns = area.b_end - area.b_start};
-    if (!shape.rows)
-        return shape;
-    shape.reach = JS_MAX(BAND_CELLS / shape.rows, NARROWEST_BAND) + shape.columns / shape.rows;
-    shape.width = JS_MIN(2 * shape.reach, shape.columns);
-    return shape;
+    size_t rows = (size_t)area.a_end - area.a_start, columns = (size_t)area.b_end - area.b_start;
+    size_t reach = JS_MAX(BAND_CELLS / (rows + 1), NARROWEST_BAND) + columns / (rows + 1);
+    return (band){rows, columns, reach, JS_MIN(2 * reach, columns)};
 }
 
 static size_t band_start(const band *shape, size_t row) {
@@ -99,7 +96,7 @@ static void trace_back(const aligner *job, region area, const band *shape) {
 
 static bool align_by_score(const aligner *job, region area) {
     band shape = band_of(area);
-    if (!shape.width)
+    if (!shape.rows || !shape.width)
         return true;
     js_alignment *out = job->out;
     if (!js_vector_reserve(&out->scores, shape.columns + 1) ||
