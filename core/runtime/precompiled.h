@@ -14,6 +14,10 @@ typedef struct js_precompiled {
     const char *path; /* as the target knows it, or NULL */
     js_pe pe;
     js_r2r r2r;
+    /* Set by a runtime: opens the assembly that it loaded from `path`, which may be no file, or gives NULL.
+     */
+    js_assembly *(*open_loaded)(void *context, const char *path);
+    void *context;
 
     /* The rest is read on first use. */
     js_r2r_entry *entries; /* by function */

@@ -52,8 +52,11 @@ static js_assembly *open_named(const js_precompiled *image, const char *name, js
         js_error_set(error, JS_CORRUPT, "an assembly is called %s", name);
         return NULL;
     }
+    js_assembly *assembly = image->open_loaded ? image->open_loaded(image->context, beside.data) : NULL;
+    if (assembly)
+        return assembly;
     const char *loaded = path_in_target(image->target, js_path_base(beside.data));
-    js_assembly *assembly = js_assembly_open_file(image->target, beside.data, error);
+    assembly = js_assembly_open_file(image->target, beside.data, error);
     return assembly || !loaded ? assembly : js_assembly_open_file(image->target, loaded, error);
 }
 

@@ -21,6 +21,7 @@ typedef struct segment {
 typedef struct mapped_file {
     int descriptor;
     js_error failure;
+    bool is_listed;
 } mapped_file;
 
 typedef struct core {
@@ -65,10 +66,27 @@ static size_t read_dumped(const core *self, uint64_t address, void *buffer, size
     return read_at(self->descriptor, buffer, JS_MIN(size, holder->dumped - skip), holder->offset + skip);
 }
 
+/* A published program is one folder, so what lay beside the program lies beside its stand-in. */
+static bool locate_beside_executable(const core *self, const char *path, js_buffer *local_path) {
+    if (!self->executable || !self->named_executable)
+        return false;
+    size_t folder = js_path_base(self->named_executable) - self->named_executable;
+    if (strncmp(path, self->named_executable, folder) != 0)
+        return false;
+    js_buffer_append(local_path, self->executable, js_path_base(self->executable) - self->executable);
+    js_buffer_append(local_path, path + folder, js_path_length_without_deleted(path + folder));
+    return access(js_buffer_text(local_path), F_OK) == 0;
+}
+
 static void locate(void *source, const char *path, js_buffer *local_path) {
     const core *self = source;
     if (self->executable && self->named_executable && strcmp(path, self->named_executable) == 0) {
         js_buffer_put(local_path, self->executable);
+        return;
+    }
+    JS_AUTO_BUFFER beside = {0};
+    if (locate_beside_executable(self, path, &beside)) {
+        js_buffer_put(local_path, beside.data);
         return;
     }
     js_buffer_put(local_path, self->sysroot);
@@ -90,7 +108,7 @@ static bool matches_core(const core *self, const char *path, int descriptor) {
     return true;
 }
 
-static const mapped_file *open_mapped(core *self, const char *path) {
+static mapped_file *open_mapped(core *self, const char *path) {
     uint64_t key = js_hash(path, strlen(path), 0);
     mapped_file *file = js_map_get(&self->files, key);
     if (file)
@@ -150,6 +168,29 @@ static void explain(void *source, uint64_t address, js_error *error) {
         js_error_set(error, JS_UNREADABLE, "the core lacks address 0x%" PRIx64, address);
 }
 
+/* Other mapped files, such as locales, hold nothing that jitscope reads. */
+static bool holds_code(const core *self, const js_mapping *mapping) {
+    char magic[SELFMAG];
+    size_t size = read_dumped(self, mapping->start, magic, sizeof magic);
+    return strstr(js_path_base(mapping->path), ".dll") ||
+           (size == sizeof magic && memcmp(magic, ELFMAG, SELFMAG) == 0);
+}
+
+static size_t list_lacking(void *source, js_buffer *names) {
+    core *self = source;
+    size_t count = 0;
+    for (size_t i = 0; i < self->notes.files.count; i++) {
+        const js_mapping *mapping = &self->notes.files.items[i];
+        mapped_file *file = holds_code(self, mapping) ? open_mapped(self, mapping->path) : NULL;
+        if (!file || file->descriptor >= 0 || file->is_listed)
+            continue;
+        file->is_listed = true;
+        js_buffer_printf(names, "%s%s%s", count++ ? ", " : "", mapping->path,
+                         file->failure.status == JS_MISMATCH ? " (another build is there)" : "");
+    }
+    return count;
+}
+
 static bool list_threads(void *source, js_threads *threads, js_error *error) {
     const core *self = source;
     for (size_t i = 0; i < self->notes.threads.count; i++)
@@ -200,6 +241,7 @@ static const js_target_ops core_ops = {
     .mappings = list_mappings,
     .locate = locate,
     .explain = explain,
+    .list_lacking = list_lacking,
     .close = close_core,
 };
 

@@ -2,6 +2,7 @@
 #include "support/file.h"
 #include "target/elf_header.h"
 #include "target/module_state.h"
+#include "target/target_state.h"
 
 #include <elfutils/libdwelf.h>
 
@@ -31,21 +32,42 @@ static bool has_build_id_of(int descriptor, Dwfl_Module *module) {
     return same;
 }
 
+static int open_if_same_build(const js_buffer *path, Dwfl_Module *module) {
+    int descriptor = js_file_open(js_buffer_text(path), NULL);
+    if (descriptor < 0 || has_build_id_of(descriptor, module))
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+/* A container or a sysroot has debug packages of its own. */
+static int find_in_targets_root(js_target *target, Dwfl_Module *module) {
+    const unsigned char *id;
+    GElf_Addr where;
+    int size = dwfl_module_build_id(module, &id, &where);
+    JS_AUTO_BUFFER path = {0};
+    JS_AUTO_BUFFER local_path = {0};
+    js_buffer_put(&path, "/usr/lib/debug/.build-id/");
+    for (int i = 0; i < size; i++)
+        js_buffer_printf(&path, "%02x%s", id[i], i ? "" : "/");
+    js_buffer_put(&path, ".debug");
+    js_target_locate(target, js_buffer_text(&path), &local_path);
+    return open_if_same_build(&local_path, module);
+}
+
 /* Looks by build id and beside the module. libdw's standard search would also go to the network. */
 static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
                           const char *file_name, const char *link, GElf_Word crc, char **found_name) {
     int descriptor =
         dwfl_build_id_find_debuginfo(module, userdata, name, base, file_name, link, crc, found_name);
+    if (descriptor < 0)
+        descriptor = find_in_targets_root(((js_module_state *)*userdata)->target, module);
     const char *slash = file_name ? strrchr(file_name, '/') : NULL;
     if (descriptor >= 0 || !link || !slash)
         return descriptor;
     JS_AUTO_BUFFER beside = {0};
     js_buffer_printf(&beside, "%.*s/%s", (int)(slash - file_name), file_name, link);
-    descriptor = js_file_open(js_buffer_text(&beside), NULL);
-    if (descriptor < 0 || has_build_id_of(descriptor, module))
-        return descriptor;
-    close(descriptor);
-    return -1;
+    return open_if_same_build(&beside, module);
 }
 
 static const Dwfl_Callbacks callbacks = {.find_elf = find_elf, .find_debuginfo = find_debuginfo};
@@ -96,6 +118,7 @@ static bool open_memory(js_target *target, js_module_state *state, bool has_sect
 
 static bool open_module(js_target *target, js_module_state *state, js_error *error) {
     elf_version(EV_CURRENT);
+    state->target = target;
     if (state->module.path[0] != '/') {
         if (!open_memory(target, state, true))
             return js_fail(error, JS_UNREADABLE, "cannot read %s from memory", state->module.path);
@@ -129,6 +152,7 @@ Dwfl_Module *js_module_dwfl(js_target *target, const js_module *module, js_error
     js_module_state *state = js_module_state_of(module);
     if (!open_once(target, state)) {
         js_target_note(target, "%s; give the program's own files with --sysroot", state->failure.message);
+        js_target_note_lacking(target);
         js_fail_as(error, &state->failure);
     }
     return state->dwfl_module;
@@ -137,6 +161,12 @@ Dwfl_Module *js_module_dwfl(js_target *target, const js_module *module, js_error
 Elf *js_module_elf(js_target *target, const js_module *module, uint64_t *bias, js_error *error) {
     Dwfl_Module *opened = js_module_dwfl(target, module, error);
     return opened ? dwfl_module_getelf(opened, bias) : NULL;
+}
+
+Elf *js_module_elf_if_present(js_target *target, const js_module *module, uint64_t *bias) {
+    if (!open_once(target, js_module_state_of(module)) && js_target_note_lacking(target))
+        return NULL;
+    return js_module_elf(target, module, bias, NULL);
 }
 
 void js_module_close(js_module_state *state) {

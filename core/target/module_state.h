@@ -7,6 +7,7 @@
 
 typedef struct js_module_state {
     js_module module;
+    js_target *target;
     uint64_t identity;
     uint64_t checked_epoch;
     js_arena arena;
@@ -29,6 +30,8 @@ static inline js_module_state *js_module_state_of(const js_module *module) {
     return (js_module_state *)module;
 }
 
+/* For a search through every module, where most failures do not matter one by one. */
+Elf *js_module_elf_if_present(js_target *target, const js_module *module, uint64_t *bias);
 void js_module_close(js_module_state *state);
 
 #endif

@@ -24,7 +24,7 @@ static Elf_Scn *section_of_type(Elf *elf, unsigned type, GElf_Shdr *header) {
 
 bool js_module_export(js_target *target, const js_module *module, const char *name, uint64_t *address) {
     uint64_t bias;
-    Elf *elf = js_module_elf(target, module, &bias, NULL);
+    Elf *elf = js_module_elf_if_present(target, module, &bias);
     GElf_Shdr header;
     GElf_Sym symbol;
     /* Asking libdw would open the module's debug file, so it serves only images without sections. */

@@ -4,6 +4,7 @@
 #include "target/tracer.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -18,6 +19,7 @@ typedef struct process {
     int memory;
     js_tids held;
     js_buffer root;
+    char jail[PATH_MAX]; /* the folder of a chroot, with which /proc begins its paths; else empty */
 } process;
 
 static size_t read_memory(void *source, uint64_t address, void *buffer, size_t size) {
@@ -78,8 +80,33 @@ static bool list_mappings(void *source, js_arena *paths, js_mappings *mappings, 
     return listed || js_fail_memory(error);
 }
 
+/* The kernel still has a file that was removed or replaced, and shows it to a privileged user. */
+static bool locate_deleted(process *self, const char *path, js_buffer *local_path) {
+    JS_CLEANUP(js_arena_deinit) js_arena paths = {0};
+    JS_AUTO_FREE js_mappings mappings = {0};
+    list_mappings(self, &paths, &mappings, NULL);
+    for (size_t i = 0; i < mappings.count; i++) {
+        const js_mapping *mapping = &mappings.items[i];
+        if (strcmp(mapping->path, path) != 0)
+            continue;
+        char link[96];
+        snprintf(link, sizeof link, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, self->pid, mapping->start,
+                 mapping->end);
+        if (access(link, R_OK) != 0)
+            return false;
+        js_buffer_put(local_path, link);
+        return true;
+    }
+    return false;
+}
+
 static void locate(void *source, const char *path, js_buffer *local_path) {
-    const process *self = source;
+    process *self = source;
+    if (path[js_path_length_without_deleted(path)] && locate_deleted(self, path, local_path))
+        return;
+    size_t jail_length = strlen(self->jail);
+    if (strncmp(path, self->jail, jail_length) == 0 && path[jail_length] == '/')
+        path += jail_length;
     js_buffer_put(local_path, js_buffer_text(&self->root));
     js_buffer_append(local_path, path, js_path_length_without_deleted(path));
 }
@@ -114,11 +141,14 @@ static bool open_process(process *self, const char *sysroot, bool stop, js_error
     /* The main thread may have exited, and then has no memory or maps. */
     if (stop)
         self->pid = self->held.items[0];
-    if (sysroot)
-        js_buffer_put(&self->root, sysroot);
-    else if (has_own_mounts(self->pid))
-        js_buffer_printf(&self->root, "/proc/%d/root", self->pid);
     char path[64];
+    snprintf(path, sizeof path, "/proc/%d/root", self->pid);
+    if (readlink(path, self->jail, sizeof self->jail - 1) <= (ssize_t)strlen("/"))
+        self->jail[0] = '\0';
+    if (sysroot && *sysroot && strcmp(sysroot, "/") != 0)
+        js_buffer_put(&self->root, sysroot);
+    else if (self->jail[0] || has_own_mounts(self->pid))
+        js_buffer_put(&self->root, path);
     snprintf(path, sizeof path, "/proc/%d/mem", self->pid);
     self->memory = open(path, O_RDONLY | O_CLOEXEC);
     if (self->memory < 0)

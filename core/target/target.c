@@ -130,6 +130,18 @@ void js_target_note(js_target *target, const char *format, ...) {
         js_buffer_deinit(&note);
 }
 
+bool js_target_note_lacking(js_target *target) {
+    JS_AUTO_BUFFER names = {0};
+    if (target->ops->list_lacking && !target->has_noted_lacking) {
+        size_t count = target->ops->list_lacking(target->source, &names);
+        if (count)
+            js_target_note(target, "the core needs %zu file%s that this machine lacks (use --sysroot): %s",
+                           count, count == 1 ? "" : "s", js_buffer_text(&names));
+        target->has_noted_lacking = true;
+    }
+    return target->has_noted_lacking;
+}
+
 const char *js_target_note_at(const js_target *target, size_t index) {
     return index < target->notes.count ? target->notes.items[index] : NULL;
 }

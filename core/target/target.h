@@ -40,6 +40,8 @@ typedef struct js_target_ops {
     void (*locate)(void *source, const char *path, js_buffer *local_path);
     /* Why `address` could not be read, if the source can say more than that. */
     void (*explain)(void *source, uint64_t address, js_error *error);
+    /* Appends the names of the files that it needs and lacks, and gives their count. */
+    size_t (*list_lacking)(void *source, js_buffer *names);
     void (*close)(void *source);
     /* Nothing outside the mappings can be read, so a wild pointer need not be tried. */
     bool has_only_mappings;

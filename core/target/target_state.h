@@ -14,7 +14,7 @@ struct js_target {
     struct js_page_cache *pages;
     struct js_native *native;
 
-    bool has_threads, has_mappings;
+    bool has_threads, has_mappings, has_noted_lacking;
     js_threads threads;
     js_mappings mappings;
     js_arena mapping_paths;
@@ -28,6 +28,9 @@ void js_mappings_sort(js_mappings *mappings);
 const js_mapping *js_mappings_find(const js_mappings *mappings, uint64_t address);
 /* The kernel marks the path of a file that was removed or replaced after it was mapped. */
 size_t js_path_length_without_deleted(const char *path);
+
+/* Leaves one note that names every file that the source lacks. False if the source cannot tell. */
+bool js_target_note_lacking(js_target *target);
 
 struct js_page_cache *js_page_cache_create(void);
 void js_native_destroy(struct js_native *native);

@@ -33,6 +33,8 @@ static const struct {
     {FIELD(thread_store_first), "ThreadStore", "FirstThreadLink", {160, 160, 88}},
     {FIELD(thread_link), "Thread", "LinkNext", {216, 112, 112}},
     {FIELD(thread_os_id), "Thread", "OSId", {408, 296, 296}},
+    {FIELD(thread_stack_base), "Thread", "CachedStackBase", {232, 120, 120}},
+    {FIELD(thread_stack_limit), "Thread", "CachedStackLimit", {240, 128, 128}},
 };
 
 static const uint8_t gc_formats[VERSIONS] = {2, 3, 4};

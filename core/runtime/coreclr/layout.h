@@ -27,7 +27,7 @@ typedef struct js_coreclr_layout {
     uint16_t method_code_data, method_arguments, method_argument_count, method_dynamic_name;
     uint16_t type_desc_argument, type_variable_module, type_variable_token;
     uint16_t function_pointer_count, function_pointer_types;
-    uint16_t thread_store_first, thread_link, thread_os_id;
+    uint16_t thread_store_first, thread_link, thread_os_id, thread_stack_base, thread_stack_limit;
 } js_coreclr_layout;
 
 /* JS_NOT_FOUND until the runtime has started. */

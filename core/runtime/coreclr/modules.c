@@ -1,6 +1,7 @@
 /* From the runtime's Module to its assembly. */
-#include "runtime/coreclr/coreclr.h"
+#include "runtime/coreclr/modules.h"
 
+#include "runtime/coreclr/coreclr.h"
 #include "runtime/coreclr/importer.h"
 #include "support/text.h"
 
@@ -95,6 +96,29 @@ static js_assembly *open_assembly(js_coreclr *clr, const module_source *source, 
                  known_path ? known_path : assembly->file_name);
     js_assembly_close(assembly);
     return NULL;
+}
+
+js_assembly *js_coreclr_open_loaded(void *coreclr, const char *path) {
+    js_coreclr *clr = coreclr;
+    JS_AUTO_FREE js_coreclr_modules modules = {0};
+    js_coreclr_list_modules(clr, &modules, NULL);
+    module_source namesake = {0};
+    size_t namesakes = 0;
+    js_error ignored;
+    for (size_t i = 0; i < modules.count; i++) {
+        js_peek peek = {.target = clr->target};
+        module_source source = read_source(clr, &peek, modules.items[i]);
+        JS_AUTO_BUFFER loaded = {0};
+        if (source.image)
+            read_path(clr, source.image, &loaded);
+        if (strcmp(js_buffer_text(&loaded), path) == 0)
+            return open_assembly(clr, &source, &ignored);
+        if (strcmp(js_path_base(js_buffer_text(&loaded)), js_path_base(path)) == 0) {
+            namesake = source;
+            namesakes++;
+        }
+    }
+    return namesakes == 1 ? open_assembly(clr, &namesake, &ignored) : NULL;
 }
 
 static bool reopen(js_coreclr *clr, const module_source *source, known_module *known, js_error *error) {

@@ -1,6 +1,8 @@
 /* ReadyToRun images that the runtime has loaded. */
 #include "runtime/coreclr/code.h"
 
+#include "runtime/coreclr/modules.h"
+
 enum { INFO_MODULE = 0, INFO_COMPOSITE = 40 };
 
 typedef struct known_image {
@@ -28,6 +30,8 @@ js_precompiled *js_coreclr_image(js_coreclr *clr, const js_coreclr_section *sect
         js_precompiled_open(clr->target, section->begin, assembly ? assembly->path : NULL, error);
     if (!image)
         return NULL;
+    image->open_loaded = js_coreclr_open_loaded;
+    image->context = clr;
     known = js_arena_copy(&clr->arena, &(known_image){section->module, fingerprint, image}, 1, sizeof *known);
     if (!known || !js_vector_push(&clr->opened_images, image)) {
         js_precompiled_close(image);
