@@ -8,7 +8,7 @@ target_link_libraries(jitscope-gdb PRIVATE jitscope_shared)
 set_target_properties(jitscope-gdb PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${destination} INSTALL_RPATH "$ORIGIN/..")
 install(TARGETS jitscope-gdb LIBRARY DESTINATION ${JITSCOPE_PLUGIN_DIR})
 
-# An object file without sections; see `anchor` in process.py.
+# An object file without sections; see `anchor` in symbol_files.py.
 set(anchor ${destination}/jitscope-anchor.o)
 add_custom_command(OUTPUT ${anchor}
                    COMMAND ${CMAKE_C_COMPILER} -c -x assembler /dev/null -o ${anchor}

@@ -68,7 +68,7 @@ bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_read
         js_map_put(&inferior->callers, key_of(cpu, &caller.registers), inferior);
     if (!frame.method && (result != JS_STEP_DONE || (frame.kind != JS_FRAME_STUB && !caller.repaired)))
         return false;
-    if (frame.kind == JS_FRAME_MANAGED &&
+    if (frame.method && frame.kind == JS_FRAME_MANAGED &&
         !js_map_get(&inferior->publisher.published, frame.method->code.start) && !inferior->is_syncing)
         js_map_put(&inferior->unwound, frame.method->code.start, frame.method);
 

@@ -8,7 +8,7 @@ import os
 
 import gdb
 
-from . import console, native, process
+from . import console, inferiors, native, process
 from .native import library
 
 
@@ -30,10 +30,12 @@ def _selection(from_tty: bool) -> native.DebuggerState:
 def run(line: str, from_tty: bool) -> None:
     thread = gdb.selected_thread()
     is_served = "JITSCOPE_SERVED_CORE" in os.environ
-    current = process.selected() if thread is not None and thread.is_stopped() and not is_served else None
+    current = inferiors.selected() if thread is not None and thread.is_stopped() and not is_served else None
     if current:
         current.sync()
-    host = current.host if current else native.Host(write=console.write, add_breakpoint=process.add_breakpoint)
+    host = (
+        current.host if current else native.Host(write=console.write, add_breakpoint=process.add_breakpoint)
+    )
     handle = current.handle if current else None
     status = library.js_debugger_command(host, handle, _selection(from_tty), os.fsencode(line))
     console.flush(has_failed=status == native.EXIT_ERROR)

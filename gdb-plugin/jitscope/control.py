@@ -9,7 +9,7 @@ import re
 
 import gdb
 
-from . import console, native, process
+from . import console, inferiors, native, process
 from .native import library
 
 HOOKS = {
@@ -26,7 +26,7 @@ _catchpoints: list[gdb.Breakpoint] = []
 
 
 def _live_process() -> process.Process | None:
-    current = process.known(gdb.selected_inferior())
+    current = inferiors.known(gdb.selected_inferior())
     return current if current and current.handle and not current.is_core else None
 
 
@@ -39,7 +39,9 @@ def reject_misplaced(current: process.Process) -> None:
     for breakpoint in _user_breakpoints():
         for place in breakpoint.locations:
             location = os.fsencode(breakpoint.location)
-            if place.enabled and not library.js_inferior_accepts_breakpoint(current.handle, location, place.address):
+            if place.enabled and not library.js_inferior_accepts_breakpoint(
+                current.handle, location, place.address
+            ):
                 place.enabled = False
 
 
@@ -82,7 +84,9 @@ class _StopsAtFault(gdb.Function):  # type: ignore[misc]
     def invoke(self) -> bool:
         signal = gdb.parse_and_eval("$_siginfo")
         number = int(signal["si_signo"])
-        setting = re.search(r"(Yes|No)\s+\w+\s+(Yes|No)", gdb.execute(f"info signals {number}", to_string=True))
+        setting = re.search(
+            r"(Yes|No)\s+\w+\s+(Yes|No)", gdb.execute(f"info signals {number}", to_string=True)
+        )
         stops, passes = (answer == "Yes" for answer in setting.groups()) if setting else (True, False)
         current = _live_process()
         if not (stops and passes and current and int(signal["si_code"]) > 0):
@@ -117,4 +121,6 @@ def start() -> None:
         gdb.execute("set breakpoint pending on")
     process.after_loading.append(reject_misplaced)
     gdb.events.breakpoint_created.connect(_on_breakpoint)
-    gdb.events.gdb_exiting.connect(lambda _event: will_detach() if gdb.selected_inferior().was_attached else None)
+    gdb.events.gdb_exiting.connect(
+        lambda _event: will_detach() if gdb.selected_inferior().was_attached else None
+    )

@@ -15,4 +15,6 @@ def install(calls: dict[str, str]) -> None:
         line = f"python __import__('jitscope.{call.partition('.')[0]}').{call}"
         body = bodies.get(command, "").rstrip()
         if line not in body:
-            gdb.execute("\n".join(filter(None, [f"define hook-{command}", line, body, "end"])), to_string=True)
+            gdb.execute(
+                "\n".join(filter(None, [f"define hook-{command}", line, body, "end"])), to_string=True
+            )

@@ -14,7 +14,7 @@ import signal
 
 import gdb
 
-from . import console, control, hooks, native, process
+from . import console, control, hooks, inferiors, native, symbol_files
 
 _HOOKS = {"stop": "managed.sync()", **control.HOOKS}
 _managed_programs: set[gdb.Progspace] = set()
@@ -31,7 +31,7 @@ def sync(has_selection: bool = True) -> None:
     thread = gdb.selected_thread()
     if gdb.current_progspace() not in _managed_programs or (thread is not None and thread.is_running()):
         return
-    current = process.selected()
+    current = inferiors.selected()
     if current:
         _load_reader()
         current.sync(has_selection)
@@ -55,16 +55,16 @@ def _is_core(inferior: gdb.Inferior) -> bool:
 def _on_new_objfile(event: gdb.NewObjFileEvent) -> None:
     inferior = gdb.selected_inferior()
     if event.new_objfile.filename == inferior.progspace.filename:
-        process.forget(inferior)  # it called exec, or the user chose another program
+        inferiors.forget(inferior)  # it called exec, or the user chose another program
     elif _is_core(inferior):
         # A core has no stop, and its first frame is printed as soon as its libraries are loaded.
         sync(has_selection=False)
-    elif not process.known(inferior):
+    elif not inferiors.known(inferior):
         _watch_running()
 
 
 def _watch_running() -> None:
-    current = process.selected() if gdb.current_progspace() in _managed_programs else None
+    current = inferiors.selected() if gdb.current_progspace() in _managed_programs else None
     if current and not current.is_busy:
         current.resumed()
         current.changed()
@@ -98,7 +98,7 @@ def activate(export: str, is_loading: bool) -> None:
         _start()
     _managed_programs.add(gdb.current_progspace())
     _pass_private_signals(export)
-    process.anchor()
+    symbol_files.anchor()
     if not is_loading or _is_core(gdb.selected_inferior()):
         sync(has_selection=not is_loading)
     else:

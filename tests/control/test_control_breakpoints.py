@@ -85,7 +85,13 @@ def test_attach_then_detach_leaves_the_process_as_it_was(shop, tmp_path):
         go.write_text(f"echo > /proc/{process.pid}/fd/0\n")
         shell = shop.debugger.pick("shell", "platform shell")
         out = shop.debugger.run(
-            shop.break_at("@posted"), f"{shell} sh {go}", "continue", "continue", "bt 2", "detach", pid=process.pid
+            shop.break_at("@posted"),
+            f"{shell} sh {go}",
+            "continue",
+            "continue",
+            "bt 2",
+            "detach",
+            pid=process.pid,
         )
         assert re.search(r"Breakpoint 1\b", out[0])
         assert [frame.function for frame in parse_backtrace(out[4])[:2]] == [
