@@ -71,34 +71,60 @@ static bool trap_transfers(js_stepping *stepping, js_target *target, uint64_t st
     return true;
 }
 
-static bool trap_jump(route *self, uint64_t address, js_error *error) {
+static bool trap_in_stub(route *self, const js_instruction *instruction, js_error *error) {
     js_stepping *stepping = self->stepping;
-    return stepping->enter(stepping->context, address, error) &&
-           js_traps_add(stepping->traps, (js_trap){address, JS_TRAP_TRANSFER, self->entry_sp}, error);
+    js_trap trap = {instruction->address, JS_TRAP_TRANSFER,
+                    instruction->flow == JS_FLOW_JUMP ? self->entry_sp : 0};
+    return stepping->enter(stepping->context, trap.address, error) &&
+           js_traps_add(stepping->traps, trap, error);
+}
+
+/* A stub that starts with a call keeps its data behind it. A wrapper goes on. */
+static bool comes_back(const route *self, const js_instruction *call) {
+    js_method *method = js_runtime_method_at(self->runtime, call->address, NULL);
+    return method && method->code.start != call->address &&
+           call->address + call->size < method->code.start + method->code.size;
+}
+
+/* A stub loads its target just before it jumps. The runtime rewrites such stubs, and a trap with them. */
+static js_registers constant_loaded_by(const js_stepping *stepping, const js_instruction *instruction) {
+    js_registers registers = {0};
+    const js_operand *target = js_instruction_target(instruction),
+                     *source = js_instruction_source(instruction);
+    if (!(instruction->traits & JS_IS_MOVE) || !target || !source || target->kind != JS_OPERAND_REGISTER ||
+        target->size != WORD || source->kind != JS_OPERAND_IMMEDIATE)
+        return registers;
+    unsigned number = js_decoder_register(stepping->decoder, target->base);
+    if (number < JS_REGISTER_LIMIT)
+        js_register_set(&registers, number, source->value);
+    return registers;
 }
 
 /* Follows a stub, or one of the runtime's routines, as far as that can be done without running it. */
 static bool scan(route *self, uint64_t address, bool is_routine, js_error *error) {
-    static const js_registers unknown = {0};
+    js_registers constants = {0};
     js_target *target = self->runtime->target;
     js_instruction instruction;
-    for (; self->scanned.count < SCAN_LIMIT && !js_map_get(&self->scanned, address) &&
-           decode(self->stepping, target, address, &instruction);
-         address += instruction.size) {
+    while (self->scanned.count < SCAN_LIMIT && !js_map_get(&self->scanned, address) &&
+           decode(self->stepping, target, address, &instruction)) {
         if (!js_map_put(&self->scanned, address, self))
             return js_fail_memory(error);
+        bool is_stubs_call = instruction.flow == JS_FLOW_CALL && !is_routine;
+        bool ends =
+            js_instruction_ends_run(&instruction) || (is_stubs_call && !comes_back(self, &instruction));
+        bool transfers =
+            instruction.flow == JS_FLOW_JUMP || instruction.flow == JS_FLOW_BRANCH || is_stubs_call;
+        /* A call that comes back is left until it is reached, since most are not. */
         uint64_t destination;
-        bool leaves = instruction.flow == JS_FLOW_JUMP || instruction.flow == JS_FLOW_BRANCH ||
-                      (instruction.flow == JS_FLOW_CALL && !is_routine);
-        bool is_followed =
-            leaves && destination_of(self->stepping, target, &instruction, &unknown, &destination);
-        if (is_followed)
+        if (transfers && (ends || !is_stubs_call) &&
+            destination_of(self->stepping, target, &instruction, &constants, &destination))
             add_place(self, destination);
-        else if (instruction.flow == JS_FLOW_JUMP && !trap_jump(self, address, error))
+        else if (transfers && !trap_in_stub(self, &instruction, error))
             return false;
-        /* What follows a stub's direct call is its data. */
-        if (js_instruction_ends_run(&instruction) || (instruction.flow == JS_FLOW_CALL && is_followed))
+        if (ends)
             break;
+        constants = constant_loaded_by(self->stepping, &instruction);
+        address += instruction.size;
     }
     return true;
 }
@@ -130,7 +156,8 @@ static bool visit_method(route *self, js_method *method, bool is_direct, js_erro
                (is_direct || arrive(self, start + lines->prolog_end, error));
     /* What a runtime generates has no assembly, or a name in brackets, and only passes a call on. */
     const js_identity *identity = js_method_identity(method);
-    bool passes_on = (!identity->assembly || identity->name[0] == '[') && method->code.size < STUB_METHOD_LIMIT;
+    bool passes_on =
+        (!identity->assembly || identity->name[0] == '[') && method->code.size < STUB_METHOD_LIMIT;
     return !passes_on ||
            (stepping->enter(stepping->context, start, error) &&
             trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error));

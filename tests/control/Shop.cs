@@ -51,6 +51,7 @@ namespace Shop
         [DllImport("probe", EntryPoint = "probe_stop")]
         static extern void Stop();
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         static int CalledBack(int argument)
         {
             return argument * 2; // @called-back
@@ -104,6 +105,18 @@ namespace Shop
             Length(IntPtr.Zero); // @native-fault
         }
 
+        // On .NET the loop moves to an OSR body on the way.
+        static void Loop()
+        {
+            long sum = 0;
+            for (int i = 0; i < 100000; i++)
+            {
+                sum += i;
+                if (i % 25000 == 0)
+                    Console.WriteLine("lap " + sum); // @lap
+            }
+        }
+
         static void Attach()
         {
             new Ledger<int>().Post(0);
@@ -121,6 +134,8 @@ namespace Shop
                 Steps();
             else if (scene == "count")
                 Count();
+            else if (scene == "loop")
+                Loop();
             else if (scene == "faults")
                 Faults();
             else

@@ -3,7 +3,10 @@
 import re
 from pathlib import Path
 
-from harness import parse_backtrace
+import pytest
+
+from harness import RUNTIMES, parse_backtrace
+from shop import Shop
 
 NEVER = 1_000_000
 
@@ -40,6 +43,12 @@ def test_every_call_hits_across_tiers_instantiations_and_threads(shop):
     assert out.text.count("so that they take breakpoints") == (0 if shop.is_mono else 1)
 
 
+def test_a_loop_keeps_its_breakpoint_when_it_is_replaced_on_the_stack(shop):
+    commands = [shop.break_at("@lap"), count_without_stopping(shop, 1), shop.debugger.start, listing(shop)]
+    out = shop.launch("loop", *commands, optimize=True)
+    assert hits(shop, out[-1]) == [out.text.count("lap ")] == [4]
+
+
 def test_second_run_disable_and_delete(shop):
     start = shop.debugger.start
     disable, delete = shop.debugger.pick(("disable 2", "delete 1"), ("br disable 2", "br delete 1"))
@@ -73,6 +82,26 @@ def test_unresolvable_breakpoints_say_why(shop):
     assert "Shop.cs has no code at or after line 9000" in out.text
     assert "no assembly loaded so far has Elsewhere.cs" in out.text
     assert "no assembly loaded so far has a method Shop.Ledger.Audit" in out.text
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES[-1:], ids=str)
+def test_condition(runtime, debugger):
+    shop = Shop(runtime, debugger)
+    condition = debugger.pick("condition 1 amount == 57", "breakpoint modify -c 'amount == 57' 1")
+    show = debugger.pick("print amount", "frame variable amount")
+    out = shop.launch("attach", shop.break_at("@posted"), condition, debugger.start, show, "continue")
+    assert out[3].split()[-1] == "57"
+    assert "calls 101" in out.text and "exited" in out[4]
+
+
+@pytest.mark.parametrize("runtime", RUNTIMES[-1:], ids=str)
+def test_a_missing_pdb_is_named(runtime, debugger):
+    shop = Shop(runtime, debugger)
+    out = shop.launch(
+        "steps", shop.break_at("@first"), shop.break_at("Item.Price"), debugger.start, debug=None
+    )
+    assert "there is no usable PDB for Shop.dll" in out.text
+    assert "Shop.Item.Price" in out[2]
 
 
 def writable_code(pid):

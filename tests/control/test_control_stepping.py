@@ -30,6 +30,11 @@ def test_next_step_and_finish(shop):
     ]
 
 
+def test_until(shop):
+    until = shop.debugger.pick(f"until {shop.line('last')}", f"thread until {shop.line('last')}")
+    assert trail(shop, "@first", until) == [("Shop.Program.Steps", shop.line("last"))]
+
+
 def test_step_into_c_and_back_into_csharp(shop):
     functions = [function for function, _ in trail(shop, "@interop", "step", "step")]
     assert functions == ["probe_call", "Shop.Program.CalledBack"]
