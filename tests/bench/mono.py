@@ -29,8 +29,13 @@ def against_xdebug(report):
         for gdb in GDBS:
             ours = listing(gdb.command([gdb.backtrace_all], pid=plain.pid), env=gdb.env)
             # It registers methods in batches, so the newest have to be asked for, once.
-            run([*gdb.command(["call mono_xdebug_flush()"], pid=prepared.pid, plugin=False), *with_symbols], status=None)
-            theirs = listing([*gdb.command([gdb.backtrace_all], pid=prepared.pid, plugin=False), *with_symbols])
+            run(
+                [*gdb.command(["call mono_xdebug_flush()"], pid=prepared.pid, plugin=False), *with_symbols],
+                status=None,
+            )
+            theirs = listing(
+                [*gdb.command([gdb.backtrace_all], pid=prepared.pid, plugin=False), *with_symbols]
+            )
             stack = listing([JITSCOPE, "stack", "--pid", plain.pid])
             ours, theirs, stack = median_seconds(ours, theirs, stack)
             report.faster(f"gdb {gdb.version} bt, wide, against MONO_XDEBUG", ours, theirs, 2)
@@ -44,7 +49,9 @@ def against_c(report):
             commands = [debugger.backtrace_all]
             ours = listing(debugger.command(commands, pid=managed.pid), env=debugger.env)
             theirs = listing(debugger.command(commands, pid=native.pid, plugin=False))
-            report.slower(f"{debugger.kind} {debugger.version} bt, wide, against C", *median_seconds(ours, theirs), 1.2)
+            report.slower(
+                f"{debugger.kind} {debugger.version} bt, wide, against C", *median_seconds(ours, theirs), 1.2
+            )
 
 
 def running(report):

@@ -76,7 +76,9 @@ class Mono:
             for path in libraries:
                 shutil.copy(path, output.parent)
 
-        return build_once(f"{Path(sources[0]).stem}.exe", [*sources, *libraries], [self.release, *flags], make)
+        return build_once(
+            f"{Path(sources[0]).stem}.exe", [*sources, *libraries], [self.release, *flags], make
+        )
 
     def program(self, name, **options):
         """Builds tests/mono/programs/NAME.cs. The options are those of `compile`."""

@@ -102,8 +102,14 @@ def test_words_that_point_into_the_heap_are_possible_roots(build):
 
 
 def test_new_code_and_assemblies_are_announced_from_the_start(mono):
-    news = run([tool("mono_watch"), *mono.command(mono.program("Scenes"), "Generics", "Domain")]).stdout.splitlines()
-    assert news.index("assembly Scenes.exe") < news.index("code Shop.Scenes.Main") < news.index("code Shop.Box<int>.Open")
+    news = run(
+        [tool("mono_watch"), *mono.command(mono.program("Scenes"), "Generics", "Domain")]
+    ).stdout.splitlines()
+    assert (
+        news.index("assembly Scenes.exe")
+        < news.index("code Shop.Scenes.Main")
+        < news.index("code Shop.Box<int>.Open")
+    )
     assert {"code Shop.Guest.Visit", "assembly System.dll"} <= set(news)
 
 

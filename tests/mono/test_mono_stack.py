@@ -2,12 +2,14 @@
 
 import functools
 import os
+import random
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
-from harness import jitscope, run, source_line, stack_threads
+from harness import SCALE, jitscope, run, source_line, stack_threads
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS, MONO_RELEASES, MONO_VARIANTS, Mono, mono_sources
 
 SCENES = MONO_PROGRAMS / "Scenes.cs"
@@ -144,6 +146,7 @@ def test_a_core_gives_the_same_frames_as_the_process(mono, kind):
     assert live[-1] == ("Shop.Scenes.Main", SCENES.name, source_line(SCENES, "main"))
 
 
+@pytest.mark.parametrize("mono", [DEBIAN_MONO, Mono("4.8")], ids=str)
 def test_a_programs_own_aot_image(mono, tmp_path):
     folder = shutil.copytree(mono.program("Scenes").parent, tmp_path / "my prógram")
     # The compiler hands its paths to the assembler unquoted.
@@ -153,7 +156,9 @@ def test_a_programs_own_aot_image(mono, tmp_path):
         for scene in scenes_of(process):
             thread = stack_threads("--pid", process.pid)[process.tid]
             assert_agrees(scene, thread, own_traces(mono)[scene])
-            assert [frame["tier"] for frame in thread["frames"] if frame["function"] == "Shop.Scenes.Main"] == ["AOT"]
+            assert [
+                frame["tier"] for frame in thread["frames"] if frame["function"] == "Shop.Scenes.Main"
+            ] == ["AOT"]
 
 
 def test_an_unloaded_domain_leaves_no_methods():
@@ -218,6 +223,43 @@ def test_lines_come_from_a_portable_pdb(copy, debug):
     mono = Mono("6.12")
     copy.with_name("Scenes.exe.mdb").unlink()
     compiler = mono.mcs.with_name("csc.exe")
-    run([mono.original, compiler, "-nologo", "-unsafe", f"-debug:{debug}", f"-out:{copy}", *mono_sources("Scenes")])
+    run(
+        [
+            mono.original,
+            compiler,
+            "-nologo",
+            "-unsafe",
+            f"-debug:{debug}",
+            f"-out:{copy}",
+            *mono_sources("Scenes"),
+        ]
+    )
     with DEBIAN_MONO.start(copy, "Plain") as process:
         assert f"Scenes.cs:{source_line(SCENES, 'plain')}" in plain_frame(process)[0]
+
+
+def test_a_core_with_a_damaged_heap_gives_an_answer_or_a_cause():
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics") as process:
+        (heap,) = re.findall(r"(\w+)-\w+ .*\[heap\]", Path(f"/proc/{process.pid}/maps").read_text())
+        core = process.core("kernel")
+        segments = run(["readelf", "--segments", "--wide", core]).stdout
+        offset, size = (
+            int(field, 16) for field in re.search(rf"LOAD +(\w+) 0x0*{heap} \w+ (\w+)", segments).groups()
+        )
+        outputs = set()
+        with open(core, "r+b", buffering=0) as file:
+            file.seek(offset)
+            intact = file.read(size)
+            for seed in range(12 * SCALE):
+                chance, damaged = random.Random(seed), bytearray(intact)
+                for _ in range(size // chance.choice([400, 4000])):
+                    at, source = (chance.randrange(0, size, 8) for _ in range(2))
+                    damaged[at : at + 8] = chance.choice(
+                        [intact[source : source + 8], chance.randbytes(8), bytes(8)]
+                    )
+                file.seek(offset)
+                file.write(damaged)
+                outputs.add(jitscope("stack", "--core", core, timeout=30).stdout)
+                for command in (["gcinfo"], ["disasm", "Scenes.Main"]):
+                    assert jitscope(*command, "--core", core, status=None, timeout=30).returncode in (0, 2)
+    assert len(outputs) > 2, "the damage never reached Mono's records"

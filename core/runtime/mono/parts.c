@@ -1,6 +1,7 @@
 #include "runtime/mono/parts.h"
 
 #include "format/mono_unwind.h"
+#include "format/speller.h"
 #include "runtime/mono/aot_image.h"
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/jit_table.h"
@@ -33,6 +34,36 @@ static js_assembly *aot_reference(const js_method *method, uint32_t *token, js_e
     return owner ? js_mono_assembly(image->mono, owner, error) : no_definition(error);
 }
 
+/* The TypeDef of which a TypeSpec is an instance, if this assembly defines it; else 0. */
+static uint32_t own_generic_type(js_metadata *metadata, uint32_t type) {
+    enum { TABLE_CODES = 4 }; /* a TypeDef's is 0 */
+    if (js_token_table(type) != JS_TABLE_TYPE_SPEC)
+        return 0;
+    js_cursor signature = js_cursor_at(js_metadata_blob(metadata, type, 0), 0);
+    bool is_instance = js_cursor_u8(&signature) == JS_ELEMENT_INSTANCE;
+    js_cursor_u8(&signature); /* class or value type */
+    uint32_t coded = js_cursor_packed(&signature);
+    return is_instance && coded && coded % TABLE_CODES == 0 ? js_token(JS_TABLE_TYPE_DEF, coded / TABLE_CODES)
+                                                            : 0;
+}
+
+/* The MethodDef that a MemberRef to such an instance means, or 0. */
+static uint32_t own_generic_member(js_metadata *metadata, uint32_t member) {
+    uint32_t type = own_generic_type(metadata, js_metadata_get(metadata, member, JS_MEMBER_REF_PARENT));
+    const char *name = js_metadata_string(metadata, member, JS_MEMBER_REF_NAME);
+    js_bytes wanted = js_metadata_blob(metadata, member, JS_MEMBER_REF_SIGNATURE);
+    js_rows methods =
+        type && wanted.size ? js_metadata_list(metadata, type, JS_TYPE_DEF_METHODS) : (js_rows){0};
+    for (uint32_t position = methods.first; position < methods.end; position++) {
+        uint32_t method = js_metadata_list_item(metadata, JS_TABLE_METHOD_DEF, position);
+        js_bytes signature = js_metadata_blob(metadata, method, JS_METHOD_SIGNATURE);
+        if (strcmp(js_metadata_string(metadata, method, JS_METHOD_NAME), name) == 0 &&
+            signature.size == wanted.size && memcmp(signature.data, wanted.data, wanted.size) == 0)
+            return method;
+    }
+    return 0;
+}
+
 js_assembly *js_mono_method_definition(const js_method *method, uint32_t *token, js_error *error) {
     js_mono *mono = js_mono_of(method);
     uint64_t handle = js_mono_method_handle(method);
@@ -45,6 +76,8 @@ js_assembly *js_mono_method_definition(const js_method *method, uint32_t *token,
     js_assembly *assembly = aot_reference(method, token, error);
     if (assembly && js_token_table(*token) == JS_TABLE_METHOD_SPEC)
         *token = js_metadata_get(&assembly->metadata, *token, JS_METHOD_SPEC_METHOD);
+    if (assembly && js_token_table(*token) == JS_TABLE_MEMBER_REF)
+        *token = own_generic_member(&assembly->metadata, *token);
     if (!assembly || !js_metadata_check(&assembly->metadata, error))
         return NULL;
     return js_token_table(*token) == JS_TABLE_METHOD_DEF ? assembly : no_definition(error);

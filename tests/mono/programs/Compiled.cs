@@ -1,12 +1,22 @@
 // What mcs compiles while it is single-stepped. Each warning turns stepping on or off: the first two enclose
-// some parsing, and the two calls of Mark enclose the analysis and code generation of a method.
-#warning parsing starts
+// some parsing, and with WHOLE the calls of Mark enclose the analysis and code generation of a method.
 class Compiled<T>
 {
-    static int Sum(int[] items) { int sum = 0; foreach (int item in items) sum += item; return sum; }
+    static int Sum(int[] items)
+    {
+#warning parsing starts
+        int sum = 0;
+#if WHOLE
+        foreach (int item in items)
+            sum += item;
+#endif
 #warning parsing ends
+        return sum;
+    }
 
+#if WHOLE
     [System.Obsolete]
+#endif
     static void Mark() { }
 
     public static string First(T[] items)

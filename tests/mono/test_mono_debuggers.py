@@ -1,0 +1,151 @@
+"""`bt` and `list` through Mono's frames, in the real GDB and LLDB."""
+
+import re
+
+import pytest
+
+from harness import DEBUGGERS, parse_backtrace, parse_threads, run, source_line, stack_threads
+from harness.mono import DEBIAN_MONO, MONO_PROGRAMS, MONO_RELEASES, Mono
+
+SCENES, CRASH, FAULTS = (MONO_PROGRAMS / name for name in ("Scenes.cs", "Crash.cs", "faults.c"))
+# Each debugger meets the distribution's Mono, and each other release meets one debugger or two.
+PAIRS = [
+    *((DEBIAN_MONO, debugger) for debugger in DEBUGGERS),
+    *zip([*MONO_RELEASES[1:], MONO_RELEASES[1]], DEBUGGERS),
+]
+on_each_pair = pytest.mark.parametrize(("build", "debugger"), PAIRS, ids=str)
+
+
+def at(function, path, mark):
+    return function, path.name, source_line(path, mark)
+
+
+def places(text):
+    return [frame.place for frame in parse_backtrace(text)]
+
+
+def assert_in_order(expected, found):
+    assert [place for place in found if place in expected] == expected
+
+
+INTEROP = [
+    at("Shop.Scenes.CalledBack", SCENES, "called-back"),
+    at("Shop.Scenes.Interop", SCENES, "interop"),
+    at("Shop.Scenes.Main", SCENES, "main"),
+]
+
+
+@on_each_pair
+def test_launch(build, debugger):
+    out = debugger.run(
+        debugger.break_at("probe_stop"),
+        debugger.start,
+        "bt",
+        debugger.pick("frame 3", "frame select 3"),
+        debugger.pick("list", "source info"),
+        launch=build.command(build.program("Scenes"), "Interop"),
+    )
+    assert_in_order(INTEROP, places(out[2]))
+    assert "probe_call" in out[2]
+    assert "@called-back" in out[3]
+    assert debugger.pick("static int CalledBack", f"Scenes.cs:{INTEROP[0][2]}") in out[4]
+
+
+@on_each_pair
+def test_attach_and_core_show_what_stack_shows(build, debugger):
+    with build.start(build.program("Scenes"), "Library") as process:
+        frames = stack_threads("--pid", process.pid)[process.tid]["frames"]
+        expected = [(frame["function"], frame["line"]) for frame in frames if frame["kind"] != "native"]
+        attached = debugger.run("bt", pid=process.pid)
+        dumped = debugger.run("bt", core=process.core("kernel"), exe=build.executable)
+    assert "System.Array.Sort<T>" in dict(expected)
+    for out in (attached, dumped):
+        assert_in_order(expected, [(function, line) for function, _, line in places(out[0])])
+        assert "mono_main" in out[0]
+
+
+def callers_of_the_crash(mark):
+    descent = at("Crash.Descend", CRASH, "descend")
+    return [at("Crash.Descend", CRASH, mark), descent, descent, at("Crash.Main", CRASH, "main")]
+
+
+FAULT = [at("fault_leaf", FAULTS, "leaf"), at("fault_segv", FAULTS, "segv"), *callers_of_the_crash("segv")]
+
+
+@pytest.mark.parametrize("build", [*MONO_RELEASES, Mono("6.8", embedded=True)], ids=str)
+def test_the_core_of_a_fault_in_c(build, tmp_path):
+    core = build.crash(tmp_path)
+    thread = next(iter(stack_threads("--core", core).values()))
+    assert thread["end"] == "outermost"
+    assert_in_order(
+        [(name, line) for name, _, line in FAULT], [(f["function"], f["line"]) for f in thread["frames"]]
+    )
+    for debugger in DEBUGGERS:
+        backtrace = debugger.run("bt", core=core, exe=build.executable)[0]
+        assert_in_order(FAULT, places(backtrace))
+        # The scratch registers at the fault are there too.
+        assert re.search(r"fault_leaf ?\(pointer=(pointer@entry=)?0x0+\b", backtrace), debugger
+    core.unlink()
+
+
+def test_the_core_of_an_abort(tmp_path):
+    core = DEBIAN_MONO.crash(tmp_path, "abort")
+    for debugger in DEBUGGERS[:2]:
+        out = debugger.run("bt", core=core, exe=DEBIAN_MONO.executable)
+        assert_in_order(callers_of_the_crash("abort"), places(out[0]))
+    core.unlink()
+
+
+@pytest.mark.parametrize("signal", ["SIGSEGV", "SIGABRT"])
+def test_a_fault_in_c_stops_and_is_still_shown_when_mono_aborts(debugger, signal):
+    commands = [debugger.start]
+    if signal == "SIGABRT":
+        commands.insert(0, debugger.pick("handle SIGSEGV nostop", "process handle -s false SIGSEGV"))
+    words = debugger.command(commands, launch=DEBIAN_MONO.command(DEBIAN_MONO.program("Crash")))
+    # After a signal, LLDB's batch mode runs only the commands that are given for a crash.
+    end = words.index(debugger.pick("--args", "--"))
+    words[end:end] = debugger.pick(["-ex", "bt"], ["-k", "bt", "-k", "kill"])
+    text = run(words, env={**debugger.env, "MONO_DEBUG": "no-gdb-backtrace"}, merge=True, status=None).stdout
+    assert_in_order(FAULT, places(text.rpartition(signal)[2]))
+
+
+@pytest.mark.parametrize(
+    ("build", "debugger"),
+    list(zip([*MONO_RELEASES, Mono("6.8", "boehm"), Mono("4.8")], [*DEBUGGERS, *DEBUGGERS])),
+    ids=str,
+)
+def test_the_collectors_signals_pass_silently(build, debugger):
+    launch = build.command(build.program("Scenes"), "Collections")
+    # Otherwise 6.x asks a thread that runs managed code to stop, and sends no signal.
+    env = {"MONO_THREADS_SUSPEND": "preemptive"}
+    out = debugger.run(debugger.break_at("probe_stop"), debugger.start, "bt", launch=launch, env=env)
+    assert not re.search("signal|SIG", out[1])
+    assert "Shop.Scenes.Collections" in out[2]
+
+
+@pytest.mark.parametrize(
+    ("debugger", "scene"), list(zip(DEBUGGERS * 2, ["Filter", "Null", "Index"] * 2)), ids=str
+)
+def test_a_filter(debugger, scene):
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), scene) as process:
+        found = places(debugger.run("bt", pid=process.pid)[0])
+    thrower = {"Filter": ("Throw", "throw"), "Null": ("Length", "null"), "Index": ("Sum", "index")}[scene]
+    handler, main = at("Shop.Scenes.Filter", SCENES, "filter"), at("Shop.Scenes.Main", SCENES, "main")
+    below = [at(f"Shop.Scenes.{thrower[0]}", SCENES, thrower[1]), at("Shop.Scenes.Filter", SCENES, "fail")]
+    # LLDB goes from the filter to its method's caller, as Mono's own traces do.
+    assert_in_order([handler, *debugger.pick(below, []), main], found)
+
+
+def test_every_thread_of_the_wide_program(debugger):
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Wide")) as process:
+        threads = parse_threads(debugger.run(debugger.backtrace_all, pid=process.pid)[0])
+    depths = [
+        sum(frame.function == "Wide.Descend" and bool(frame.line) for frame in frames) for frames in threads
+    ]
+    assert [depth for depth in depths if depth] == [100] * 64
+
+
+def test_the_interpreter_is_reported(debugger):
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Plain", options=["--interpreter"]) as process:
+        out = debugger.run("bt", pid=process.pid)
+    assert "managed frames are not shown" in out.text
