@@ -214,7 +214,7 @@ static const char *excuse(const collector *state, const js_gc_info *info, const 
         state->verdict->doubtful >> js_gc_dwarf_register(info->arch, slot->number) & 1)
         return "native code may have the real value elsewhere";
     if (state->verdict->is_unwinding)
-        return "an exception is leaving this frame";
+        return "an exception may be leaving this frame";
     if ((position == JS_AT_GAP || position == JS_AT_UNTRACKED_CODE) && state->frame->interrupted &&
         !state->frame->method->lines.prolog_end && !info->range_count)
         return "this may still be the prolog, which clears the slot";

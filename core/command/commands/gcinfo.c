@@ -52,7 +52,7 @@ static bool run(js_invocation *invocation, js_error *error) {
 
 const js_command js_command_gcinfo = {
     .name = "gcinfo",
-    .summary = "show the live GC roots of frames, or a method's GC info",
+    .summary = "Show the live GC roots of frames, or a method's GC info.",
     .usage =
         "TARGET [--thread TID]\nTARGET METHOD\nIMAGE [METHOD]\n--hex FILE --format N [--arch A] [--text]",
     .debugger_usage = "[--all]\nMETHOD\nIMAGE [METHOD]",

@@ -89,11 +89,17 @@ static void judge_exceptions(js_peek *peek, const thread_layout *layout, uint64_
     }
 }
 
+/* The Frame that marks a throw is dropped early too. Other helpers that run without one are shallow. */
+static bool may_have_thrown(const js_scanned_frame *frames, size_t index) {
+    return (frames[index].gc_flags & JS_GC_ABORTED) ||
+           (frames[index].doubtful && index > 1 && !frames[index - 1].method && !frames[index - 2].method);
+}
+
 /* The runtime drops an exception's record just before it leaves the frames that were unwound. */
 static void judge_ended_exception(js_peek *peek, const thread_layout *layout, uint64_t exception,
                                   js_scanned_frame *frames, size_t count) {
     size_t thrower = 0;
-    while (thrower < count && !(frames[thrower].gc_flags & JS_GC_ABORTED))
+    while (thrower < count && !may_have_thrown(frames, thrower))
         thrower++;
     if (thrower == count)
         return;

@@ -20,6 +20,8 @@ enum {
     FRAME_HELPER_RETURN_SLOT = 160,
     FRAME_HELPER_OWN_SP = 224,
     HELPER_THROWS = 1,
+    FRAME_PINVOKE_SP = 24, /* then the return address, while the call lasts */
+    FRAME_PINVOKE_SP_IN_8 = 32,
     FRAME_HIJACK_PC = 16,
     FRAME_HIJACK_ARGUMENTS = 32,
     HIJACK_SIZE = 80,
@@ -123,6 +125,13 @@ static bool take_record(const js_coreclr *clr, js_scanned_frame *frame, uint64_t
            take_context(target, frame, pointer, JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH);
 }
 
+/* The record of a P/Invoke lies in the calling frame, which keeps no root in a register. */
+static bool is_pinvoke(const js_coreclr *clr, const js_scanned_frame *frame, uint64_t record) {
+    uint64_t field = clr->layout.major == 8 ? FRAME_PINVOKE_SP_IN_8 : FRAME_PINVOKE_SP;
+    return record && word_at(clr->target, record + field) == frame->sp &&
+           word_at(clr->target, record + field + WORD);
+}
+
 /* A caller has its callee's value of each register that the callee has not saved. */
 static void inherit(const js_scanned_frame *callee, js_scanned_frame *caller) {
     const js_rule_table *rules = js_method_rules(callee->method, NULL);
@@ -156,5 +165,7 @@ void js_coreclr_apply_transitions(js_runtime *runtime, uint64_t record, js_scann
             uint64_t next = word_at(clr->target, record + FRAME_NEXT);
             record = next > record ? next : 0;
         }
+        if (is_pinvoke(clr, &frames[i], record))
+            frames[i].doubtful = 0;
     }
 }
