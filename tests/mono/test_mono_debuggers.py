@@ -12,6 +12,10 @@ SCENES, CRASH, FAULTS = (MONO_PROGRAMS / name for name in ("Scenes.cs", "Crash.c
 PAIRS = [
     *((DEBIAN_MONO, debugger) for debugger in DEBUGGERS),
     *zip([*MONO_RELEASES[1:], MONO_RELEASES[1]], DEBUGGERS),
+    *(
+        (Mono("6.8", collector, embedded=True), debugger)
+        for collector, debugger in zip(["sgen", "boehm"], DEBUGGERS)
+    ),
 ]
 on_each_pair = pytest.mark.parametrize(("build", "debugger"), PAIRS, ids=str)
 
