@@ -65,7 +65,7 @@ def test_attach_and_core_show_what_stack_shows(build, debugger):
     assert "System.Array.Sort<T>" in dict(expected)
     for out in (attached, dumped):
         assert_in_order(expected, [(function, line) for function, _, line in places(out[0])])
-        assert "mono_main" in out[0]
+        assert "mono_jit_exec" in out[0]
 
 
 def callers_of_the_crash(mark):
