@@ -140,10 +140,12 @@ def test_random_stops_during_collections(runtime, debugger):
         for _ in range(3 * SCALE):
             said = debugger.run(debugger.backtrace_all, pid=process.pid)
             threads = parse_threads(said[0])
-            assert sum(any(frame.function == "Busy.Link1" for frame in frames) for frames in threads) == 3, (
-                said[0]
-            )
-            assert all(map(reaches_first_frame, threads)), said[0]
+            workers = [frames for frames in threads if "Busy.Link1" in [frame.function for frame in frames]]
+            # The collector reads files, and LLDB 19 cannot get out of glibc's stdio even in a C program.
+            lost = [frames for frames in threads if (frames[-1].function or "").startswith("_IO_new_")]
+            assert not lost or str(debugger) == "lldb", said[0]
+            assert 3 - len(lost) <= len(workers) <= 3, said[0]
+            assert all(reaches_first_frame(frames) for frames in threads if frames not in lost), said[0]
         assert process.finish() == 0
 
 
