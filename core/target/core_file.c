@@ -93,7 +93,17 @@ static void locate(void *source, const char *path, js_buffer *local_path) {
     js_buffer_append(local_path, path, js_path_length_without_deleted(path));
 }
 
-/* The core keeps the first page of each ELF file, and that tells one build from another. */
+/* Its headers hold a time stamp, or a hash of the contents. */
+static bool is_other_assembly(js_bytes dumped, int descriptor) {
+    enum { THROUGH_TIME_STAMP = 140 };
+    uint8_t headers[THROUGH_TIME_STAMP];
+    return dumped.size >= sizeof headers && memcmp(dumped.data, "MZ", strlen("MZ")) == 0 &&
+           (read_at(descriptor, headers, sizeof headers, 0) != sizeof headers ||
+            memcmp(headers, dumped.data, sizeof headers) != 0);
+}
+
+/* The core keeps the first page of each ELF file and of some assemblies, and that tells one build from
+ * another. */
 static bool matches_core(const core *self, const char *path, int descriptor) {
     for (size_t i = 0; i < self->notes.files.count; i++) {
         const js_mapping *file = &self->notes.files.items[i];
@@ -102,8 +112,9 @@ static bool matches_core(const core *self, const char *path, int descriptor) {
         uint8_t page[JS_ELF_HEADER_PAGE];
         js_elf_header header;
         size_t size = read_dumped(self, file->start, page, sizeof page);
-        return !js_elf_header_parse((js_bytes){page, size}, &header) ||
-               js_elf_file_has_identity(descriptor, header.identity);
+        return js_elf_header_parse((js_bytes){page, size}, &header)
+                   ? js_elf_file_has_identity(descriptor, header.identity)
+                   : !is_other_assembly((js_bytes){page, size}, descriptor);
     }
     return true;
 }

@@ -82,6 +82,7 @@ static bool open_file(js_target *target, js_module_state *state, js_error *error
         return false;
     if (js_elf_file_has_identity(descriptor, state->identity)) {
         state->descriptor = descriptor;
+        state->has_file = true;
         return true;
     }
     close(descriptor);
@@ -169,7 +170,21 @@ Elf *js_module_elf_if_present(js_target *target, const js_module *module, uint64
     return js_module_elf(target, module, bias, NULL);
 }
 
+bool js_module_was_replaced(const js_module *module) {
+    return module->path[js_path_length_without_deleted(module->path)];
+}
+
+const char *js_module_file(js_target *target, const js_module *module, uint64_t *bias) {
+    const js_module_state *state = js_module_state_of(module);
+    return js_module_elf_if_present(target, module, bias) && state->has_file ? state->local_path : NULL;
+}
+
+js_module_memo *js_module_memo_of(const js_module *module) {
+    return &js_module_state_of(module)->memo;
+}
+
 void js_module_close(js_module_state *state) {
+    js_arena_deinit(&state->memo.arena);
     dwfl_end(state->dwfl);
     elf_end(state->elf);
     js_close_descriptor(&state->descriptor);

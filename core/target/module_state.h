@@ -12,7 +12,7 @@ typedef struct js_module_state {
     uint64_t checked_epoch;
     js_arena arena;
 
-    bool opened;
+    bool opened, has_file;
     js_error failure;
     const char *local_path;
     int descriptor; /* until libdw takes it */
@@ -23,6 +23,7 @@ typedef struct js_module_state {
 
     bool has_inflated;
     js_bytes debug_sections;
+    js_module_memo memo;
     js_map places; /* by address */
 } js_module_state;
 

@@ -22,6 +22,19 @@ Dwfl_Module *js_module_dwfl(js_target *target, const js_module *module, js_error
 /* Adding `bias` to an address in the file gives the target's. */
 Elf *js_module_elf(js_target *target, const js_module *module, uint64_t *bias, js_error *error);
 
+/* Whether its path has led to another file, or to none, since it was loaded. */
+bool js_module_was_replaced(const js_module *module);
+/* Where this machine has the very file that was loaded, or NULL. */
+const char *js_module_file(js_target *target, const js_module *module, uint64_t *bias);
+
+/* What the layers above have worked out from a module's code. It lasts as long as the module. */
+typedef struct js_module_memo {
+    js_arena arena;
+    const void *derived_rules;
+} js_module_memo;
+
+js_module_memo *js_module_memo_of(const js_module *module);
+
 /* The DWARF unit that covers an address, whose own addresses are `bias` lower. */
 bool js_module_unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit, uint64_t *bias);
 

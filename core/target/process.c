@@ -48,8 +48,7 @@ static char *skip_field(char *text) {
     return text + strspn(text, " ");
 }
 
-/* "START-END rwxp OFFSET DEVICE INODE PATH" */
-static js_mapping parse_mapping(char *line) {
+js_mapping js_mapping_parse(char *line) {
     js_mapping mapping = {0};
     line[strcspn(line, "\n")] = '\0';
     mapping.start = strtoull(line, &line, 16);
@@ -73,7 +72,7 @@ static bool list_mappings(void *source, js_arena *paths, js_mappings *mappings, 
     size_t capacity = 0;
     bool listed = true;
     while (listed && getline(&line, &capacity, file) > 0) {
-        js_mapping mapping = parse_mapping(line);
+        js_mapping mapping = js_mapping_parse(line);
         listed = (mapping.path = js_arena_string(paths, mapping.path)) && js_vector_push(mappings, mapping);
     }
     fclose(file);

@@ -24,6 +24,8 @@ struct js_target {
 
 /* From permissions as /proc/PID/maps writes them. */
 unsigned js_mapping_flags(const char *permissions);
+/* "START-END rwxp OFFSET DEVICE INODE PATH"; the path stays in the line. */
+js_mapping js_mapping_parse(char *line);
 void js_mappings_sort(js_mappings *mappings);
 const js_mapping *js_mappings_find(const js_mappings *mappings, uint64_t address);
 /* The kernel marks the path of a file that was removed or replaced after it was mapped. */
