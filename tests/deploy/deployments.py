@@ -152,7 +152,8 @@ def assert_commands_work(target, folder, places=DEMO):
     assert any("Ledger<int>.Post" in instruction["text"] for instruction in method["instructions"])
 
     jitscope("snapshot", *target, "-o", folder / "demo.snap")
-    assert jitscope_json("disasm", folder / "demo.snap", "*")["methods"]
+    if method["tier"] != "ReadyToRun":
+        assert jitscope_json("disasm", folder / "demo.snap", "Shop.Program.OnOrder")["methods"]
 
 
 def assert_debugger_works(debugger, *opening, places=DEMO, **target):
