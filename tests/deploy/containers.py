@@ -19,6 +19,12 @@ ENTER = {
 }
 
 
+def require_namespaces():
+    if run([*UNSHARE, "true"], status=None).returncode:
+        raise Missing("this user may not make namespaces")
+    return UNSHARE
+
+
 def _only_child(pid):
     return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
 
@@ -46,8 +52,7 @@ class Contained(Process):
     """A program in a namespace. `pid` and `tid` are as seen from outside."""
 
     def __init__(self, root, *command, how="pivot_root", env=None):
-        if run([*UNSHARE, "true"], status=None).returncode:
-            raise Missing("this user may not make namespaces")
+        require_namespaces()
         self.root = root
         inside = {"LD_LIBRARY_PATH": f"/{LIBRARIES}", "TMPDIR": "/tmp", **(env or {})}
         super().__init__([*UNSHARE, "sh", "-c", ENTER[how], root, *_INIT, *command], env=inside)

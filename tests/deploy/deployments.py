@@ -122,7 +122,9 @@ def published(version, *traits):
         if "composite" in traits:
             _compile_composite(folder, version)
         packing = [version.split(".")[0], output.parent, "compressed" if "compressed" in traits else "plain"]
-        _publish(_host(host, version, platform), "Demo", folder, *(packing if is_single else []))
+        # The plain host starts any runtime.
+        host_version = version if host == "singlefilehost" else "10.0.12"
+        _publish(_host(host, host_version, platform), "Demo", folder, *(packing if is_single else []))
         if is_single:
             shutil.rmtree(folder)
 

@@ -1,5 +1,6 @@
 /* .NET for musl needs a C++ library, and Debian has only one that was built for glibc. This is what that
  * library asks of glibc and musl lacks. */
+#include <stdint.h>
 #include <stdlib.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are glibc's */
@@ -15,7 +16,7 @@ void _dl_find_object(void) {
 
 void __cxa_thread_atexit_impl(void) {}
 
-void arc4random(void) {
+uint32_t arc4random(void) {
     abort();
 }
 
