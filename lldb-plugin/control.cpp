@@ -37,6 +37,12 @@ struct RegisterSource {
 
 } // namespace
 
+long majorVersion() {
+    std::string text = lldb::SBDebugger::GetVersionString();
+    size_t digits = text.find_first_of("0123456789");
+    return digits == std::string::npos ? 0 : std::stol(text.substr(digits));
+}
+
 std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target) {
     std::vector<UserBreakpoint> found;
     for (uint32_t i = 0; i < target.GetNumBreakpoints(); i++) {
@@ -106,8 +112,8 @@ int64_t Process::tid() const {
     return static_cast<int64_t>(thread_.GetThreadID());
 }
 
-void Process::willStep(js_step_kind kind) {
-    if (!has_runtime_ || !borrow(process_.GetSelectedThread()))
+void Process::willStep(const lldb::SBThread &thread, js_step_kind kind) {
+    if (!has_runtime_ || !borrow(thread))
         return;
     RegisterSource registers{thread_.GetFrameAtIndex(0), machine_};
     size_t traps_before = traps_.size();
@@ -117,7 +123,8 @@ void Process::willStep(js_step_kind kind) {
     const char *debugger = target.GetDebugger().GetInstanceName();
     lldb::SBStringList setting = lldb::SBDebugger::GetInternalVariableValue(fast_stepping, debugger);
     const char *is_fast = setting.GetStringAtIndex(0);
-    if (kind == JS_STEP_INTO && traps_.size() > traps_before && is_fast && std::string(is_fast) == "true") {
+    if (kind == JS_STEP_INTO && majorVersion() > 19 && traps_.size() > traps_before && is_fast &&
+        std::string(is_fast) == "true") {
         lldb::SBDebugger::SetInternalVariable(fast_stepping, "false", debugger);
         has_slowed_stepping_ = true;
     }
@@ -139,12 +146,15 @@ bool Process::passesFault(lldb::SBThread &thread) {
 bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread &thread,
                      lldb::SBBreakpointLocation &place) {
     auto *self = static_cast<Process *>(baton);
+    uint64_t address = place.GetLoadAddress();
     if (!self->borrow(thread))
         return false;
+    if (serves_editor)
+        self->updateBreakpoints(thread);
     size_t files = self->loaded_files_;
     RegisterSource registers{thread.GetFrameAtIndex(0), self->machine_};
-    bool has_arrived = js_inferior_trapped(self->inferior_, self->tid(), place.GetLoadAddress(),
-                                           RegisterSource::read, &registers);
+    bool has_arrived =
+        js_inferior_trapped(self->inferior_, self->tid(), address, RegisterSource::read, &registers);
     if (has_arrived)
         self->arrived_ = thread;
     if (files != self->loaded_files_)

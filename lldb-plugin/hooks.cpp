@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <list>
 
 namespace jitscope {
@@ -41,7 +40,7 @@ bool beforeResuming(void *baton, const char ** /*arguments*/) {
 
 template <js_step_kind kind> bool beforeStepping(void *baton, const char **arguments) {
     return beforeResuming(baton, arguments) ||
-           withProcess(baton, [](Process &process) { process.willStep(kind); });
+           withProcess(baton, [](Process &process) { process.willStep(process.selectedThread(), kind); });
 }
 
 bool beforeDetaching(void *baton, const char ** /*arguments*/) {
@@ -73,14 +72,14 @@ bool onRuntimeStarted(void * /*baton*/, lldb::SBProcess &started, lldb::SBThread
 }
 
 // No plugin hears of a library in time, so a managed breakpoint needs one where the runtime starts.
-void awaitRuntime(lldb::SBTarget target) {
+void awaitRuntime(lldb::SBTarget target, bool is_certain) {
     static auto *watched = new std::vector<lldb::SBTarget>;
     std::vector<UserBreakpoint> breakpoints = userBreakpoints(target);
     auto is_managed = [](const UserBreakpoint &each) {
         return js_breakpoint_is_managed(each.location.c_str());
     };
     if (std::count(watched->begin(), watched->end(), target) ||
-        std::none_of(breakpoints.begin(), breakpoints.end(), is_managed))
+        !(is_certain || std::any_of(breakpoints.begin(), breakpoints.end(), is_managed)))
         return;
     watched->push_back(target);
     std::vector<const char *> names;
@@ -95,7 +94,7 @@ void awaitRuntime(lldb::SBTarget target) {
 
 bool beforeLaunching(void *baton, const char ** /*arguments*/) {
     processes().remove_if([](Process &each) { return !each.isCurrent(); });
-    awaitRuntime(debuggerOf(baton).GetSelectedTarget());
+    awaitRuntime(debuggerOf(baton).GetSelectedTarget(), false);
     return false;
 }
 
@@ -153,9 +152,16 @@ bool onStop(lldb::SBDebugger &debugger) {
         process->endStep();
         process->sync();
         process->updateBreakpoints(process->selectedThread());
+        if (Process::serves_editor)
+            process->willStep(process->selectedThread(), JS_STEP_OVER);
         process->printMessages();
     }
     return false;
+}
+
+void serveEditor(lldb::SBDebugger &debugger) {
+    Process::serves_editor = true;
+    awaitRuntime(debugger.GetSelectedTarget(), true);
 }
 
 void installHooks(lldb::SBDebugger &debugger) {
@@ -175,7 +181,7 @@ void installHooks(lldb::SBDebugger &debugger) {
     before({"thread step-over", "thread step-inst-over", "thread until"}, beforeStepping<JS_STEP_OVER>);
     before({"thread step-out"}, beforeStepping<JS_STEP_OUT>);
     before({"process detach"}, beforeDetaching);
-    if (std::strstr(lldb::SBDebugger::GetVersionString(), "version 21."))
+    if (majorVersion() == 21)
         before({"target create"}, avoidParallelLoading);
     watchForExit(debugger);
     // Without a target, the hook is inherited by each that is made later.

@@ -11,6 +11,8 @@ Process *processOf(lldb::SBTarget target);
 
 // `debugger` must stay where it is.
 void installHooks(lldb::SBDebugger &debugger);
+// An editor resumes the program without any command, so everything is made ready beforehand.
+void serveEditor(lldb::SBDebugger &debugger);
 // What the stop hook runs. True if it let the process go on.
 bool onStop(lldb::SBDebugger &debugger);
 

@@ -64,7 +64,9 @@ class Command : public lldb::SBCommandPluginInterface {
         constexpr int exit_error = 2;
         std::string line = prefix_ + quoted(words);
         // This is also the stop hook, which must not fail, or LLDB's batch mode would end.
-        if (line == R"( "sync")") {
+        if (line == R"( "sync")" || line == R"( "sync" "--editor")") {
+            if (line != R"( "sync")")
+                serveEditor(debugger);
             result.SetStatus(onStop(debugger) ? lldb::eReturnStatusSuccessContinuingNoResult
                                               : lldb::eReturnStatusSuccessFinishNoResult);
             return true;

@@ -22,6 +22,9 @@ struct Console {
     static bool addBreakpoint(void *console, const char *name);
 };
 
+// LLDB's own.
+long majorVersion();
+
 struct UserBreakpoint {
     lldb::SBBreakpoint breakpoint;
     std::string location; // FILE:LINE or a name, else empty
@@ -54,9 +57,12 @@ class Process : public Console {
     void printMessages();
     int run(const js_debugger_state &state, const std::string &line);
 
+    // Then every stop prepares for a step over a line, which may never come.
+    static inline bool serves_editor = false;
+
     // `coming` is the location of a breakpoint that is about to be set.
     void updateBreakpoints(lldb::SBThread thread, const std::string &coming = "");
-    void willStep(js_step_kind kind);
+    void willStep(const lldb::SBThread &thread, js_step_kind kind);
     void endStep();
     void willDetach();
 
@@ -82,7 +88,8 @@ class Process : public Console {
     void listMappings(js_sink *sink);
 
     lldb::SBProcess process_;
-    lldb::SBThread thread_, arrived_; // the one that the core may use, and one whose step has ended at a trap
+    lldb::SBThread thread_;  // the one that the core may use
+    lldb::SBThread arrived_; // one whose step has ended at a trap
     uint32_t unique_id_;
     uint32_t stop_id_ = UINT32_MAX;
     uint32_t inspected_modules_ = 0;

@@ -34,6 +34,13 @@ const int *js_runtime_private_signals(const char *name) {
     return none;
 }
 
+const char *js_runtime_superseded_setting(const char *name) {
+    for (size_t i = 0; i < JS_COUNT(exports); i++)
+        if (strcmp(exports[i].name, name) == 0)
+            return exports[i].ops->superseded_setting;
+    return NULL;
+}
+
 const js_runtime_ops *js_runtime_kind(size_t index) {
     return index < JS_COUNT(known_runtimes) ? known_runtimes[index] : NULL;
 }

@@ -48,6 +48,8 @@ typedef struct js_runtime_ops {
     bool (*correct_rule)(js_runtime *runtime, uint64_t pc, js_rule *rule);
     /* Signals that the runtime uses for itself, so that a debugger should pass them. Ends with 0. */
     const int *private_signals;
+    /* The environment variable that turns on the runtime's own, slower, support for GDB. */
+    const char *superseded_setting;
     const struct js_runtime_traits *traits;  /* runtime/traits.h */
     const struct js_watch_ops *watch;        /* runtime/watch.h */
     const struct js_object_ops *objects;     /* runtime/objects.h */

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import os
 import re
 import signal
 
@@ -46,6 +47,13 @@ def _pass_private_signals(export: str) -> None:
         is_untouched = re.search(r"\bYes\s+Yes\s+Yes\b", gdb.execute(f"info signals {name}", to_string=True))
         if is_untouched:
             gdb.execute(f"handle {name} nostop noprint pass", to_string=True)
+
+
+def _drop_superseded_setting(export: str) -> None:
+    """The runtime's own script may set it later, with no event. A user who wants it exports it to GDB."""
+    name = native.library.js_runtime_superseded_setting(export.encode())
+    if name and name not in os.environb and not gdb.parameter("exec-wrapper"):
+        gdb.execute(f"set exec-wrapper env -u {name.decode()}", to_string=True)
 
 
 def _is_core(inferior: gdb.Inferior) -> bool:
@@ -97,6 +105,7 @@ def activate(export: str, is_loading: bool) -> None:
     if not _managed_programs:
         _start()
     _managed_programs.add(gdb.current_progspace())
+    _drop_superseded_setting(export)
     _pass_private_signals(export)
     symbol_files.anchor()
     if not is_loading or _is_core(gdb.selected_inferior()):

@@ -105,6 +105,12 @@ namespace Shop
             Length(IntPtr.Zero); // @native-fault
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void Lap(long sum)
+        {
+            Console.WriteLine("lap " + sum);
+        }
+
         // On .NET the loop moves to an OSR body on the way.
         static void Loop()
         {
@@ -113,7 +119,7 @@ namespace Shop
             {
                 sum += i;
                 if (i % 25000 == 0)
-                    Console.WriteLine("lap " + sum); // @lap
+                    Lap(sum); // @lap
             }
         }
 
@@ -131,7 +137,7 @@ namespace Shop
         {
             string scene = arguments[0]; // @main
             if (scene == "steps")
-                Steps();
+                Steps(); // @steps
             else if (scene == "count")
                 Count();
             else if (scene == "loop")

@@ -87,11 +87,12 @@ def test_unresolvable_breakpoints_say_why(shop):
 @pytest.mark.parametrize("runtime", RUNTIMES[-1:], ids=str)
 def test_condition(runtime, debugger):
     shop = Shop(runtime, debugger)
-    condition = debugger.pick("condition 1 amount == 57", "breakpoint modify -c 'amount == 57' 1")
+    place = shop.break_at("@posted")
+    commands = debugger.pick([f"{place} if amount == 57"], [place, "breakpoint modify -c 'amount == 57' 1"])
     show = debugger.pick("print amount", "frame variable amount")
-    out = shop.launch("attach", shop.break_at("@posted"), condition, debugger.start, show, "continue")
-    assert out[3].split()[-1] == "57"
-    assert "calls 101" in out.text and "exited" in out[4]
+    out = shop.launch("attach", *commands, debugger.start, show, "continue")
+    assert out[-2].split()[-1] == "57"
+    assert "calls 101" in out.text and "exited" in out[-1]
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES[-1:], ids=str)

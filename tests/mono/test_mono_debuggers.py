@@ -153,3 +153,12 @@ def test_the_interpreter_is_reported(debugger):
     with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Plain", options=["--interpreter"]) as process:
         out = debugger.run("bt", pid=process.pid)
     assert "managed frames are not shown" in out.text
+
+
+def test_monos_own_gdb_script_does_not_slow_the_program(tmp_path):
+    """Debian's mono-dbg installs it, and it sets MONO_XDEBUG, under which Mono writes xdb.il."""
+    gdb, launch = DEBUGGERS[0], DEBIAN_MONO.command(DEBIAN_MONO.program("Scenes"), "Plain")
+    gdb.run("run", launch=launch, cwd=tmp_path)
+    assert not (tmp_path / "xdb.il").exists()
+    gdb.run("run", launch=launch, cwd=tmp_path, plugin=False)
+    assert (tmp_path / "xdb.il").exists()

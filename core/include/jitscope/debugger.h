@@ -134,5 +134,7 @@ JS_API const char *js_debugger_command_name(size_t index);
 JS_API const char *js_runtime_export(size_t index);
 /* The signals that the runtime with that export uses for itself. The list ends with 0. */
 JS_API const int *js_runtime_private_signals(const char *name);
+/* An environment variable that the runtime's own GDB script sets, at a cost and to no purpose; or NULL. */
+JS_API const char *js_runtime_superseded_setting(const char *name);
 
 #endif

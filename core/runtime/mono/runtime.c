@@ -137,6 +137,7 @@ const js_runtime_ops js_runtime_mono = {
         },
     .repair = js_mono_repair,
     .private_signals = private_signals,
+    .superseded_setting = "MONO_XDEBUG",
     .traits = &js_mono_traits,
     .objects = &js_mono_objects,
     .referents = &js_mono_referents,
