@@ -38,6 +38,10 @@ js_module_memo *js_module_memo_of(const js_module *module);
 /* The DWARF unit that covers an address, whose own addresses are `bias` lower. */
 bool js_module_unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Die *unit, uint64_t *bias);
 
+/* Where the module's initialised, writable data first has these bytes; JS_NOT_FOUND if nowhere. */
+bool js_module_find_data(js_target *target, const js_module *module, js_bytes sought, uint64_t *address,
+                         js_error *error);
+
 /* The address of a symbol that the module defines and exports. */
 bool js_module_export(js_target *target, const js_module *module, const char *name, uint64_t *address);
 /* The same, in the first module that has it. */

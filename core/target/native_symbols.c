@@ -48,6 +48,33 @@ bool js_module_export(js_target *target, const js_module *module, const char *na
     return false;
 }
 
+bool js_module_find_data(js_target *target, const js_module *module, js_bytes sought, uint64_t *address,
+                         js_error *error) {
+    enum { SEGMENT_LIMIT = 16 << 20 };
+    uint64_t bias;
+    Elf *elf = js_module_elf(target, module, &bias, error);
+    size_t count = 0;
+    if (!elf)
+        return false;
+    elf_getphdrnum(elf, &count);
+    /* The last such segment is .data, and any before it holds only what the loader relocates. */
+    for (GElf_Phdr segment; count && gelf_getphdr(elf, (int)--count, &segment);) {
+        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W) || segment.p_filesz > SEGMENT_LIMIT)
+            continue;
+        JS_AUTO_FREE char *data = malloc(segment.p_filesz + 1);
+        if (!data)
+            return js_fail_memory(error);
+        if (!js_target_read(target, segment.p_vaddr + bias, data, segment.p_filesz, error))
+            return false;
+        const char *found = memmem(data, segment.p_filesz, sought.data, sought.size);
+        if (found) {
+            *address = segment.p_vaddr + bias + (found - data);
+            return true;
+        }
+    }
+    return js_fail(error, JS_NOT_FOUND, "%s lacks some data that it should have", module->path);
+}
+
 const js_module *js_native_export(js_target *target, const char *name, uint64_t *address) {
     const js_module *module;
     for (size_t i = 0; (module = js_module_by_index(target, i)); i++)

@@ -4,7 +4,7 @@ import pytest
 
 from deployments import HOSTED, assert_commands_work, assert_debugger_works, native_host, published
 from dotnet.expectations import DEMO
-from harness import DEBUGGERS, Process, Runtime
+from harness import DEBUGGERS, Process, Runtime, jitscope
 
 NET10 = Runtime(10)
 INLINED = [place for place in DEMO if place[0] != "Shop.Program.Checkout"]
@@ -35,6 +35,13 @@ def assert_works_live_and_dead(process, folder, places):
 def test_published(form, tmp_path):
     with Process([published(*form)], env={"DOTNET_ROOT": NET10.dotnet.parent}) as process:
         assert_works_live_and_dead(process, tmp_path, INLINED if "composite" in form else DEMO)
+
+
+@pytest.mark.parametrize("traits", [(), ("compressed",)], ids=["plain", "compressed"])
+def test_bundled_code_that_is_not_loaded_has_names(traits):
+    with Process([published("10.0.12", *SINGLE, "composite", *traits)]) as process:
+        said = jitscope("disasm", "--pid", process.pid, "System.Console.Beep")
+    assert "[System.ConsolePal.Beep(int, int)]" in said.stdout and said.stderr == ""
 
 
 def test_native_host(runtime, tmp_path):

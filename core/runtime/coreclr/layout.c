@@ -1,10 +1,9 @@
 #include "runtime/coreclr/layout.h"
 
-#include <gelf.h>
 #include <stdio.h>
 
 enum { OLDEST = 8, NEWEST = 10, VERSIONS = NEWEST - OLDEST + 1, LOCAL_BUILD = 42 };
-enum { DESCRIPTOR_LIMIT = 1 << 20, DATA_SEGMENT_LIMIT = 16 << 20 };
+enum { DESCRIPTOR_LIMIT = 1 << 20 };
 
 #define FIELD(name) offsetof(js_coreclr_layout, name)
 
@@ -92,39 +91,24 @@ static void read_descriptor(js_target *target, const js_module *library, js_core
 }
 
 /* The stamp reads "@(#)Version 8.0.2225.52707", where 2225 is the patch and the year. */
-static bool find_stamp(const char *data, size_t size, js_coreclr_layout *layout) {
+static bool read_version(js_target *target, const js_module *library, js_coreclr_layout *layout,
+                         js_error *error) {
     static const char lead[] = "@(#)Version ";
-    const char *stamp = memmem(data, size, lead, strlen(lead));
-    if (!stamp)
-        return false;
-    char *rest;
-    layout->major = strtoul(stamp + strlen(lead), &rest, 10);
+    uint64_t address;
+    js_error failure;
+    if (!js_module_find_data(target, library, (js_bytes){(const uint8_t *)lead, strlen(lead)}, &address,
+                             &failure))
+        return failure.status == JS_NOT_FOUND
+                   ? js_fail(error, JS_UNSUPPORTED, "%s does not say which version of .NET it is",
+                             library->path)
+                   : js_fail(error, failure.status, "the .NET runtime's version: %s", failure.message);
+    char stamp[sizeof layout->version] = {0}, *rest;
+    js_target_read_some(target, address + strlen(lead), stamp, sizeof stamp - 1);
+    layout->major = strtoul(stamp, &rest, 10);
     unsigned long minor = strtoul(rest + (*rest == '.'), &rest, 10);
     unsigned long build = strtoul(rest + (*rest == '.'), NULL, 10);
     snprintf(layout->version, sizeof layout->version, "%u.%lu.%lu", layout->major, minor, build / 100);
     return true;
-}
-
-static bool read_version(js_target *target, const js_module *library, js_coreclr_layout *layout,
-                         js_error *error) {
-    uint64_t bias;
-    Elf *elf = js_module_elf(target, library, &bias, error);
-    size_t count;
-    if (!elf || elf_getphdrnum(elf, &count) != 0)
-        return false;
-    /* The stamp is in the last writable segment, so that comes first. */
-    for (GElf_Phdr segment; count && gelf_getphdr(elf, (int)--count, &segment);) {
-        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W) || segment.p_filesz > DATA_SEGMENT_LIMIT)
-            continue;
-        JS_AUTO_FREE char *data = calloc(segment.p_filesz + 1, 1);
-        if (!data)
-            return js_fail_memory(error);
-        if (!js_target_read(target, segment.p_vaddr + bias, data, segment.p_filesz, error))
-            return js_fail_within(error, "the .NET runtime's version");
-        if (find_stamp(data, segment.p_filesz, layout))
-            return true;
-    }
-    return js_fail(error, JS_UNSUPPORTED, "%s does not say which version of .NET it is", library->path);
 }
 
 /* A runtime built from source has a placeholder for a version, but its descriptor shows its age. */

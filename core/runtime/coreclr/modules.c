@@ -1,6 +1,7 @@
 /* From the runtime's Module to its assembly. */
 #include "runtime/coreclr/modules.h"
 
+#include "runtime/coreclr/bundle.h"
 #include "runtime/coreclr/coreclr.h"
 #include "runtime/coreclr/importer.h"
 #include "support/text.h"
@@ -98,6 +99,17 @@ static js_assembly *open_assembly(js_coreclr *clr, const module_source *source, 
     return NULL;
 }
 
+static js_assembly *open_bundled(js_coreclr *clr, const char *path) {
+    js_bytes contents;
+    js_error ignored;
+    const js_module *module;
+    for (size_t i = 0; (module = js_module_by_index(clr->target, i)); i++)
+        if (module->path[0] == '/' && !strstr(js_path_base(module->path), ".so") &&
+            js_bundle_read(clr->target, module, js_path_base(path), &clr->arena, &contents, &ignored))
+            return js_assembly_open_bytes(clr->target, contents, path, &ignored);
+    return NULL;
+}
+
 js_assembly *js_coreclr_open_loaded(void *coreclr, const char *path) {
     js_coreclr *clr = coreclr;
     JS_AUTO_FREE js_coreclr_modules modules = {0};
@@ -118,7 +130,7 @@ js_assembly *js_coreclr_open_loaded(void *coreclr, const char *path) {
             namesakes++;
         }
     }
-    return namesakes == 1 ? open_assembly(clr, &namesake, &ignored) : NULL;
+    return namesakes == 1 ? open_assembly(clr, &namesake, &ignored) : open_bundled(clr, path);
 }
 
 static bool reopen(js_coreclr *clr, const module_source *source, known_module *known, js_error *error) {
