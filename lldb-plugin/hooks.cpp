@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <list>
 
@@ -103,10 +104,13 @@ bool beforeContinuing(void *baton, const char **arguments) {
 }
 
 // LLDB 21 deadlocks on many .NET cores while it loads their libraries in parallel, with or without us.
-bool avoidParallelLoading(void *baton, const char **arguments) {
+void loadOneAtATime(lldb::SBDebugger &debugger) {
+    lldb::SBDebugger::SetInternalVariable("target.parallel-module-load", "false", debugger.GetInstanceName());
+}
+
+bool beforeCreatingTarget(void *baton, const char **arguments) {
     if (!valueOf(arguments, "-c", "--core").empty())
-        lldb::SBDebugger::SetInternalVariable("target.parallel-module-load", "false",
-                                              debuggerOf(baton).GetInstanceName());
+        loadOneAtATime(debuggerOf(baton));
     return false;
 }
 
@@ -182,7 +186,10 @@ void installHooks(lldb::SBDebugger &debugger) {
     before({"thread step-out"}, beforeStepping<JS_STEP_OUT>);
     before({"process detach"}, beforeDetaching);
     if (majorVersion() == 21)
-        before({"target create"}, avoidParallelLoading);
+        before({"target create"}, beforeCreatingTarget);
+    // lldb-dap opens a core without that command.
+    if (majorVersion() == 21 && std::string(program_invocation_short_name).rfind("lldb-dap", 0) == 0)
+        loadOneAtATime(debugger);
     watchForExit(debugger);
     // Without a target, the hook is inherited by each that is made later.
     lldb::SBCommandReturnObject ignored;

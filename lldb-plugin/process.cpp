@@ -236,6 +236,7 @@ void Process::noticeStop() {
 }
 
 void Process::sync() {
+    adoptModules();
     findRuntime();
     if (!has_runtime_)
         return;
@@ -247,6 +248,20 @@ void Process::sync() {
 int Process::run(const js_debugger_state &state, const std::string &line) {
     noticeStop();
     return js_debugger_command(&host_, inferior_, &state, line.c_str());
+}
+
+void Process::adoptModule(const char *path, uint64_t address, uint64_t bias) {
+    if (!adopted_.emplace(address, path).second)
+        return;
+    lldb::SBModule guessed = target.ResolveLoadAddress(address).GetModule();
+    if (pathOf(guessed.GetFileSpec()) == path)
+        return;
+    KeptSelection selection(process_);
+    if (guessed.IsValid()) {
+        target.ClearModuleLoadAddress(guessed);
+        target.RemoveModule(guessed);
+    }
+    loadWithBias(target, target.AddModule(path, nullptr, nullptr), bias);
 }
 
 bool Process::load(uint64_t id, const char *path) {
@@ -316,6 +331,8 @@ void Process::listThreads(js_sink *sink, bool in_full) {
 
 // LLDB does not give file offsets, so they are taken to follow the addresses.
 void Process::listMappings(js_sink *sink) {
+    if (readRemoteMaps(sink))
+        return;
     lldb::SBMemoryRegionInfoList regions = process_.GetMemoryRegions();
     std::map<std::string, uint64_t> bases;
     lldb::SBMemoryRegionInfo region;

@@ -76,6 +76,10 @@ class Process : public Console {
     void setTrap(uint64_t address, bool is_set);
     bool protect(uint64_t address, uint64_t size, int protection);
 
+    void adoptModules();
+    void adoptModule(const char *path, uint64_t address, uint64_t bias);
+    bool readRemoteMaps(js_sink *sink);
+
     void findRuntime();
     void open();
     void noticeStop();
@@ -94,6 +98,8 @@ class Process : public Console {
     uint32_t stop_id_ = UINT32_MAX;
     uint32_t inspected_modules_ = 0;
     bool has_runtime_ = false, is_open_ = false, is_local_ = false, has_breakpoints_ = false;
+    bool may_have_moved_modules_ = true;
+    std::set<std::pair<uint64_t, std::string>> adopted_; // by address and path
     size_t loaded_files_ = 0;
     unsigned machine_ = 0;
     std::vector<int> newly_passed_signals_;

@@ -26,6 +26,7 @@ typedef struct js_rule {
     js_place cfa;
     uint8_t save_count;
     bool is_signal_frame;
+    bool is_private; /* a debugger has no such rule, or a wrong one */
     js_place saves[JS_RULE_SAVE_LIMIT];
 } js_rule;
 

@@ -47,6 +47,7 @@ static const struct {
     {0, {DW_AT_external, DW_FORM_flag_present}},
     {0, BASE_ADDRESS},
     {0, {DW_AT_high_pc, DW_FORM_data4}},
+    {0, {DW_AT_frame_base, DW_FORM_exprloc}},
     {JS_FUNCTION_HAS_LINE, {DW_AT_decl_file, DW_FORM_data1}},
     {JS_FUNCTION_HAS_LINE, {DW_AT_decl_line, DW_FORM_udata}},
     {JS_FUNCTION_HAS_RESULT, TYPE},

@@ -12,7 +12,11 @@ static void put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
 
 /* Leaves the place's address on the stack or, if it is a register, its value. */
 static void put_address(js_buffer *out, const js_value_place *place) {
-    put_operation(out, DW_OP_bregx, place->base);
+    /* GDB caches a remote stack only if it is reached from the frame base. */
+    if (place->base == JS_X64_RBP)
+        js_buffer_byte(out, DW_OP_fbreg);
+    else
+        put_operation(out, DW_OP_bregx, place->base);
     js_buffer_sleb(out, place->in_memory ? place->offset : 0);
     for (unsigned i = 0; i < place->hop_count; i++) {
         if (i || place->in_memory)
@@ -139,6 +143,9 @@ bool js_dwarf_put_function(js_dwarf_writer *writer, const js_symfile_function *f
     js_symfile_put_string(info, function->name);
     js_buffer_integer(info, function->start, JS_DWARF_ADDRESS_SIZE);
     js_buffer_integer(info, function->size, sizeof(uint32_t));
+    const uint8_t frame_base[] = {DW_OP_breg0 + JS_X64_RBP, 0};
+    js_buffer_uleb(info, sizeof frame_base);
+    js_buffer_append(info, frame_base, sizeof frame_base);
     if (line) {
         js_buffer_byte(info, 1); /* the unit's own file */
         js_buffer_uleb(info, line);

@@ -38,11 +38,18 @@ void js_sink_thread(js_sink *sink, int64_t tid, uint64_t known, const uint64_t *
     sink->failed |= !js_vector_push(sink->threads, thread);
 }
 
+static void add_mapping(js_sink *sink, js_mapping mapping) {
+    mapping.path = js_arena_string(sink->paths, mapping.path);
+    sink->failed |= !mapping.path || !js_vector_push(sink->mappings, mapping);
+}
+
+void js_sink_maps_line(js_sink *sink, char *line) {
+    add_mapping(sink, js_mapping_parse(line));
+}
+
 void js_sink_mapping(js_sink *sink, uint64_t start, uint64_t end, uint64_t file_offset,
                      const char *permissions, const char *path) {
-    js_mapping mapping = {start, end, file_offset, js_mapping_flags(permissions),
-                          js_arena_string(sink->paths, path)};
-    sink->failed |= !mapping.path || !js_vector_push(sink->mappings, mapping);
+    add_mapping(sink, (js_mapping){start, end, file_offset, js_mapping_flags(permissions), path});
 }
 
 static size_t read_local(const hosted *self, uint64_t address, void *buffer, size_t size) {

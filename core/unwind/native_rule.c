@@ -1,6 +1,7 @@
 #include "unwind/native_rule.h"
 
 #include "support/text.h"
+#include "unwind/x64_derived.h"
 
 #include <dwarf.h>
 
@@ -150,6 +151,7 @@ bool js_native_rule(js_target *target, const js_module *module, uint64_t address
         cfi = dwfl_module_dwarf_cfi(opened, &bias);
         if (!cfi || dwarf_cfi_addrframe(cfi, address - bias, &frame) != 0)
             return entry_point_rule(target, module, address, rule) ||
+                   js_musl_rule(target, module, address, rule) ||
                    js_fail(error, JS_NOT_FOUND, "%s has no unwind information for 0x%" PRIx64,
                            js_path_base(module->path), address);
     }

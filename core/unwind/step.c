@@ -22,6 +22,7 @@ static const js_rule *native_rule(js_unwinder *unwinder, uint64_t address, js_er
     cached_rule found = {.module = module};
     if (!js_native_rule(unwinder->target, module, address, &found.rule, error))
         return NULL;
+    found.rule.is_private |= js_module_was_replaced(module);
     cached = js_arena_copy(&unwinder->arena, &found, 1, sizeof found);
     if (cached && js_map_put(&unwinder->native_rules, address, cached))
         return &cached->rule;
@@ -207,7 +208,7 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
     if (!is_applied)
         return JS_STEP_FAILED;
     *caller =
-        (js_frame){.registers = step.caller, .interrupted = step.caller_interrupted, .repaired = repaired};
+        (js_frame){.registers = step.caller, .interrupted = step.caller_interrupted, .repaired = repaired || rule.is_private};
     frame->cfa = step.caller.values[cpu->sp];
 
     /* Only a signal can change stacks, and only an interrupted frame can be empty. */

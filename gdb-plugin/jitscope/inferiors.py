@@ -11,6 +11,7 @@ from .native import library
 from .process import Process, identity
 
 _processes: dict[int, Process] = {}
+_retired: list[Process] = []
 
 
 def known(inferior: gdb.Inferior) -> Process | None:
@@ -34,11 +35,21 @@ def _choose_view() -> int | None:
 _choose = native.Choose(_choose_view)
 
 
-def forget(inferior: gdb.Inferior) -> None:
-    process = _processes.pop(inferior.num, None)
+def retire(inferior: gdb.Inferior) -> None:
+    """Stops serving the process, but leaves its symbol files for `close_retired`."""
+    if inferior.num in _processes:
+        _retired.append(_processes.pop(inferior.num))
     _serve_reader()
-    if process:
-        process.close()
+
+
+def close_retired() -> None:
+    while _retired:
+        _retired.pop().close()
+
+
+def forget(inferior: gdb.Inferior) -> None:
+    retire(inferior)
+    close_retired()
 
 
 def selected() -> Process | None:

@@ -29,6 +29,7 @@ def _load_reader() -> None:
 
 
 def sync(has_selection: bool = True) -> None:
+    inferiors.close_retired()
     thread = gdb.selected_thread()
     if gdb.current_progspace() not in _managed_programs or (thread is not None and thread.is_running()):
         return
@@ -63,8 +64,13 @@ def _is_core(inferior: gdb.Inferior) -> bool:
 def _on_new_objfile(event: gdb.NewObjFileEvent) -> None:
     inferior = gdb.selected_inferior()
     if event.new_objfile.filename == inferior.progspace.filename:
-        inferiors.forget(inferior)  # it called exec, or the user chose another program
-    elif _is_core(inferior):
+        # It called exec, or the user chose another program. Removing a file now would make GDB insert
+        # breakpoints before it has relocated the program.
+        inferiors.retire(inferior)
+        return
+    if event.new_objfile.owner is None:
+        inferiors.close_retired()
+    if _is_core(inferior):
         # A core has no stop, and its first frame is printed as soon as its libraries are loaded.
         sync(has_selection=False)
     elif not inferiors.known(inferior):

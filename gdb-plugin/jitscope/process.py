@@ -18,6 +18,7 @@ from .selection import quietly
 from .symbol_files import SymbolFiles
 from .traps import Traps
 
+_DEFAULT_CACHE_LINE, _REMOTE_CACHE_LINE = 64, 1024
 _REMOTE_PREFIX = "target:"
 
 
@@ -41,6 +42,12 @@ def _add_breakpoint(_context: int, name: bytes) -> bool:
 add_breakpoint = native.AddBreakpoint(_add_breakpoint)
 # Called with the process, whenever GDB has been given more symbols.
 after_loading: list[Callable[[Process], None]] = []
+
+
+def _widen_stack_cache() -> None:
+    """Each line of GDB's cache is a round trip, and by default holds less than one managed frame."""
+    if gdb.parameter("dcache line-size") == _DEFAULT_CACHE_LINE:
+        quietly(f"set dcache line-size {_REMOTE_CACHE_LINE}")
 
 
 def identity(inferior: gdb.Inferior) -> tuple[int, int] | None:
@@ -88,6 +95,8 @@ class Process:
             executable=_local_path(self._inferior.progspace.filename),
             sysroot=_local_path(gdb.parameter("sysroot")),
         )
+        if not self.is_core and not self._is_local:
+            _widen_stack_cache()
         self._choose_how_to_read()
         self.handle: int | None = library.js_inferior_create(self.host, source)
         self.reader_view.inferior = self.handle

@@ -55,6 +55,9 @@ JS_API void js_sink_thread(js_sink *sink, int64_t tid, uint64_t known, const uin
 JS_API void js_sink_mapping(js_sink *sink, uint64_t start, uint64_t end, uint64_t file_offset,
                             const char *permissions, const char *path);
 
+/* The same from a line of /proc/PID/maps, which it may change. */
+JS_API void js_sink_maps_line(js_sink *sink, char *line);
+
 typedef struct js_inferior_source {
     const char *core; /* its path, or NULL for a live process */
     int pid;          /* of a live process on this machine, else 0 */
@@ -68,6 +71,11 @@ JS_API js_inferior *js_inferior_create(const js_host *host, const js_inferior_so
 JS_API void js_inferior_destroy(js_inferior *inferior);
 /* For a host's `read`: reads a process of this machine directly, breakpoints and all. */
 JS_API size_t js_inferior_read_directly(js_inferior *inferior, uint64_t address, void *buffer, size_t size);
+
+/* If the program has a runtime and its files are not where it says, gives true and visits each module whose
+ * file is elsewhere on this machine. Adding `bias` to an address in the file gives the program's. */
+typedef void js_module_visitor(void *context, const char *path, uint64_t address, uint64_t bias);
+JS_API bool js_inferior_list_moved_modules(js_inferior *inferior, js_module_visitor *visit, void *context);
 
 /* The program has run, or its memory or registers were changed. */
 JS_API void js_inferior_changed(js_inferior *inferior);

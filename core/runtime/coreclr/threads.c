@@ -16,9 +16,26 @@ bool js_coreclr_list_threads(js_coreclr *clr, js_coreclr_threads *threads, js_er
     return js_peek_check(&peek, "the runtime's list of threads", error);
 }
 
+static uint64_t sp_of(js_target *target, int64_t tid) {
+    const js_threads *threads = js_target_threads(target, NULL);
+    for (size_t i = 0; threads && i < threads->count; i++)
+        if (threads->items[i].tid == tid)
+            return threads->items[i].registers.values[js_target_cpu(target)->sp];
+    return 0;
+}
+
 uint64_t js_coreclr_thread(js_coreclr *clr, int64_t tid) {
     JS_AUTO_FREE js_coreclr_threads threads = {0};
     js_coreclr_list_threads(clr, &threads, NULL);
+    /* In another PID namespace the runtime knows a thread by another id, so its stack comes first. */
+    uint64_t sp = sp_of(clr->target, tid);
+    for (size_t i = 0; i < threads.count; i++) {
+        js_peek peek = {.target = clr->target};
+        if (sp >= js_peek_u64(&peek, threads.items[i] + clr->layout.thread_stack_limit) &&
+            sp < js_peek_u64(&peek, threads.items[i] + clr->layout.thread_stack_base) &&
+            js_peek_u64(&peek, threads.items[i] + clr->layout.thread_os_id))
+            return threads.items[i];
+    }
     for (size_t i = 0; i < threads.count; i++) {
         uint64_t id;
         if (js_target_read_u64(clr->target, threads.items[i] + clr->layout.thread_os_id, &id, NULL) &&

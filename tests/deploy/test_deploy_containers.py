@@ -1,0 +1,128 @@
+"""Programs with a root, a C library or files of their own, and their cores on a machine without those."""
+
+import re
+
+import pytest
+
+from containers import LIBRARIES, Contained, make_root
+from deployments import (
+    assert_commands_work,
+    assert_debugger_works,
+    files_beside,
+    place,
+    published,
+    runtime_files,
+)
+from dotnet.expectations import DEMO
+from harness import DEBUGGERS, PROGRAMS, Process, compile_c, jitscope, parse_backtrace, run, tool
+
+GDB, LLDB = DEBUGGERS[:2]
+MANAGED = [place for place in DEMO if place[1] == "Demo.cs"]
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return make_root(tmp_path_factory.mktemp("root of a contäiner"), published("10.0.12", "self-contained"))
+
+
+@pytest.fixture(scope="module")
+def core(root):
+    with Contained(root, "/app/Demo") as process:
+        yield process.core("kernel")
+
+
+def assert_managed_frames(debugger, process):
+    """For a debugger that cannot name the native ones."""
+    said = debugger.run("bt", pid=process.pid)
+    frames = parse_backtrace(said[0])
+    assert [frame.place for frame in frames if frame.place in MANAGED] == MANAGED, said.text
+
+
+def test_attach(root, tmp_path):
+    with Contained(root, "/app/Demo") as process:
+        assert_commands_work(["--pid", process.pid], tmp_path)
+        for debugger in DEBUGGERS:
+            assert_debugger_works(debugger, pid=process.pid)
+
+
+def test_attach_to_a_chroot(root, tmp_path):
+    with Contained(root, "/app/Demo", how="chroot") as process:
+        assert_commands_work(["--pid", process.pid], tmp_path)
+        assert_debugger_works(LLDB, pid=process.pid)
+
+
+def test_core_with_sysroot(root, core, tmp_path):
+    assert_commands_work(["--core", core, "--sysroot", root], tmp_path)
+
+
+def test_core_with_the_debuggers_sysroot(root, core, debugger):
+    program = root / "app" / "Demo"
+    opening = debugger.pick(
+        [f"set sysroot {root}", f"file '{program}'", f"core-file {core}"],
+        [f"platform select --sysroot '{root}' host", f"target create '{program}' --core {core}"],
+    )
+    assert_debugger_works(debugger, *opening)
+
+
+def test_missing_files_are_named_together(root, core):
+    said = jitscope("stack", "--core", core).stderr
+    (note,) = (line for line in said.splitlines() if "this machine lacks" in line)
+    for path in (
+        "app/libcoreclr.so",
+        "app/Demo.dll",
+        "app/System.Private.CoreLib.dll",
+        f"{LIBRARIES}/libc.so.6",
+    ):
+        assert f"/{path}" in note
+    assert "--sysroot" in note and "memfd" not in note
+    assert "/app/libcoreclr.so" in LLDB.run("bt", core=core).text.partition("this machine lacks")[2]
+
+    # The program's own folder is found from the program.
+    said = jitscope("stack", "--core", core, "--exe", root / "app" / "Demo").stderr
+    assert f"/{LIBRARIES}/libc.so.6" in said and "/app/" not in said
+
+
+@pytest.mark.parametrize("name", ["libcoreclr.so", "System.Private.CoreLib.dll"])
+def test_file_of_another_patch_is_refused(root, core, name, tmp_path):
+    other = tmp_path / "root"
+    place([path for path in runtime_files("10.0.0", "linux-x64") if path.name == name], other / "app")
+    place([path for path in (root / "app").iterdir() if path.name != name], other / "app")
+    for folder in ("opt", "lib64"):
+        (other / folder).symlink_to(root / folder)
+    said = jitscope("disasm", "--core", core, "--sysroot", other, "System.String.Concat", status=2)
+    assert re.search(f"{name} is not the build", said.stderr)
+
+
+def test_files_replaced_since_the_start(tmp_path):
+    folder = tmp_path / "app"
+    place(files_beside(published("10.0.12", "self-contained")), folder)
+    with Process([folder / "Demo"]) as process:
+        newer = [
+            *runtime_files("10.0.0", "linux-x64"),
+            compile_c(PROGRAMS / "wrong_cfi.c", name="libprobe.so"),
+        ]
+        for path in newer:
+            (folder / path.name).unlink(missing_ok=True)
+        place(newer, folder)
+        (folder / "Demo.dll").unlink()
+        assert_commands_work(["--pid", process.pid], tmp_path)
+        assert_debugger_works(LLDB, pid=process.pid)
+        assert_managed_frames(GDB, process)
+        said = jitscope("stack", "--core", process.core("kernel")).stderr
+        assert "libcoreclr.so (deleted) (another build is there)" in said
+
+
+def test_musl(tmp_path):
+    program = published("10.0.12", "self-contained", "musl")
+    with Process([program], env={"LD_LIBRARY_PATH": program.parent}) as process:
+        assert_commands_work(["--pid", process.pid], tmp_path)
+        for debugger in (GDB, LLDB):
+            assert_managed_frames(debugger, process)
+        assert_commands_work(["--core", process.core("kernel")], tmp_path)
+
+
+@pytest.mark.parametrize("library", ["libz.so.1", "libzstd.so.1", "libelf.so.1"])
+def test_rules_derived_for_musl_equal_a_compilers(library):
+    path = run(["cc", f"-print-file-name={library}"]).stdout.strip()
+    same, different, unreached = map(int, run([tool("derive_rules"), path]).stdout.split())
+    assert same > 2 * unreached and different == 0
