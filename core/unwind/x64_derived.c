@@ -166,9 +166,9 @@ static void find_entries(analysis *self, Dwfl_Module *module) {
             offset++;
             continue;
         }
-        call *latest = calls.count ? &calls.items[calls.count - 1] : NULL;
-        if (latest && latest->next == offset && instruction.mnemonic == ZYDIS_MNEMONIC_NOP)
-            latest->next += instruction.length;
+        if (instruction.mnemonic == ZYDIS_MNEMONIC_NOP && calls.count &&
+            calls.items[calls.count - 1].next == offset)
+            calls.items[calls.count - 1].next += instruction.length;
         offset += instruction.length;
         if (instruction.mnemonic == ZYDIS_MNEMONIC_CALL && instruction.raw.imm[0].is_relative)
             self->failed |=

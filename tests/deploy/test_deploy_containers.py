@@ -45,6 +45,12 @@ def test_attach(root, tmp_path):
             assert_debugger_works(debugger, pid=process.pid)
 
 
+def test_threads_are_known_by_other_ids_inside(root):
+    """The runtime's record of a thread says which of its frames the collector skips."""
+    with Contained(root, "/app/Demo") as process:
+        assert int(run([tool("runtime_threads"), process.pid]).stdout) >= 2  # the first and the finalizer
+
+
 def test_attach_to_a_chroot(root, tmp_path):
     with Contained(root, "/app/Demo", how="chroot") as process:
         assert_commands_work(["--pid", process.pid], tmp_path)
