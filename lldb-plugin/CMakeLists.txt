@@ -9,7 +9,7 @@ if(NOT LLDB_INCLUDE_DIR)
   return()
 endif()
 
-add_library(jitscope-lldb MODULE control.cpp files.cpp hooks.cpp plugin.cpp process.cpp)
+add_library(jitscope-lldb MODULE control.cpp files.cpp formatters.cpp hooks.cpp plugin.cpp process.cpp)
 target_include_directories(jitscope-lldb SYSTEM PRIVATE ${LLDB_INCLUDE_DIR})
 target_link_libraries(jitscope-lldb PRIVATE jitscope_shared ${CMAKE_DL_LIBS})
 set_target_properties(jitscope-lldb PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${destination} INSTALL_RPATH "$ORIGIN/..")

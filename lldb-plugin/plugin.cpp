@@ -1,4 +1,5 @@
 // jitscope's commands in LLDB.
+#include "formatters.h"
 #include "hooks.h"
 
 #include <unistd.h>
@@ -98,6 +99,7 @@ bool initialize(lldb::SBDebugger &debugger) {
         return true;
     lldb::SBCommandInterpreter interpreter = debugger.GetCommandInterpreter();
     const char *no_repeat = nullptr;
+    addFormatters(debugger);
     interpreter.AddCommand("jitscope", new Command(""), "Inspect managed and Itanium frames and code.",
                            "jitscope COMMAND; for more, use: jitscope help", no_repeat);
     interpreter.AddCommand("gcinfo", new Command("gcinfo"),

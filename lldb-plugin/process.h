@@ -54,6 +54,9 @@ class Process : public Console {
     lldb::SBThread selectedThread() const {
         return process_.GetSelectedThread();
     }
+    js_inferior *inferior() const {
+        return inferior_;
+    }
     void printMessages();
     int run(const js_debugger_state &state, const std::string &line);
 

@@ -56,7 +56,6 @@ typedef struct js_variable {
     bool by_reference;
     uint8_t float_register; /* in place of `base`, the DWARF number of a floating-point register; else 0 */
     int32_t offset;
-    uint64_t type; /* the runtime's own record of it, or 0 */
 } js_variable;
 
 typedef struct js_variable_table {

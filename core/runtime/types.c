@@ -12,6 +12,8 @@ void js_types_deinit(js_types *types) {
     if (types->runtime && types->runtime->ops->values->close)
         types->runtime->ops->values->close(types);
     js_map_deinit(&types->known);
+    js_map_deinit(&types->modules);
+    js_map_deinit(&types->names);
     js_arena_deinit(&types->arena);
 }
 

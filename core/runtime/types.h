@@ -55,6 +55,18 @@ struct js_type {
 typedef JS_VECTOR(js_member) js_members;
 typedef JS_VECTOR(js_type *) js_type_list;
 
+typedef struct js_type_span {
+    js_type **items;
+    size_t count;
+} js_type_span;
+
+/* A row of an assembly's metadata. */
+typedef struct js_definition {
+    uint64_t module; /* the runtime's handle for the assembly */
+    js_metadata *metadata;
+    uint32_t token;
+} js_definition;
+
 enum { JS_TYPE_LIMIT = 1 << 14, JS_TYPE_NAME_LIMIT = 1 << 10, JS_MEMBER_LIMIT = 1 << 12 };
 enum { JS_TYPE_DEPTH_LIMIT = 32, JS_REFERENCE_SIZE = 8 };
 
@@ -66,6 +78,12 @@ typedef struct js_types {
     js_type unknown;
     uint32_t count;
     bool failed; /* memory ran out */
+
+    js_map modules; /* definitions, by the name of their assembly */
+    js_map names;   /* tokens, by module and name */
+    bool has_modules;
+    unsigned depth;
+    size_t work;
 } js_types;
 
 /* What a method declares. */
@@ -84,10 +102,13 @@ typedef struct js_value_ops {
     void (*close)(js_types *types);
     /* For a method that has variables. False if it has no definition to read. */
     bool (*declare)(js_types *types, js_method *method, js_declarations *declarations);
+    /* For a signature. `definition` is a TypeDef, or a TypeRef that leads to none. */
+    js_type *(*defined)(js_types *types, js_definition definition, js_type_span arguments, bool is_value);
     /* Of a class, a struct or an enum. False if the runtime has not laid the type out. */
     bool (*members)(js_types *types, const js_type *type, js_members *members);
     /* Fills in where a string or an array keeps its length and its contents. */
     void (*place_items)(js_type *type);
+    const char *core_library; /* that the assemblies named System.* forward to, or NULL */
 } js_value_ops;
 
 /* `runtime` must have value ops. */

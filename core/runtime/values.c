@@ -164,7 +164,8 @@ static void add_value(reader *self, js_value value, unsigned depth) {
     }
     size_t length = 0;
     const char *name = value.name ? js_source_name(value.name, &length) : NULL;
-    if (holds_variables(type) && depth < CLOSURE_DEPTH_LIMIT && js_type_read_members(self->types, type)) {
+    if ((!name || strcmp(name, "this") == 0) && holds_variables(type) && depth < CLOSURE_DEPTH_LIMIT &&
+        js_type_read_members(self->types, type)) {
         /* An unnamed state machine is one that the method is only setting up. */
         if (value.is_argument || value.name || strstr(type->name, ">c__AnonStorey"))
             add_fields(self, &value, depth);

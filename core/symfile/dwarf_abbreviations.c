@@ -36,7 +36,7 @@ static const struct {
     [JS_DIE_ENUM] = {DW_TAG_enumeration_type, true, {NAME, SIZE, TYPE}},
     [JS_DIE_CONSTANT] = {DW_TAG_enumerator, false, {NAME, {DW_AT_const_value, DW_FORM_sdata}}},
     [JS_DIE_ARRAY] = {DW_TAG_array_type, true, {TYPE}},
-    [JS_DIE_COUNT] = {DW_TAG_subrange_type, false, {{DW_AT_count, DW_FORM_exprloc}}},
+    [JS_DIE_COUNT] = {DW_TAG_subrange_type, false, {{DW_AT_count, DW_FORM_ref_addr}}},
 };
 
 /* Each is there if the function has all the flags that it needs. */

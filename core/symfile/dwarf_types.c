@@ -123,12 +123,24 @@ static void put_field_name(type_writer *self, const js_type *type, size_t index)
     js_buffer_byte(self->out, '\0');
 }
 
-static bool is_sound(const js_type *type, const js_member *field) {
-    const js_type *own = field->type;
-    /* A struct holds only smaller structs or, as a wrapper, one that was made after it: never itself. */
-    bool may_recur = own->kind == JS_TYPE_STRUCT && own == type;
-    return own->kind != JS_TYPE_UNKNOWN && !may_recur &&
-           (type->kind == JS_TYPE_CLASS || field->value + own->size <= type->size);
+/* Damaged metadata could put a struct inside itself, which would hang a debugger. Any such cycle is of
+ * structs that have one size. */
+// NOLINTNEXTLINE(misc-no-recursion): `steps` bounds it
+static bool is_finite(type_writer *self, js_type *type, uint32_t size, unsigned *steps) {
+    if (type->kind != JS_TYPE_STRUCT || type->size != size ||
+        !js_type_read_members(&self->writer->types, type))
+        return true;
+    for (size_t i = 0; i < type->member_count; i++)
+        if (type->members[i].type->size == size &&
+            (++*steps > JS_TYPE_DEPTH_LIMIT || !is_finite(self, type->members[i].type, size, steps)))
+            return false;
+    return true;
+}
+
+static bool is_sound(type_writer *self, const js_type *type, const js_member *field) {
+    return field->type->kind != JS_TYPE_UNKNOWN &&
+           (type->kind == JS_TYPE_CLASS || (field->value + field->type->size <= type->size &&
+                                            is_finite(self, field->type, type->size, &(unsigned){0})));
 }
 
 static void put_fields(type_writer *self, js_type *type) {
@@ -141,10 +153,10 @@ static void put_fields(type_writer *self, js_type *type) {
     size_t count = has_fields ? type->member_count : 0;
     for (size_t i = 0; is_class && i < count; i++)
         size = JS_MAX(size, type->members[i].value + type->members[i].type->size);
-    begin(self, JS_DIE_STRUCT, type->name);
+    begin(self, JS_DIE_STRUCT, strcmp(type->name, "decimal") == 0 ? "System.Decimal" : type->name);
     js_buffer_uleb(self->out, size);
     for (size_t i = 0; i < count; i++) {
-        if (!is_sound(type, &type->members[i]))
+        if (!is_sound(self, type, &type->members[i]))
             continue;
         js_buffer_byte(self->out, JS_DIE_MEMBER);
         put_field_name(self, type, i);
@@ -161,6 +173,7 @@ static void put_sequence(type_writer *self, js_type *type) {
     bool is_string = type->kind == JS_TYPE_STRING;
     begin(self, JS_DIE_STRUCT, is_string ? "System.String" : type->name);
     js_buffer_uleb(self->out, type->items_offset);
+    size_t length = self->out->size;
     begin(self, JS_DIE_MEMBER, "Length");
     js_buffer_uleb(self->out, type->length_offset);
     js_dwarf_refer_to_type(self->writer, js_types_primitive(types, ELEMENT_INT), JS_FORM_VALUE);
@@ -176,12 +189,8 @@ static void put_sequence(type_writer *self, js_type *type) {
     js_buffer_byte(self->out, JS_DIE_ARRAY);
     js_dwarf_refer_to_type(self->writer, is_string ? js_types_primitive(types, ELEMENT_CHAR) : type->target,
                            JS_FORM_VALUE);
-    JS_AUTO_BUFFER count = {0};
-    js_buffer_append(&count, (uint8_t[]){DW_OP_push_object_address, DW_OP_constu}, 2);
-    js_buffer_uleb(&count, type->items_offset - type->length_offset);
-    js_buffer_append(&count, (uint8_t[]){DW_OP_minus, DW_OP_deref_size, sizeof(int32_t)}, 3);
     js_buffer_byte(self->out, JS_DIE_COUNT);
-    js_dwarf_put_block(self->out, &count);
+    js_buffer_integer(self->out, length, JS_DWARF_OFFSET_SIZE);
     js_buffer_byte(self->out, JS_DIE_END);
 }
 

@@ -15,7 +15,7 @@ import signal
 
 import gdb
 
-from . import console, control, hooks, inferiors, native, symbol_files
+from . import console, control, hooks, inferiors, native, printers, symbol_files
 
 _HOOKS = {"stop": "managed.sync()", **control.HOOKS}
 _managed_programs: set[gdb.Progspace] = set()
@@ -101,6 +101,7 @@ def _start() -> None:
     hooks.install(_HOOKS)
     gdb.events.new_objfile.connect(_on_new_objfile)
     control.start()
+    printers.register()
     gdb.events.cont.connect(_on_resume)
     gdb.events.stop.connect(_on_stop)
     gdb.events.before_prompt.connect(sync)

@@ -10,6 +10,7 @@ namespace Shop
     [Flags] enum Access : byte { Read = 1, Write = 2, Run = 128 }
     struct Point { public int x, y; }
     struct Triple { public byte a, b, c; }
+    struct Link<T> { public byte Flag { get; set; } public T next; }
     struct Line { public Point from, to; public string label; }
 
     class Account
@@ -64,7 +65,7 @@ namespace Shop
         public int[] marks = { 7, 8, 9 };
         public Node first = new Node { value = 1, next = new Node { value = 2 } };
         public List<string> notes = new List<string> { "one", "two" };
-        public Dictionary<string, int> index = new Dictionary<string, int> { { "k", 1 } };
+        public Box<Link<Node>> chain = new Box<Link<Node>> { item = new Link<Node> { next = new Node { value = 6 } } };
         public Growing<int> growing = new Growing<int>();
         public double Rate { get; set; } = 0.25;
 
@@ -116,7 +117,7 @@ namespace Shop
             for (int i = 0; i < 3; i++)
             {
                 int gone = i;
-                outer += gone;
+                outer += gone; // @sum
             }
             for (int i = 50; i < 51; i++)
             {

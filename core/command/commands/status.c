@@ -9,7 +9,9 @@ typedef struct findings {
     size_t frames, managed_frames;
     JS_VECTOR(assembly_status) assemblies;
     JS_VECTOR(const char *) broken_stacks;
-    js_map seen; /* methods, by start */
+    bool has_variables;
+    const char *no_variables; /* why the first method without them has none */
+    js_map seen;              /* methods, by start */
     js_arena arena;
     bool failed;
 } findings;
@@ -35,6 +37,19 @@ static void add_assembly(findings *found, js_method *method) {
     found->failed |= name && ((!has_lines && !status.problem) || !js_vector_push(&found->assemblies, status));
 }
 
+static void check_variables(findings *found, js_method *method) {
+    js_error failure;
+    if (js_method_variables(method, &failure))
+        found->has_variables = true;
+    else if (!found->no_variables)
+        found->no_variables = js_arena_string(&found->arena, failure.message);
+}
+
+/* NULL if any method on the stacks has variables. */
+static const char *variables_problem(const findings *found) {
+    return found->has_variables ? NULL : found->no_variables;
+}
+
 static bool count_frame(void *context, const js_frame *frame) {
     findings *found = context;
     found->frames++;
@@ -42,6 +57,7 @@ static bool count_frame(void *context, const js_frame *frame) {
     if (frame->kind == JS_FRAME_MANAGED && !js_map_get(&found->seen, frame->method->code.start)) {
         found->failed |= !js_map_put(&found->seen, frame->method->code.start, frame->method);
         add_assembly(found, frame->method);
+        check_variables(found, frame->method);
     }
     return true;
 }
@@ -76,6 +92,8 @@ static void print_text(js_output *out, const js_session *session, size_t threads
         const assembly_status *assembly = &found->assemblies.items[i];
         print_line(out, assembly->problem ? "No lines" : "Lines", assembly->name, assembly->problem);
     }
+    if (found->has_variables || found->no_variables)
+        print_line(out, "Variables", found->has_variables ? "recorded" : "none", variables_problem(found));
     const char *note;
     for (size_t i = 0; (note = js_target_note_at(session->target, i)); i++)
         print_line(out, "Note", note, NULL);
@@ -96,14 +114,16 @@ static void print_json(js_output *out, const js_session *session, size_t threads
     for (size_t i = 0; (note = js_target_note_at(session->target, i)); i++)
         failed |= json_array_append_new(notes, js_json_text(note));
     out->pending.failed |= failed != 0;
-    js_output_json(out, json_pack("{ss ss so so sI sI sI so so so}", "version", JITSCOPE_VERSION, "cpu",
-                                  js_target_cpu(session->target)->name, "runtime",
-                                  js_json_text(session->runtime ? session->runtime->description : NULL),
-                                  "runtime_problem",
-                                  js_json_text(session->runtime ? NULL : session->runtime_failure.message),
-                                  "threads", (json_int_t)threads, "frames", (json_int_t)found->frames,
-                                  "managed_frames", (json_int_t)found->managed_frames, "incomplete",
-                                  incomplete, "assemblies", assemblies, "notes", notes));
+    js_output_json(out,
+                   json_pack("{ss ss so so sI sI sI so so so sb so}", "version", JITSCOPE_VERSION, "cpu",
+                             js_target_cpu(session->target)->name, "runtime",
+                             js_json_text(session->runtime ? session->runtime->description : NULL),
+                             "runtime_problem",
+                             js_json_text(session->runtime ? NULL : session->runtime_failure.message),
+                             "threads", (json_int_t)threads, "frames", (json_int_t)found->frames,
+                             "managed_frames", (json_int_t)found->managed_frames, "incomplete", incomplete,
+                             "assemblies", assemblies, "notes", notes, "variables", found->has_variables,
+                             "variables_problem", js_json_text(variables_problem(found))));
 }
 
 static bool run(js_invocation *invocation, js_error *error) {

@@ -4,21 +4,13 @@
 #define JS_RUNTIME_CORECLR_VALUE_TYPES_H
 
 #include "runtime/coreclr/naming/naming.h"
-#include "runtime/types.h"
+#include "runtime/signatures.h"
 
 #define JS_CLR_SHARED_TYPE "System.__Canon"
-
-/* A TypeDef. `module` is 0 if there is none. */
-typedef struct js_clr_definition {
-    uint64_t module;
-    js_metadata *metadata;
-    uint32_t token;
-} js_clr_definition;
 
 typedef struct js_clr_finder {
     js_namer namer; /* comes first, so that a visitor of types can get here from it */
     js_clr_naming *naming;
-    js_map names;          /* tokens, by module and name */
     js_map instantiations; /* lists of MethodTables, by definition */
     js_map layouts;        /* MethodTables, by definition and name */
     bool has_instantiations;
@@ -29,12 +21,10 @@ typedef struct js_clr_finder {
 bool js_clr_finder_init(js_clr_finder *finder, js_runtime *runtime);
 void js_clr_finder_deinit(js_clr_finder *finder);
 
-js_clr_definition js_clr_definition_of(js_clr_finder *finder, uint64_t method_table);
-/* `type` may be a TypeRef instead, into any assembly that is loaded. */
-js_clr_definition js_clr_resolve(js_clr_finder *finder, js_clr_definition type);
+js_definition js_clr_definition_of(js_clr_finder *finder, uint64_t method_table);
 /* The MethodTable that an instantiation shares its layout with, or 0 if it is not loaded. In `shared_name`,
  * each argument that is an object is JS_CLR_SHARED_TYPE. */
-uint64_t js_clr_find_layout(js_clr_finder *finder, js_clr_definition definition, const char *shared_name);
+uint64_t js_clr_find_layout(js_clr_finder *finder, js_definition definition, const char *shared_name);
 
 /* value_types.c */
 

@@ -82,6 +82,7 @@ static const member members[] = {
     {AT(type.by_reference_bit), "MonoType", "byref", BITS, {94, 94, 89}},
     {AT(image.path), "MonoImage", "name", BYTES, {32, 32, 32}},
     {AT(image.guid), "MonoImage", "guid", BYTES, {72, 72, 88}},
+    {AT(image.classes), "MonoImage", "class_cache", BYTES, {1192, 1216, 1232}},
     {AT(image.contents), "MonoImage", "raw_data", BYTES, {16, 16, 16}},
     {AT(aot_header.code_start), "MonoAotFileInfo", "jit_code_start", BYTES, {48, 48, 48}},
     {AT(aot_header.code_end), "MonoAotFileInfo", "jit_code_end", BYTES, {56, 56, 56}},

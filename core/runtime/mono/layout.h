@@ -58,7 +58,7 @@ typedef struct js_mono_layout {
         js_mono_offset element_bits, by_reference_bit;
     } type;
     struct {
-        js_mono_offset path, guid, contents;
+        js_mono_offset path, guid, classes, contents;
     } image;
     struct {
         js_mono_offset code_start, code_end, methods, blob, records, extras, plt, plt_end, unwind,

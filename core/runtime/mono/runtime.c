@@ -141,5 +141,6 @@ const js_runtime_ops js_runtime_mono = {
     .traits = &js_mono_traits,
     .objects = &js_mono_objects,
     .referents = &js_mono_referents,
+    .values = &js_mono_values,
     .watch = &js_mono_watch,
 };

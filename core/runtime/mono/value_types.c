@@ -1,5 +1,5 @@
-/* Mono's types, for variables. It keeps a MonoType for each variable and field, so all comes from memory
- * except the constants of enums. */
+/* Mono's types, for variables. Fields and parameters have a MonoType. The record of a local points to one
+ * too, but to one that is simplified or has been freed, so locals take theirs from the metadata. */
 #include "format/speller.h"
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/memory.h"
@@ -7,10 +7,14 @@
 #include "runtime/mono/parts.h"
 #include "runtime/mono/records.h"
 #include "runtime/mono/variables.h"
+#include "runtime/signatures.h"
 
 /* These small structures are the same in every release. */
 enum { TYPE_ATTRIBUTES = 8, FIELD_IS_STATIC = 0x10, SIGNATURE_RESULT = 0, ARRAY_RANK = 8 };
 enum { GENERIC_CLASS_DEFINITION = 0, GENERIC_CLASS_CLASS = 32, PARAMETER_CONSTRAINT = 16 };
+enum { GENERIC_CLASS_ARGUMENTS = 8, CONTEXT_METHOD_ARGUMENTS = 8, ARGUMENTS_COUNT = 4, ARGUMENTS_TYPES = 8 };
+enum { ARGUMENTS_COUNT_MASK = (1 << 22) - 1, CACHE_SIZE = 24, CACHE_BUCKETS = 32, CLASS_NEXT_IN_CACHE = 248 };
+enum { VTABLE_COUNT = 8, VTABLE_LIMIT = 1 << 18 };
 
 static js_mono *mono_of(const js_types *types) {
     return types->runtime->state;
@@ -33,20 +37,12 @@ static bool derives_from_system(const js_mono *mono, uint64_t class, const char 
            has_text(mono, parent + mono->layout.class.name_space, "System");
 }
 
-/* Moves to the class's next instance field, from 0 to the first. The count of fields is in a different place
- * for each kind of class, but each field names its class. */
-static bool next_field(const js_mono *mono, uint64_t class, uint64_t *field) {
-    const js_mono_layout *layout = &mono->layout;
-    uint64_t first = js_mono_word(mono, class + layout->class.fields);
-    for (*field = *field ? *field + layout->field.size : first;
-         first && *field - first < (uint64_t)JS_MEMBER_LIMIT * layout->field.size &&
-         js_mono_word(mono, *field + layout->field.class) == class;
-         *field += layout->field.size) {
-        uint64_t type = js_mono_word(mono, *field + layout->field.type);
-        if (!(js_mono_u32(mono, type + TYPE_ATTRIBUTES) & FIELD_IS_STATIC))
-            return true;
-    }
-    return false;
+/* NULL for a class that the program generated. */
+static js_metadata *metadata_of(js_mono *mono, uint64_t class, uint32_t *token) {
+    js_assembly *assembly =
+        js_mono_assembly(mono, js_mono_word(mono, class + mono->layout.class.image), NULL);
+    *token = js_mono_u32(mono, class + mono->layout.class.token);
+    return assembly && js_token_table(*token) == JS_TABLE_TYPE_DEF ? &assembly->metadata : NULL;
 }
 
 static unsigned element_of(const js_mono *mono, uint64_t type) {
@@ -138,26 +134,32 @@ static js_type *read_type(js_types *types, uint64_t type, unsigned depth) {
 /* Offsets count from an object's start even in a struct. They are 0 until Mono has laid the class out. */
 static bool add_fields(js_types *types, uint64_t class, unsigned header, unsigned depth,
                        js_members *members) {
-    const js_mono *mono = mono_of(types);
+    js_mono *mono = mono_of(types);
     const js_mono_layout *layout = &mono->layout;
-    uint64_t parent = parent_of(mono, class);
-    if (parent && depth < JS_TYPE_DEPTH_LIMIT)
+    uint64_t parent = parent_of(mono, class), field = js_mono_word(mono, class + layout->class.fields);
+    if (parent && !header && depth < JS_TYPE_DEPTH_LIMIT)
         add_fields(types, parent, header, depth + 1, members);
+    /* Mono counts them in a different place for each kind of class. */
+    uint32_t token;
+    js_metadata *metadata = metadata_of(mono, class, &token);
+    js_rows rows = metadata ? js_metadata_list(metadata, token, JS_TYPE_DEF_FIELDS) : (js_rows){0};
     JS_AUTO_BUFFER name = {0};
-    for (uint64_t field = 0; next_field(mono, class, &field);) {
+    for (uint32_t i = rows.first; i < rows.end && js_types_may_go_on(types);
+         i++, field += layout->field.size) {
+        uint64_t type = js_mono_word(mono, field + layout->field.type);
         uint32_t offset = js_mono_u32(mono, field + layout->field.offset);
+        if (js_mono_u32(mono, type + TYPE_ATTRIBUTES) & FIELD_IS_STATIC)
+            continue;
         js_buffer_truncate(&name, 0);
-        if (offset < JS_MONO_OBJECT_HEADER || offset > INT32_MAX ||
+        if (js_mono_word(mono, field + layout->field.class) != class || offset < JS_MONO_OBJECT_HEADER ||
             !js_target_read_string(mono->target, js_mono_word(mono, field + layout->field.name),
                                    JS_TYPE_NAME_LIMIT, &name, NULL))
             return false;
-        js_member member = {js_buffer_text(&name),
-                            read_type(types, js_mono_word(mono, field + layout->field.type), 0),
-                            offset - header};
+        js_member member = {js_buffer_text(&name), read_type(types, type, 0), offset - header};
         if (!js_types_add_member(types, members, member))
             return false;
     }
-    return js_mono_u32(mono, class + layout->class.instance_size) >= JS_MONO_OBJECT_HEADER;
+    return metadata && js_metadata_check(metadata, NULL);
 }
 // NOLINTEND(misc-no-recursion)
 
@@ -166,27 +168,121 @@ static bool read_members(js_types *types, const js_type *type, js_members *membe
     if (type->kind != JS_TYPE_ENUM)
         return add_fields(types, type->handle, type->kind == JS_TYPE_STRUCT ? JS_MONO_OBJECT_HEADER : 0, 0,
                           members);
-    js_assembly *assembly =
-        js_mono_assembly(mono, js_mono_word(mono, type->handle + mono->layout.class.image), NULL);
-    uint32_t token = js_mono_u32(mono, type->handle + mono->layout.class.token);
-    return assembly && js_token_table(token) == JS_TABLE_TYPE_DEF &&
-           js_types_add_constants(types, &assembly->metadata, token, members);
+    uint32_t token;
+    js_metadata *metadata = metadata_of(mono, type->handle, &token);
+    return metadata && js_types_add_constants(types, metadata, token, members);
+}
+
+/* 0 if Mono has not loaded it. */
+static uint64_t class_of_definition(js_types *types, js_definition definition) {
+    const js_mono *mono = mono_of(types);
+    uint64_t cache = definition.module + mono->layout.image.classes;
+    uint64_t size = js_mono_u32(mono, cache + CACHE_SIZE),
+             buckets = js_mono_word(mono, cache + CACHE_BUCKETS);
+    uint64_t class = size ? js_mono_word(mono, buckets + JS_MONO_WORD * (definition.token % size)) : 0;
+    for (; js_mono_is_class(mono, class) && js_types_may_go_on(types);
+         class = js_mono_word(mono, class + CLASS_NEXT_IN_CACHE))
+        if (js_mono_u32(mono, class + mono->layout.class.token) == definition.token)
+            return class;
+    return 0;
+}
+
+/* Mono's own tables of generic instances are spread over sets of images, but one that has objects has a
+ * vtable. An array's vtable vouches for its elements. */
+static uint64_t class_of_instance(js_types *types, uint64_t definition, const char *name) {
+    js_mono *mono = mono_of(types);
+    const js_mono_layout *layout = &mono->layout;
+    JS_AUTO_BUFFER spelled = {0};
+    for (size_t i = 0; definition && i < mono->domains.count; i++) {
+        uint64_t array = js_mono_word(mono, mono->domains.items[i] + layout->domain.vtables);
+        uint64_t items = js_mono_word(mono, array), count = js_mono_u32(mono, array + VTABLE_COUNT);
+        for (uint64_t k = 0; k < count && k < VTABLE_LIMIT && js_types_may_go_on(types); k++) {
+            uint64_t vtable = js_mono_word(mono, items + k * JS_MONO_WORD);
+            uint64_t class = js_mono_word(mono, vtable + layout->vtable.class);
+            if (element_of(mono, class + layout->class.type) == JS_ELEMENT_VECTOR)
+                class = js_mono_word(mono, class + layout->class.type);
+            uint64_t type = class + layout->class.type;
+            js_buffer_truncate(&spelled, 0);
+            if (element_of(mono, type) == JS_ELEMENT_INSTANCE &&
+                js_mono_word(mono, js_mono_word(mono, type) + GENERIC_CLASS_DEFINITION) == definition &&
+                js_mono_name_type(mono, type, &spelled, NULL) && strcmp(js_buffer_text(&spelled), name) == 0)
+                return class;
+        }
+    }
+    return 0;
+}
+
+static js_type *find_defined(js_types *types, js_definition definition, js_type_span arguments,
+                             bool is_value) {
+    uint64_t key =
+        js_hash(arguments.items, arguments.count * sizeof(js_type *), js_definition_key(definition));
+    js_type *found = js_map_get(&types->known, key);
+    const char *name = found ? NULL : js_types_spell(types, definition, arguments, NULL);
+    if (!name)
+        return found ? found : &types->unknown;
+    uint64_t class = class_of_definition(types, definition);
+    if (arguments.count)
+        class = class_of_instance(types, class, name);
+    if (!class)
+        return js_types_add(types, key,
+                            (js_type){is_value ? JS_TYPE_UNKNOWN : JS_TYPE_CLASS, name, JS_REFERENCE_SIZE,
+                                      .was_asked = true});
+    found = read_type(types, class + mono_of(types)->layout.class.type, 0);
+    types->failed |= !js_map_put(&types->known, key, found);
+    return found;
+}
+
+/* Those of the MonoGenericInst that `pointer` points to. */
+static js_type_span arguments_at(js_types *types, uint64_t pointer) {
+    const js_mono *mono = mono_of(types);
+    uint64_t list = js_mono_word(mono, pointer);
+    uint32_t count = js_mono_u32(mono, list + ARGUMENTS_COUNT) & ARGUMENTS_COUNT_MASK;
+    js_type_span arguments = js_types_span(types, count <= JS_MEMBER_LIMIT ? count : 0);
+    for (size_t i = 0; i < arguments.count; i++)
+        arguments.items[i] =
+            read_type(types, js_mono_word(mono, list + ARGUMENTS_TYPES + JS_MONO_WORD * i), 0);
+    return arguments;
+}
+
+static void declare_arguments(js_types *types, js_method *method, uint64_t owner,
+                              js_declarations *declarations) {
+    const js_mono *mono = mono_of(types);
+    uint64_t signature = js_mono_word(mono, method->code.handle + mono->layout.method.signature);
+    size_t count = (uint16_t)js_mono_u32(mono, signature + mono->layout.signature.count), recorded = 0;
+    for (size_t i = 0; i < method->variables.count; i++)
+        recorded += method->variables.items[i].is_argument;
+    if (!signature || count > recorded)
+        return;
+    if (recorded > count)
+        types->failed |=
+            !js_vector_push(&declarations->arguments, js_types_receiver(types, read_type(types, owner, 0)));
+    for (size_t i = 0; i < count; i++) {
+        uint64_t type = js_mono_word(mono, signature + mono->layout.signature.parameters + JS_MONO_WORD * i);
+        types->failed |= !js_vector_push(&declarations->arguments, read_type(types, type, 0));
+    }
+    /* A finally clause is called like a funclet, but is not recorded as one. */
+    const js_clause_table *clauses = js_method_clauses(method, NULL);
+    if (clauses && !clauses->count)
+        declarations->result = read_type(types, js_mono_word(mono, signature + SIGNATURE_RESULT), 0);
 }
 
 static bool declare(js_types *types, js_method *method, js_declarations *declarations) {
     const js_mono *mono = mono_of(types);
+    const js_mono_layout *layout = &mono->layout;
+    uint64_t handle = method->code.handle;
+    uint64_t owner = js_mono_word(mono, handle + layout->method.class) + layout->class.type;
     declarations->assembly = js_mono_method_definition(method, &declarations->token, NULL);
-    for (size_t i = 0; declarations->assembly && i < method->variables.count; i++) {
-        const js_variable *variable = &method->variables.items[i];
-        js_type_list *list = variable->is_argument ? &declarations->arguments : &declarations->locals;
-        types->failed |= !js_vector_push(list, read_type(types, variable->type, 0));
-    }
-    /* A finally clause is called like a funclet, but is not recorded as one. */
-    const js_clause_table *clauses = js_method_clauses(method, NULL);
-    uint64_t signature = js_mono_word(mono, method->code.handle + mono->layout.method.signature);
-    if (clauses && !clauses->count)
-        declarations->result = read_type(types, js_mono_word(mono, signature + SIGNATURE_RESULT), 0);
-    return declarations->assembly;
+    if (!declarations->assembly)
+        return false;
+    js_signature_context within = {.scope = {js_mono_image_of_method(mono, handle),
+                                             &declarations->assembly->metadata, declarations->token}};
+    if (element_of(mono, owner) == JS_ELEMENT_INSTANCE)
+        within.type = arguments_at(types, js_mono_word(mono, owner) + GENERIC_CLASS_ARGUMENTS);
+    if (js_mono_bits(&(js_peek){.target = mono->target}, handle, layout->method.inflated_bit, 1))
+        within.method = arguments_at(types, handle + layout->method.context + CONTEXT_METHOD_ARGUMENTS);
+    declare_arguments(types, method, owner, declarations);
+    js_types_declare_locals(types, &within, declarations);
+    return js_metadata_check(within.scope.metadata, NULL);
 }
 
 static void place_items(js_type *type) {
@@ -195,4 +291,5 @@ static void place_items(js_type *type) {
     type->items_offset = is_string ? JS_MONO_STRING_TEXT : JS_MONO_ARRAY_ITEMS;
 }
 
-const js_value_ops js_mono_values = {.declare = declare, .members = read_members, .place_items = place_items};
+const js_value_ops js_mono_values = {
+    .declare = declare, .defined = find_defined, .members = read_members, .place_items = place_items};

@@ -9,8 +9,7 @@ static js_variable convert_variable(const js_mono_variable *variable, uint32_t s
                              .index = variable->index,
                              .start = start,
                              .end = end,
-                             .base = JS_NO_REGISTER,
-                             .type = variable->type};
+                             .base = JS_NO_REGISTER};
     converted.by_reference =
         variable->storage == JS_MONO_ADDRESS_IN_FRAME || variable->storage == JS_MONO_STRUCT_ADDRESS_IN_FRAME;
     converted.in_memory = converted.by_reference || variable->storage == JS_MONO_IN_FRAME;

@@ -12,7 +12,7 @@ typedef struct {
 } MonoType;
 
 typedef struct {
-    void *added, *raw_data;
+    void *added, *raw_data, *class_cache;
     const char *guid, *name;
 } MonoImage;
 
