@@ -13,7 +13,7 @@ static void put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
 /* Leaves the place's address on the stack or, if it is a register, its value. */
 static void put_address(js_buffer *out, const js_value_place *place) {
     /* GDB caches a remote stack only if it is reached from the frame base. */
-    if (place->base == JS_X64_RBP)
+    if (place->base == JS_X64_RBP && place->in_memory)
         js_buffer_byte(out, DW_OP_fbreg);
     else
         put_operation(out, DW_OP_bregx, place->base);

@@ -180,11 +180,13 @@ def test_breakpoint_condition(runtime, debugger):
         debugger.pick(
             f"break Values.cs:{line} if {condition}", f"breakpoint set -y Values.cs:{line} -c '{condition}'"
         ),
+        # Mono's own GDB script turns on a DWARF writer that never gets to the end of Growing<T>.
+        debugger.pick("unset environment MONO_XDEBUG", "version"),
         debugger.start,
         "p i",
         launch=launch,
     )
-    assert said[2].splitlines()[0].split()[-1] == "2", said.text
+    assert said[3].splitlines()[0].split()[-1] == "2", said.text
 
 
 def test_status_names_monos_flag():
