@@ -25,18 +25,23 @@ static uint32_t next_mapped(const js_values *values, uint32_t offset) {
     return before < values->il_map.count ? pairs[before].native_offset : values->method->code.size;
 }
 
-/* The frame of the body, and of each funclet, is whole where it has the rule of its first statement. */
+/* The frame of the body, and of each funclet, is whole where it has the rule of its first statement. A
+ * funclet that has that rule may still have to find its method's frame pointer. */
 static void find_settled(js_place_judge *judge) {
     js_method *method = judge->values->method;
     const js_rule_table *rules = js_method_rules(method, NULL);
     const js_funclet_table *funclets = js_method_funclets(method, NULL);
     const js_rule *whole = rules ? js_rule_table_find(rules, judge->prolog_end) : NULL;
+    uint32_t ready = 0;
     for (size_t i = 0, funclet = 0; whole && i < rules->count; i++) {
         const js_rule_row *row = &rules->rows[i];
-        for (; funclets && funclet < funclets->count && funclets->starts[funclet] <= row->offset; funclet++)
-            whole = js_rule_table_find(rules, next_mapped(judge->values, funclets->starts[funclet]));
-        js_stretch stretch = {row->offset, i + 1 < rules->count ? row[1].offset : method->code.size};
-        if (whole && is_same_frame(&row->rule, whole))
+        for (; funclets && funclet < funclets->count && funclets->starts[funclet] <= row->offset; funclet++) {
+            ready = next_mapped(judge->values, funclets->starts[funclet]);
+            whole = js_rule_table_find(rules, ready);
+        }
+        js_stretch stretch = {JS_MAX(row->offset, ready),
+                              i + 1 < rules->count ? row[1].offset : method->code.size};
+        if (stretch.start < stretch.end && is_same_frame(&row->rule, whole))
             judge->values->types->failed |= !js_vector_push(&judge->settled, stretch);
     }
 }

@@ -40,6 +40,7 @@ def test_every_instruction(runtime, env):
         launch = runtime.command(compile_csharp(SOURCE))
     script = SOURCE.with_name("every_instruction.py")
     said = GDB.run("jitscope break Optimized.Work", GDB.start, f"source {script}", launch=launch, env=env)
+    assert "Traceback" not in said[2]
     steps = [json.loads(line[5:]) for line in said[2].splitlines() if line.startswith("step ")]
 
     assert steps[0]["offset"] == 0
