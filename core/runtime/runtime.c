@@ -109,6 +109,7 @@ static bool retire(js_method *method, js_error *error) {
         return js_fail_memory(error);
     js_map_remove(&method->runtime->methods, method->code.start);
     method->is_gone = true;
+    memset(method->runtime->lasting, 0, sizeof method->runtime->lasting);
     return true;
 }
 
@@ -130,7 +131,25 @@ js_method *js_runtime_record(js_runtime *runtime, const js_code *code, js_error 
     return method;
 }
 
+static js_method *find_lasting(const js_runtime *runtime, uint64_t address) {
+    for (size_t i = 0; i < JS_COUNT(runtime->lasting); i++) {
+        js_method *method = runtime->lasting[i];
+        if (method && address - method->code.start < method->code.size)
+            return method;
+    }
+    return NULL;
+}
+
+static js_method *keep_if_lasting(js_runtime *runtime, js_method *method) {
+    if (method && !method->code.may_unload && !method->code.is_stub)
+        runtime->lasting[runtime->next_lasting++ % JS_COUNT(runtime->lasting)] = method;
+    return method;
+}
+
 js_method *js_runtime_method_at(js_runtime *runtime, uint64_t address, js_error *error) {
+    js_method *lasting = find_lasting(runtime, address);
+    if (lasting)
+        return lasting;
     if (runtime->epoch != js_target_epoch(runtime->target)) {
         runtime->epoch = js_target_epoch(runtime->target);
         js_map_deinit(&runtime->answers);
@@ -141,7 +160,7 @@ js_method *js_runtime_method_at(js_runtime *runtime, uint64_t address, js_error 
         js_code code = {0};
         js_error failure = {0};
         if (runtime->ops->find(runtime, address, &code, &failure))
-            answer = js_runtime_record(runtime, &code, error);
+            answer = keep_if_lasting(runtime, js_runtime_record(runtime, &code, error));
         else if (failure.status == JS_NOT_FOUND)
             answer = runtime;
         else

@@ -70,6 +70,9 @@ struct js_runtime {
     js_map answers;                  /* by address, for this epoch */
     JS_VECTOR(js_method *) departed; /* gone, but perhaps still referred to */
     uint64_t epoch;
+    /* A debugger's step asks about the same few methods at each of its many stops. */
+    js_method *lasting[8];
+    size_t next_lasting;
 };
 
 typedef JS_VECTOR(js_method *) js_methods;
