@@ -93,8 +93,7 @@ bool Console::addBreakpoint(void *console, const char *name) {
     return done.Succeeded();
 }
 
-Process::Process(const lldb::SBProcess &process)
-    : process_(process), unique_id_(process_.GetUniqueID()) {
+Process::Process(const lldb::SBProcess &process) : process_(process), unique_id_(process_.GetUniqueID()) {
     target = process_.GetTarget();
     host_.context = static_cast<Console *>(this);
     host_.write = Console::write;
@@ -109,9 +108,7 @@ Process::Process(const lldb::SBProcess &process)
     host_.read = [](void *self, uint64_t address, void *buffer, size_t size) {
         return hostOf(self)->read(address, buffer, size);
     };
-    host_.threads = [](void *self, js_sink *sink, bool in_full) {
-        hostOf(self)->listThreads(sink, in_full);
-    };
+    host_.threads = [](void *self, js_sink *sink, bool in_full) { hostOf(self)->listThreads(sink, in_full); };
     host_.mappings = [](void *self, js_sink *sink) { hostOf(self)->listMappings(sink); };
     host_.write_memory = [](void *self, uint64_t address, const void *bytes, size_t size) {
         lldb::SBError error;
@@ -120,7 +117,9 @@ Process::Process(const lldb::SBProcess &process)
     host_.protect = [](void *self, uint64_t address, uint64_t size, int protection) {
         return hostOf(self)->protect(address, size, protection);
     };
-    host_.set_trap = [](void *self, uint64_t address, bool is_set) { hostOf(self)->setTrap(address, is_set); };
+    host_.set_trap = [](void *self, uint64_t address, bool is_set) {
+        hostOf(self)->setTrap(address, is_set);
+    };
     host_.add_breakpoint = Console::addBreakpoint;
 }
 
@@ -139,7 +138,8 @@ void Process::printMessages() {
     std::string text = std::exchange(messages, "");
     size_t written = 0;
     if (!text.empty() && target.IsValid())
-        target.GetDebugger().GetErrorFile().Write(reinterpret_cast<const uint8_t *>(text.data()), text.size(), &written);
+        target.GetDebugger().GetErrorFile().Write(reinterpret_cast<const uint8_t *>(text.data()), text.size(),
+                                                  &written);
 }
 
 bool Process::isCurrent() {

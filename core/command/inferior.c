@@ -117,8 +117,7 @@ void js_inferior_publish(js_inferior *inferior, bool surveys) {
     JS_CLEANUP(js_survey_deinit) js_survey survey = {0};
     js_error error;
     if ((!surveys || js_survey_take(&survey, session->unwinder, runtime, &error)) &&
-        add_entered_stubs(inferior, &survey, &error) &&
-        add_unwound(inferior, &survey, &error) &&
+        add_entered_stubs(inferior, &survey, &error) && add_unwound(inferior, &survey, &error) &&
         js_publisher_update(&inferior->publisher, runtime, &survey, &error)) {
         js_map_deinit(&inferior->unwound);
         if (runtime->departed.count && !js_publisher_has_departed(&inferior->publisher))

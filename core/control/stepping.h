@@ -10,7 +10,8 @@
 #include "isa/instruction.h"
 #include "unwind/stack.h"
 
-/* The debugger may stand at `address`, on the way into a callee, and must see that it is in a younger frame. */
+/* The debugger may stand at `address`, on the way into a callee, and must see that it is in a younger frame.
+ */
 typedef bool js_entry_visitor(void *context, uint64_t address, js_error *error);
 
 typedef struct js_stepping {

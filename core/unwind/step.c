@@ -207,8 +207,9 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
     }
     if (!is_applied)
         return JS_STEP_FAILED;
-    *caller =
-        (js_frame){.registers = step.caller, .interrupted = step.caller_interrupted, .repaired = repaired || rule.is_private};
+    *caller = (js_frame){.registers = step.caller,
+                         .interrupted = step.caller_interrupted,
+                         .repaired = repaired || rule.is_private};
     frame->cfa = step.caller.values[cpu->sp];
 
     /* Only a signal can change stacks, and only an interrupted frame can be empty. */
