@@ -126,3 +126,29 @@ bool js_type_read_members(js_types *types, js_type *type) {
     types->failed |= !type->members;
     return type->has_members;
 }
+
+/* A program loads the framework's classes all the time, and few of them are worth new symbols. */
+js_definition js_type_origin(uint64_t module, js_assembly *assembly, uint32_t token) {
+    bool has_source = assembly && assembly->symbols && js_token_table(token) == JS_TABLE_TYPE_DEF;
+    return has_source ? (js_definition){module, &assembly->metadata, token} : (js_definition){0};
+}
+
+void js_awaited_add(js_awaited *awaited, const js_types *types, const js_type *type) {
+    awaited->runtime = types->runtime;
+    if (type->origin.module && awaited->count < JS_AWAITED_LIMIT)
+        awaited->classes[awaited->count++] = type->origin;
+}
+
+bool js_awaited_has_arrived(const js_awaited *awaited) {
+    if (!awaited->count)
+        return false;
+    JS_CLEANUP(js_types_deinit) js_types types;
+    js_types_init(&types, awaited->runtime);
+    for (size_t i = 0; i < awaited->count && !types.failed; i++) {
+        js_type *type =
+            awaited->runtime->ops->values->defined(&types, awaited->classes[i], (js_type_span){0}, false);
+        if (js_type_read_members(&types, type))
+            return true;
+    }
+    return false;
+}

@@ -28,6 +28,13 @@ typedef enum js_type_kind {
 
 typedef struct js_type js_type;
 
+/* A row of an assembly's metadata. */
+typedef struct js_definition {
+    uint64_t module; /* the runtime's handle for the assembly */
+    js_metadata *metadata;
+    uint32_t token;
+} js_definition;
+
 /* A field, or a constant of an enum. */
 typedef struct js_member {
     const char *name; /* as in the metadata */
@@ -47,7 +54,8 @@ struct js_type {
     size_t member_count;
     bool was_asked, has_members;
 
-    uint32_t index; /* counts the types of one js_types */
+    js_definition origin; /* of a class that is not generic and has source; else zero */
+    uint32_t index;       /* counts the types of one js_types */
     uint64_t handle;
     const void *source; /* these two are the runtime's */
 };
@@ -59,13 +67,6 @@ typedef struct js_type_span {
     js_type **items;
     size_t count;
 } js_type_span;
-
-/* A row of an assembly's metadata. */
-typedef struct js_definition {
-    uint64_t module; /* the runtime's handle for the assembly */
-    js_metadata *metadata;
-    uint32_t token;
-} js_definition;
 
 enum { JS_TYPE_LIMIT = 1 << 14, JS_TYPE_NAME_LIMIT = 1 << 10, JS_MEMBER_LIMIT = 1 << 12 };
 enum { JS_TYPE_DEPTH_LIMIT = 32, JS_REFERENCE_SIZE = 8 };
@@ -122,6 +123,20 @@ static inline bool js_type_is_object(const js_type *type) {
     return type->kind >= JS_TYPE_CLASS;
 }
 
+/* Classes that were described without fields, since the runtime had not laid them out yet. */
+enum { JS_AWAITED_LIMIT = 16 };
+
+typedef struct js_awaited {
+    js_runtime *runtime;
+    js_definition classes[JS_AWAITED_LIMIT];
+    size_t count;
+} js_awaited;
+
+/* Adds the class if it has an origin and there is room. */
+void js_awaited_add(js_awaited *awaited, const js_types *types, const js_type *type);
+/* Whether the fields of any are known by now. */
+bool js_awaited_has_arrived(const js_awaited *awaited);
+
 /* The rest is for runtimes. Elements are numbered as in ECMA-335's signatures. */
 
 enum { JS_ELEMENT_VOID = 0x01, JS_ELEMENT_STRING = 0x0e, JS_ELEMENT_OBJECT = 0x1c };
@@ -133,6 +148,9 @@ js_type *js_types_primitive(js_types *types, unsigned element);
 /* `kind` is JS_TYPE_POINTER or JS_TYPE_BY_REFERENCE. */
 js_type *js_types_pointer(js_types *types, js_type_kind kind, js_type *target);
 js_type *js_types_array(js_types *types, js_type *element, unsigned rank);
+
+/* What js_type.origin is for the TypeDef `token` of a class that is not generic. */
+js_definition js_type_origin(uint64_t module, js_assembly *assembly, uint32_t token);
 
 /* Keeps a copy of the name. False past JS_MEMBER_LIMIT. */
 bool js_types_add_member(js_types *types, js_members *members, js_member member);

@@ -146,6 +146,8 @@ static bool is_sound(type_writer *self, const js_type *type, const js_member *fi
 static void put_fields(type_writer *self, js_type *type) {
     bool is_class = type->kind == JS_TYPE_CLASS, has_fields = afford_members(self, type);
     if (is_class && !has_fields) {
+        if (type->was_asked)
+            js_awaited_add(self->writer->sections->awaited, &self->writer->types, type);
         begin(self, JS_DIE_INCOMPLETE, type->name);
         return;
     }

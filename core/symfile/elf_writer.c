@@ -102,8 +102,8 @@ static void deinit_file(elf_file *file) {
 }
 
 bool js_symfile_write(const js_cpu *cpu, const js_symfile_function *functions, size_t count, int descriptor,
-                      js_error *error) {
-    JS_CLEANUP(deinit_dwarf) js_dwarf_sections dwarf = {0};
+                      js_awaited *awaited, js_error *error) {
+    JS_CLEANUP(deinit_dwarf) js_dwarf_sections dwarf = {.awaited = awaited};
     js_symfile_write_frames(cpu, functions, count, &dwarf.frame);
     js_symfile_write_units(functions, count, &dwarf);
 

@@ -124,7 +124,7 @@ static bool publish(js_publisher *publisher, js_target *target, const js_symfile
                                                           : memfd_create("jitscope", MFD_CLOEXEC);
     if (descriptor < 0)
         return js_fail_errno(error, "cannot create a temporary file for symbols");
-    if (!js_symfile_write(js_target_cpu(target), functions, count, descriptor, error))
+    if (!js_symfile_write(js_target_cpu(target), functions, count, descriptor, &batch->awaited, error))
         return false;
     JS_AUTO_BUFFER names = {0};
     for (size_t i = 0; i < count; i++)
@@ -203,7 +203,8 @@ static bool withdraw_outdated(js_publisher *publisher, js_survey *survey, js_err
         small_count += is_small(&publisher->batches.items[i]);
     for (size_t i = 0; i < publisher->batches.count; i++) {
         js_batch *batch = &publisher->batches.items[i];
-        bool is_outdated = small_count > SMALL_BATCH_LIMIT && is_small(batch);
+        bool is_outdated =
+            (small_count > SMALL_BATCH_LIMIT && is_small(batch)) || js_awaited_has_arrived(&batch->awaited);
         for (size_t k = 0; k < batch->methods.count && !is_outdated; k++) {
             const kept_method *wanted = js_map_get(&publisher->kept, batch->methods.items[k]->code.start);
             is_outdated = !may_stay(batch->methods.items[k], survey) || (wanted && wanted->has_new_alias);

@@ -10,6 +10,7 @@ typedef struct js_batch {
     uint64_t id; /* 0 if the debugger does not have it */
     int descriptor;
     js_methods methods;
+    js_awaited awaited;
 } js_batch;
 
 /* A zeroed publisher with a host is empty. */

@@ -2,7 +2,7 @@
 #ifndef JS_SYMFILE_SYMFILE_H
 #define JS_SYMFILE_SYMFILE_H
 
-#include "runtime/method.h"
+#include "runtime/types.h"
 #include "support/buffer.h"
 
 /* LLDB's time grows faster than the number of sections, and each function has its own. */
@@ -33,13 +33,15 @@ js_symfile_function js_symfile_describe(js_method *method);
 /* A CFA with this base is `fixed_cfa`. */
 enum { JS_BASE_FIXED = 0xfe };
 
-/* No two functions may overlap, in one file or across those that a debugger has loaded. */
+/* No two functions may overlap, in one file or across those that a debugger has loaded. The file is out of
+ * date once a class in `awaited`, which starts zeroed, has arrived. */
 bool js_symfile_write(const js_cpu *cpu, const js_symfile_function *functions, size_t count, int descriptor,
-                      js_error *error);
+                      js_awaited *awaited, js_error *error);
 
 /* The sections, for js_symfile_write. */
 typedef struct js_dwarf_sections {
     js_buffer info, abbrev, line, ranges, aranges, frame, locations;
+    js_awaited *awaited;
 } js_dwarf_sections;
 
 void js_symfile_write_frames(const js_cpu *cpu, const js_symfile_function *functions, size_t count,

@@ -36,7 +36,8 @@ static written write_sample(const char *name) {
         {.start = STUB, .size = 8, .name = "[stub]", .rules = {rules, 1}},
     };
     written file = {.descriptor = memfd_create("symfile", 0)};
-    assert_true(js_symfile_write(&js_cpu_x64, functions, JS_COUNT(functions), file.descriptor, NULL));
+    assert_true(js_symfile_write(&js_cpu_x64, functions, JS_COUNT(functions), file.descriptor,
+                                 &(js_awaited){0}, NULL));
     file.dwarf = dwarf_begin(file.descriptor, DWARF_C_READ);
     assert_non_null(file.dwarf);
     return file;

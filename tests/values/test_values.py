@@ -95,6 +95,12 @@ def start(runtime):
     return runtime.start(compile_csharp(SOURCE, optimize=False))
 
 
+def command(runtime, source):
+    if isinstance(runtime, Mono):
+        return runtime.command(runtime.compile(source), options=RECORDS_VARIABLES)
+    return runtime.command(compile_csharp(source, optimize=False))
+
+
 def frames_of(debugger, *methods, **target):
     return selectors(debugger, [rf"^Shop\..*[.<]{method}(?!>)" for method in methods], **target)
 
@@ -171,22 +177,36 @@ def test_lists_and_expressions(debugger):
 @pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 @pytest.mark.parametrize("runtime", [RUNTIMES[0], DEBIAN_MONO], ids=str)
 def test_breakpoint_condition(runtime, debugger):
-    if isinstance(runtime, Mono):
-        launch = runtime.command(runtime.compile(SOURCE), options=RECORDS_VARIABLES)
-    else:
-        launch = runtime.command(compile_csharp(SOURCE, optimize=False))
+    launch = command(runtime, SOURCE)
     line, condition = source_line(SOURCE, "sum"), "gone == 2 && outer == 2"
     said = debugger.run(
         debugger.pick(
             f"break Values.cs:{line} if {condition}", f"breakpoint set -y Values.cs:{line} -c '{condition}'"
         ),
-        # Mono's own GDB script turns on a DWARF writer that never gets to the end of Growing<T>.
-        debugger.pick("unset environment MONO_XDEBUG", "version"),
         debugger.start,
         "p i",
         launch=launch,
     )
-    assert said[3].splitlines()[0].split()[-1] == "2", said.text
+    assert said[2].splitlines()[0].split()[-1] == "2", said.text
+
+
+@pytest.mark.parametrize(
+    ("runtime", "debugger"), [(RUNTIMES[-1], GDB), (RUNTIMES[0], LLDB), (DEBIAN_MONO, GDB)], ids=str
+)
+def test_class_that_is_loaded_later(runtime, debugger):
+    up = debugger.pick("frame function Late.Run", "frame select 2")
+    said = debugger.run(
+        debugger.break_at("probe_stop"),
+        debugger.start,
+        up,
+        debugger.pick("ptype *this->customer", "p this->customer"),
+        "continue",
+        up,
+        "p this->customer->age",
+        launch=command(runtime, SOURCE.with_name("Late.cs")),
+    )
+    assert debugger.pick("incomplete", "Customer") in said[3]
+    assert said[6].splitlines()[0].split()[-1] == "36"
 
 
 def test_status_names_monos_flag():

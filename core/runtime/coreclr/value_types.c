@@ -132,6 +132,11 @@ static js_type *defined_type(reader *self, type_source source, bool is_value, ui
     else if (is_value)
         type = (js_type){.name = type.name};
     type.was_asked = !is_defined;
+    if (!is_value && !source.arguments.count) {
+        uint64_t module = source.definition.module;
+        js_assembly *assembly = js_coreclr_assembly(self->finder.naming->clr, module, NULL);
+        type.origin = js_type_origin(module, assembly, source.definition.token);
+    }
     type.source = js_arena_copy(&types->arena, &source, 1, sizeof source);
     bool is_sound = js_metadata_check(source.definition.metadata, NULL) && type.source;
     return is_sound ? js_types_add(types, key, type) : &types->unknown;

@@ -45,6 +45,12 @@ static js_metadata *metadata_of(js_mono *mono, uint64_t class, uint32_t *token) 
     return assembly && js_token_table(*token) == JS_TABLE_TYPE_DEF ? &assembly->metadata : NULL;
 }
 
+static js_definition origin_of(js_mono *mono, uint64_t class) {
+    uint64_t image = js_mono_word(mono, class + mono->layout.class.image);
+    return js_type_origin(image, js_mono_assembly(mono, image, NULL),
+                          js_mono_u32(mono, class + mono->layout.class.token));
+}
+
 static unsigned element_of(const js_mono *mono, uint64_t type) {
     return js_mono_bits(&(js_peek){.target = mono->target}, type, mono->layout.type.element_bits, 8);
 }
@@ -84,6 +90,8 @@ static js_type *defined_type(js_types *types, uint64_t type, uint64_t class, uin
         made = (js_type){.name = text};
     else if (element != JS_ELEMENT_CLASS)
         return js_types_primitive(types, element);
+    else if (class == definition)
+        made.origin = origin_of(mono, class);
     return js_types_add(types, key, made);
 }
 
