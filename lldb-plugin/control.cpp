@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <regex>
 
 namespace jitscope {
 namespace {
@@ -11,16 +10,20 @@ namespace {
 constexpr const char *hidden_name = "jitscope";
 constexpr const char *fast_stepping = "target.use-fast-stepping";
 
+// Empty unless the text has both marks.
+std::string between(const std::string &text, const std::string &opening, const std::string &closing) {
+    size_t start = text.find(opening);
+    size_t end = start == std::string::npos ? start : text.find(closing, start + opening.size());
+    return end == std::string::npos ? "" : text.substr(start + opening.size(), end - start - opening.size());
+}
+
 // The SB API says what a breakpoint was set on only in words.
 std::string locationOf(lldb::SBBreakpoint &breakpoint) {
-    static const std::regex line("file = '(.*)', line = ([0-9]+)"), name("name = '([^']*)'");
     lldb::SBStream stream;
     breakpoint.GetDescription(stream, false);
-    std::string text = stream.GetData() ? stream.GetData() : "";
-    std::smatch found;
-    if (std::regex_search(text, found, line))
-        return found.str(1) + ":" + found.str(2);
-    return std::regex_search(text, found, name) ? found.str(1) : "";
+    std::string text = std::string(stream.GetData() ? stream.GetData() : "") + ",";
+    std::string file = between(text, "file = '", "', line = ");
+    return file.empty() ? between(text, "name = '", "',") : file + ":" + between(text, "', line = ", ",");
 }
 
 struct RegisterSource {
@@ -43,7 +46,7 @@ long majorVersion() {
     return digits == std::string::npos ? 0 : std::stol(text.substr(digits));
 }
 
-std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target) {
+std::vector<UserBreakpoint> userBreakpoints(const lldb::SBTarget &target) {
     std::vector<UserBreakpoint> found;
     for (uint32_t i = 0; i < target.GetNumBreakpoints(); i++) {
         lldb::SBBreakpoint breakpoint = target.GetBreakpointAtIndex(i);
@@ -61,7 +64,7 @@ void hide(lldb::SBTarget &target, lldb::SBBreakpoint &breakpoint) {
     breakpoint.AddName(hidden_name);
 }
 
-void Process::updateBreakpoints(lldb::SBThread thread, const std::string &coming) {
+void Process::updateBreakpoints(const lldb::SBThread &thread, const std::string &coming) {
     findRuntime();
     std::vector<std::string> locations;
     if (!coming.empty())

@@ -30,7 +30,7 @@ struct UserBreakpoint {
     std::string location; // FILE:LINE or a name, else empty
 };
 
-std::vector<UserBreakpoint> userBreakpoints(lldb::SBTarget target);
+std::vector<UserBreakpoint> userBreakpoints(const lldb::SBTarget &target);
 // Keeps a breakpoint of ours out of the user's list, and out of `breakpoint delete`.
 void hide(lldb::SBTarget &target, lldb::SBBreakpoint &breakpoint);
 
@@ -64,7 +64,7 @@ class Process : public Console {
     static inline bool serves_editor = false;
 
     // `coming` is the location of a breakpoint that is about to be set.
-    void updateBreakpoints(lldb::SBThread thread, const std::string &coming = "");
+    void updateBreakpoints(const lldb::SBThread &thread, const std::string &coming = "");
     void willStep(const lldb::SBThread &thread, js_step_kind kind);
     void endStep();
     void willDetach();

@@ -140,7 +140,7 @@ static bool publish(js_publisher *publisher, js_target *target, const js_symfile
     }
     if (!host->symbol_file_name) {
         batch->descriptor = descriptor;
-        descriptor = -1;
+        descriptor = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it
     }
     return true;
 }

@@ -224,7 +224,8 @@ static bool analyse(js_target *target, const js_module *module, js_arena *arena,
     ZydisDecoderInit(&self.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     while (!self.failed && self.shapes.count <= ENTRY_SHAPE)
         self.failed = !js_vector_push(&self.shapes, ((frame_shape){.sp = WORD, .rbp = UNKNOWN}));
-    find_entries(&self, js_module_dwfl(target, module, NULL));
+    if (!self.failed)
+        find_entries(&self, js_module_dwfl(target, module, NULL));
     follow_all(&self);
     rules->shapes = js_arena_copy(arena, self.shapes.items, self.shapes.count, sizeof *rules->shapes);
     free(self.shapes.items);

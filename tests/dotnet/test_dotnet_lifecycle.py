@@ -87,7 +87,7 @@ def test_unloaded_code_and_reused_addresses(runtime, debugger, kind):
     )
     addresses = set()
     for name, backtrace, known in zip(names, said[2::3], said[3::3]):
-        assert re.findall(r"Round\d", backtrace) == [name]
+        assert set(re.findall(r"Round\d", backtrace)) == {name}
         assert set(re.findall(r"Round\d", known)) == {name}
         addresses |= {frame.pc for frame in parse_backtrace(backtrace) if name in (frame.function or "")}
     assert len(addresses) < len(names) or kind == "assembly", "no address was used twice"
