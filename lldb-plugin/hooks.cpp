@@ -55,6 +55,16 @@ std::string valueOf(const char **arguments, const std::string &short_name, const
     return "";
 }
 
+bool beforeBacktrace(void *baton, const char **arguments) {
+    bool is_whole = valueOf(arguments, "-c", "--count").empty(), has_all_threads = false;
+    for (; arguments && *arguments; arguments++)
+        has_all_threads |= std::string(*arguments) == "all";
+    return withProcess(baton, [&](Process &process) {
+        if (is_whole)
+            process.fetchStacks(has_all_threads);
+    });
+}
+
 // With its code published and writable first, a breakpoint binds at once.
 bool beforeBreakpoint(void *baton, const char **arguments) {
     std::string file = valueOf(arguments, "-f", "--file"), line = valueOf(arguments, "-l", "--line");
@@ -174,10 +184,11 @@ void installHooks(lldb::SBDebugger &debugger) {
         for (const char *command : commands)
             interpreter.SetCommandOverrideCallback(command, callback, &debugger);
     };
-    before({"_regexp-bt", "thread backtrace", "thread list", "thread select", "thread info", "frame select",
-            "frame info", "frame variable", "_regexp-list", "source list", "source info", "disassemble",
-            "process status", "target modules lookup", "expression", "dwim-print"},
+    before({"_regexp-bt", "thread list", "thread select", "thread info", "frame select", "frame info",
+            "frame variable", "_regexp-list", "source list", "source info", "disassemble", "process status",
+            "target modules lookup", "expression", "dwim-print"},
            beforeShowing);
+    before({"thread backtrace"}, beforeBacktrace);
     before({"breakpoint set"}, beforeBreakpoint);
     before({"process launch"}, beforeLaunching);
     before({"process continue", "thread continue"}, beforeContinuing);

@@ -312,6 +312,23 @@ size_t Process::read(uint64_t address, void *buffer, size_t size) {
     return size;
 }
 
+// Managed frames are large, and LLDB asks its server for 512 bytes at a time. It keeps a larger read whole.
+void Process::fetchStacks(bool has_all_threads) {
+    constexpr uint64_t limit = 2 << 20;
+    std::vector<char> stack;
+    for (uint32_t i = 0; has_runtime_ && is_local_ && i < (has_all_threads ? process_.GetNumThreads() : 1);
+         i++) {
+        lldb::SBThread thread = has_all_threads ? process_.GetThreadAtIndex(i) : selectedThread();
+        uint64_t sp = thread.GetFrameAtIndex(0).GetSP();
+        lldb::SBMemoryRegionInfo region;
+        if (process_.GetMemoryRegionInfo(sp, region).Fail() || !region.IsReadable())
+            continue;
+        stack.resize(std::min(region.GetRegionEnd() - sp, limit));
+        lldb::SBError ignored;
+        process_.ReadMemory(sp, stack.data(), stack.size(), ignored);
+    }
+}
+
 void Process::listThreads(js_sink *sink, bool in_full) {
     for (uint32_t i = 0; i < process_.GetNumThreads(); i++) {
         lldb::SBThread thread = process_.GetThreadAtIndex(i);

@@ -58,6 +58,7 @@ class Process : public Console {
         return inferior_;
     }
     void printMessages();
+    void fetchStacks(bool has_all_threads);
     int run(const js_debugger_state &state, const std::string &line);
 
     // Then every stop prepares for a step over a line, which may never come.
