@@ -40,12 +40,6 @@ struct RegisterSource {
 
 } // namespace
 
-long majorVersion() {
-    std::string text = lldb::SBDebugger::GetVersionString();
-    size_t digits = text.find_first_of("0123456789");
-    return digits == std::string::npos ? 0 : std::stol(text.substr(digits));
-}
-
 std::vector<UserBreakpoint> userBreakpoints(const lldb::SBTarget &target) {
     std::vector<UserBreakpoint> found;
     for (uint32_t i = 0; i < target.GetNumBreakpoints(); i++) {
@@ -122,12 +116,11 @@ void Process::willStep(const lldb::SBThread &thread, js_step_kind kind) {
     size_t traps_before = traps_.size();
     js_inferior_will_step(inferior_, tid(), thread_.GetSelectedFrame().GetSP(), kind, RegisterSource::read,
                           &registers);
-    // LLDB 21 stops for good where its own breakpoint on the next branch meets one of ours.
+    // LLDB can stop for good where its own breakpoint on the next branch meets one of ours.
     const char *debugger = target.GetDebugger().GetInstanceName();
     lldb::SBStringList setting = lldb::SBDebugger::GetInternalVariableValue(fast_stepping, debugger);
     const char *is_fast = setting.GetStringAtIndex(0);
-    if (kind == JS_STEP_INTO && majorVersion() > 19 && traps_.size() > traps_before && is_fast &&
-        std::string(is_fast) == "true") {
+    if (kind == JS_STEP_INTO && traps_.size() > traps_before && is_fast && std::string(is_fast) == "true") {
         lldb::SBDebugger::SetInternalVariable(fast_stepping, "false", debugger);
         has_slowed_stepping_ = true;
     }

@@ -16,6 +16,12 @@ std::list<Process> &processes() {
     return *all;
 }
 
+long majorVersion() {
+    std::string text = lldb::SBDebugger::GetVersionString();
+    size_t digits = text.find_first_of("0123456789");
+    return digits == std::string::npos ? 0 : std::stol(text.substr(digits));
+}
+
 lldb::SBDebugger &debuggerOf(void *baton) {
     return *static_cast<lldb::SBDebugger *>(baton);
 }

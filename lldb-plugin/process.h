@@ -22,9 +22,6 @@ struct Console {
     static bool addBreakpoint(void *console, const char *name);
 };
 
-// LLDB's own.
-long majorVersion();
-
 struct UserBreakpoint {
     lldb::SBBreakpoint breakpoint;
     std::string location; // FILE:LINE or a name, else empty

@@ -44,7 +44,7 @@ static bool is_managed_source(const char *file) {
 
 /* C compilers put a dot in the names of the copies that they make of a function. */
 static bool is_managed_name(const char *name) {
-    static const char *const marks[] = {".part.", ".cold", ".isra.", ".constprop.", "::"};
+    static const char *const marks[] = {".part.", ".cold", ".isra.", ".constprop."};
     for (size_t i = 0; i < JS_COUNT(marks); i++)
         if (strstr(name, marks[i]))
             return false;
@@ -89,9 +89,10 @@ static bool parse(js_wish *wish, const char *text) {
         return parse_line(wish, file, line - file, line + strlen(line_option));
     if (colon && isdigit((unsigned char)colon[1]))
         return parse_line(wish, text, colon - text, colon + 1);
-    return !file && parse_name(wish, function                                 ? function
-                                     : colon && colon[-(colon > text)] != ':' ? colon + 1
-                                                                              : text);
+    if (file || strstr(text, "::"))
+        return false;
+    /* GDB allows FILE:FUNCTION. */
+    return parse_name(wish, function ? function : colon ? colon + 1 : text);
 }
 
 js_wish *js_wish_create(const char *location) {
