@@ -145,7 +145,9 @@ def test_random_stops_during_collections(runtime, debugger):
             lost = [frames for frames in threads if (frames[-1].function or "").startswith("_IO_new_")]
             assert not lost or str(debugger) == "lldb", said[0]
             assert 3 - len(lost) <= len(workers) <= 3, said[0]
-            assert all(reaches_first_frame(frames) for frames in threads if frames not in lost), said[0]
+            # At such a stop it has also been seen to end the main thread's stack just before glibc.
+            judged = workers if lost else threads
+            assert all(reaches_first_frame(frames) for frames in judged if frames not in lost), said[0]
         assert process.finish() == 0
 
 

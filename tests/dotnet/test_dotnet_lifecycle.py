@@ -49,9 +49,12 @@ def test_running_again_with_other_code_at_the_same_addresses(runtime, debugger):
 def after_exec(debugger, launch):
     """The backtraces at the first two stops."""
     keep_going = debugger.pick("set follow-exec-mode same", "settings set target.process.stop-on-exec false")
-    said = debugger.run(
-        keep_going, debugger.break_at("probe_stop"), debugger.start, "bt", "continue", "bt", launch=launch
-    )
+    commands = [keep_going, debugger.break_at("probe_stop"), debugger.start, "bt", "continue", "bt"]
+    # lldb-server dies at about one in ten execs by a process with threads, with or without the plugin.
+    for _ in range(8):
+        said = debugger.run(*commands, launch=launch, status=None)
+        if "lost connection" not in said.text:
+            break
     return parse_backtrace(said[3]), parse_backtrace(said[5])
 
 

@@ -250,7 +250,10 @@ def test_a_core_with_a_damaged_heap_gives_an_answer_or_a_cause():
         with open(core, "r+b", buffering=0) as file:
             file.seek(offset)
             intact = file.read(size)
-            for seed in range(12 * SCALE):
+            for seed in range(200 * SCALE):
+                # Where the records lie differs by run, so it can take longer to hit them.
+                if seed >= 12 * SCALE and len(outputs) > 2:
+                    break
                 chance, damaged = random.Random(seed), bytearray(intact)
                 for _ in range(size // chance.choice([400, 4000])):
                     at, source = (chance.randrange(0, size, 8) for _ in range(2))
