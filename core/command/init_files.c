@@ -2,6 +2,7 @@
 
 #include "command/installation.h"
 #include "support/file.h"
+#include "support/text.h"
 
 /* The first line says what else was done to make room for the block. */
 static const char opening[] = "# >>> jitscope; `jitscope uninstall` removes this block";
@@ -47,10 +48,6 @@ static void deinit_text(user_text *text) {
     js_buffer_deinit(&text->after);
 }
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool read_user_text(const char *path, user_text *text, js_error *error) {
     JS_CLEANUP(js_file_unmap) js_bytes contents = {0};
     js_error failure;
@@ -69,9 +66,9 @@ static bool read_user_text(const char *path, user_text *text, js_error *error) {
     js_buffer_append(&text->after, end, text->before.size - (end - all));
     bool is_last = text->after.size == 0;
     text->had_block = true;
-    text->exists = !(starts_with(remark, made_file) && start == all && is_last);
+    text->exists = !(js_text_starts_with(remark, made_file) && start == all && is_last);
     js_buffer_truncate(&text->before,
-                       start - all - (starts_with(remark, added_newline) && is_last && start > all));
+                       start - all - (js_text_starts_with(remark, added_newline) && is_last && start > all));
     return js_buffer_check(&text->after, error);
 }
 

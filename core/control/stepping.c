@@ -172,7 +172,7 @@ static bool visit(route *self, uint64_t address, bool is_direct, js_error *error
     const js_module *module = method ? NULL : js_module_at(target, address);
     if (!module || module == self->runtime->library)
         return scan(self, address, module != NULL, error);
-    bool is_loader = strncmp(js_path_base(module->path), "ld-", strlen("ld-")) == 0;
+    bool is_loader = js_text_starts_with(js_path_base(module->path), "ld-");
     js_native_place place =
         is_direct || is_loader ? (js_native_place){0} : js_native_symbol_and_line(target, address);
     return !place.line || arrive(self, after_native_prolog(self, address, place.line), error);

@@ -21,10 +21,10 @@ void js_wish_encode(const char *method, js_buffer *symbol) {
 }
 
 static void decode(const char *symbol, js_buffer *method) {
-    if (strncmp(symbol, any_type, strlen(any_type)) == 0)
+    if (js_text_starts_with(symbol, any_type))
         symbol += strlen(any_type);
     for (; *symbol; symbol++) {
-        const char *digits = strncmp(symbol, escape, strlen(escape)) == 0 ? symbol + strlen(escape) : "";
+        const char *digits = js_text_starts_with(symbol, escape) ? symbol + strlen(escape) : "";
         if (isxdigit((unsigned char)digits[0]) && isxdigit((unsigned char)digits[1])) {
             js_buffer_byte(method, strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16));
             symbol = digits + 1;
@@ -75,15 +75,11 @@ static bool parse_name(js_wish *wish, const char *name) {
     return wish->pattern && (wish->signature || !signature);
 }
 
-static const char *after(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 static bool parse(js_wish *wish, const char *text) {
     static const char line_option[] = " -line ";
-    const char *rest = after(text, "-qualified ");
+    const char *rest = js_text_after(text, "-qualified ");
     text = rest ? rest : text;
-    const char *file = after(text, "-source "), *function = after(text, "-function ");
+    const char *file = js_text_after(text, "-source "), *function = js_text_after(text, "-function ");
     const char *line = file ? strstr(file, line_option) : NULL, *colon = strrchr(text, ':');
     if (line)
         return parse_line(wish, file, line - file, line + strlen(line_option));

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/map.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ uint64_t js_hash_without_ordinals(const char *name, uint64_t seed) {
     for (name = name ? name : ""; *name;) {
         size_t start = strcspn(name, digits), end = start + strspn(name + start, digits);
         /* The digit of ">9__" belongs to the lead that follows it. */
-        if (start && strncmp(name + start - 1, ">9__", strlen(">9__")) == 0) {
+        if (start && js_text_starts_with(name + start - 1, ">9__")) {
             start += strlen("9__");
             end = start + strspn(name + start, digits);
         }

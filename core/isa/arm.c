@@ -2,6 +2,7 @@
 #include "isa/arm64_atomics.h"
 #include "isa/decoder.h"
 #include "support/map.h"
+#include "support/text.h"
 
 #include <stdio.h>
 
@@ -290,7 +291,7 @@ static bool decode_thumb(js_decoder *decoder, js_bytes bytes, uint64_t address, 
 static bool is_shift(const char *piece) {
     static const char *const shifts[] = {"lsl", "lsr", "asr", "ror", "rrx", "msl", "uxt", "sxt"};
     for (size_t i = 0; i < JS_COUNT(shifts); i++)
-        if (!strncmp(piece, shifts[i], strlen(shifts[i])))
+        if (js_text_starts_with(piece, shifts[i]))
             return true;
     return false;
 }

@@ -146,11 +146,6 @@ bool js_assembly_identify(js_assembly *assembly, uint32_t token, const js_generi
     return (identity->name && identity->assembly) || js_fail_memory(error);
 }
 
-const char *js_assembly_field_name(js_assembly *assembly, uint32_t token, js_error *error) {
-    const char *name = js_metadata_string(&assembly->metadata, token, JS_FIELD_NAME);
-    return js_metadata_check(&assembly->metadata, error) ? name : NULL;
-}
-
 static const char *parameter_name(js_metadata *metadata, uint32_t method, uint32_t sequence) {
     js_rows rows = js_metadata_list(metadata, method, JS_METHOD_PARAMS);
     /* Rows are in order, and only the result's, numbered 0, can come before the first parameter's. */

@@ -57,8 +57,6 @@ void js_assembly_close(js_assembly *assembly);
 bool js_assembly_identify(js_assembly *assembly, uint32_t token, const js_generics *generics,
                           js_method *method, js_error *error);
 
-/* A Field's own name, without its type. */
-const char *js_assembly_field_name(js_assembly *assembly, uint32_t token, js_error *error);
 /* `index` counts `this` if the method has one. NULL where the metadata has no name. */
 const char *js_assembly_argument_name(js_assembly *assembly, uint32_t token, uint32_t index);
 /* Names each variable of a method from the metadata and the symbol file, as far as they go, with strings

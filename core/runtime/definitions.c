@@ -1,6 +1,7 @@
 /* From a TypeRef to the TypeDef that it means, among the assemblies that are loaded. */
 #include "runtime/signatures.h"
 #include "runtime/watch.h"
+#include "support/text.h"
 
 enum { EXPORTED_NAME = 2, EXPORTED_NAMESPACE, EXPORTED_IMPLEMENTATION };
 enum { VISIBILITY_MASK = 7, FIRST_NESTED_VISIBILITY = 2, FORWARDING_LIMIT = 8, ROW_LIMIT = 1 << 20 };
@@ -31,7 +32,7 @@ static js_definition find_module(js_types *types, const char *name) {
     types->has_modules = true;
     const js_definition *found = js_map_get(&types->modules, js_hash_text(name, 0));
     /* Precompiled code runs without loading the assemblies that only forward to the core library. */
-    if (!found && ops->values->core_library && strncmp(name, "System.", strlen("System.")) == 0)
+    if (!found && ops->values->core_library && js_text_starts_with(name, "System."))
         found = js_map_get(&types->modules, js_hash_text(ops->values->core_library, 0));
     return found ? *found : (js_definition){0};
 }

@@ -1,5 +1,7 @@
 #include "runtime/snapshot.h"
 
+#include "support/text.h"
+
 void js_snapshot_deinit(js_snapshot *snapshot) {
     free(snapshot->facts.items);
     free(snapshot->bodies.items);
@@ -20,7 +22,7 @@ const char *js_snapshot_fact(const js_snapshot *snapshot, const char *name) {
 }
 
 bool js_body_matches(const js_body *body, const char *method) {
-    if (strncmp(method, "0x", 2) == 0) {
+    if (js_text_starts_with(method, "0x")) {
         char *end;
         uint64_t address = strtoull(method, &end, 16);
         if (!*end)

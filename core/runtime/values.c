@@ -1,6 +1,7 @@
 #include "runtime/values.h"
 
 #include "runtime/il_lines.h"
+#include "support/text.h"
 
 /* Time grows with the product of a method's variables and its recorded places. */
 enum { VALUE_LIMIT = 1024, WORK_LIMIT = 1 << 24, CLOSURE_DEPTH_LIMIT = 4 };
@@ -29,10 +30,6 @@ void js_values_deinit(js_values *values) {
     free(values->il_map.items);
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Compilers write <Total>k__BackingField for a property and <count>5__1 for a local that outlives a call. */
 const char *js_source_name(const char *field, size_t *length) {
     if (strcmp(field, "<>4__this") == 0 || strcmp(field, "$this") == 0)
@@ -59,7 +56,7 @@ static bool holds_variables(const js_type *type) {
         if (strstr(own, marks[i]))
             return true;
     /* That of an async lambda or local function has no number. */
-    return starts_with(own, "<<") && strstr(own, ">d");
+    return js_text_starts_with(own, "<<") && strstr(own, ">d");
 }
 
 /* Moves each place to the field at `offset`, through the pointer that is there if `follows`. */

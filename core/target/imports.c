@@ -1,5 +1,7 @@
 #include "target/imports.h"
 
+#include "support/text.h"
+
 #include <dwarf.h>
 
 bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header) {
@@ -89,6 +91,6 @@ char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *statu
 
 void js_put_symbol(js_buffer *name, const char *symbol) {
     JS_AUTO_FREE char *demangled =
-        strncmp(symbol, "_Z", 2) == 0 ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+        js_text_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
     js_buffer_put(name, demangled ? demangled : symbol);
 }

@@ -1,4 +1,5 @@
 /* Which ELF modules are mapped where. */
+#include "support/text.h"
 #include "target/elf_header.h"
 #include "target/module_state.h"
 #include "target/target_state.h"
@@ -67,8 +68,8 @@ static void list_modules(js_target *target) {
     uint64_t covered = 0;
     for (size_t i = 0; mappings && i < mappings->count; i++) {
         const js_mapping *mapping = &mappings->items[i];
-        bool is_file = mapping->path[0] == '/' && strncmp(mapping->path, "/dev/", strlen("/dev/")) != 0;
-        bool is_runnable = is_file || strncmp(mapping->path, "/dev/shm/", strlen("/dev/shm/")) == 0 ||
+        bool is_file = mapping->path[0] == '/' && !js_text_starts_with(mapping->path, "/dev/");
+        bool is_runnable = is_file || js_text_starts_with(mapping->path, "/dev/shm/") ||
                            strcmp(mapping->path, "[vdso]") == 0;
         js_elf_header header;
         if (!is_runnable || mapping->file_offset != 0 || mapping->start < covered ||

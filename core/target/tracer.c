@@ -1,6 +1,7 @@
 #include "target/tracer.h"
 
 #include "support/map.h"
+#include "support/text.h"
 
 #include <dirent.h>
 #include <elf.h>
@@ -36,7 +37,7 @@ static const char *status_field(int tid, const char *name, char *line, int size)
     FILE *file = fopen(line, "re");
     const char *value = "";
     while (file && !*value && fgets(line, size, file))
-        if (strncmp(line, name, strlen(name)) == 0)
+        if (js_text_starts_with(line, name))
             value = line + strlen(name);
     if (file)
         fclose(file);

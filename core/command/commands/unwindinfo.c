@@ -2,12 +2,13 @@
 #include "command/unwindinfo/listings.h"
 #include "runtime/image.h"
 #include "support/file.h"
+#include "support/text.h"
 
 #include <stdio.h>
 
 bool js_unwindinfo_address(const char *where, uint64_t *address) {
     char *end = NULL;
-    if (where && strncmp(where, "0x", 2) == 0)
+    if (where && js_text_starts_with(where, "0x"))
         *address = strtoull(where, &end, 16);
     return end && !*end;
 }

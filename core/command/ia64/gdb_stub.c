@@ -113,14 +113,14 @@ static void query(void *context, const char *packet, size_t thread, js_buffer *r
     js_served_core *core = ((server *)context)->core;
     const js_module *program = js_served_program(core);
     JS_AUTO_BUFFER object = {0};
-    if (js_stub_after(packet, "qXfer:features:read:target.xml:"))
+    if (js_text_after(packet, "qXfer:features:read:target.xml:"))
         js_buffer_put(&object,
                       "<target><architecture>ia64-elf64</architecture><osabi>GNU/Linux</osabi></target>");
-    else if (js_stub_after(packet, "qXfer:auxv:read::"))
+    else if (js_text_after(packet, "qXfer:auxv:read::"))
         js_buffer_append(&object, core->auxv.data, core->auxv.size);
-    else if (js_stub_after(packet, "qXfer:libraries-svr4:read::"))
+    else if (js_text_after(packet, "qXfer:libraries-svr4:read::"))
         describe_libraries(core, &object);
-    else if (js_stub_after(packet, "qXfer:exec-file:read:"))
+    else if (js_text_after(packet, "qXfer:exec-file:read:"))
         js_text_printable(&object, program ? program->path : "", program ? strlen(program->path) : 0);
     else
         return;

@@ -2,6 +2,7 @@
 #include "command/ia64/lldb_layout.h"
 #include "command/ia64/personas.h"
 #include "command/ia64/stub.h"
+#include "support/text.h"
 
 enum { WORD = sizeof(uint64_t), DWARF_FIRST_BR = 320, DWARF_UNUSED = 1000 };
 
@@ -109,9 +110,9 @@ static void describe_process(const js_served_core *core, js_buffer *reply) {
 
 static void query(void *context, const char *packet, size_t thread, js_buffer *reply) {
     const char *rest;
-    if ((rest = js_stub_after(packet, "qRegisterInfo")))
+    if ((rest = js_text_after(packet, "qRegisterInfo")))
         describe_register(strtoull(rest, NULL, 16), reply);
-    else if ((rest = js_stub_after(packet, "p")))
+    else if ((rest = js_text_after(packet, "p")))
         report_register(context, thread, strtoull(rest, NULL, 16), reply);
     else if (strcmp(packet, "qProcessInfo") == 0 || strcmp(packet, "qHostInfo") == 0)
         describe_process(context, reply);

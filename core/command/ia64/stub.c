@@ -1,6 +1,7 @@
 #include "command/ia64/stub.h"
 
 #include "support/file.h"
+#include "support/text.h"
 
 #include <errno.h>
 
@@ -15,11 +16,6 @@ typedef struct stub {
     size_t next, available;
     char received[4096];
 } stub;
-
-const char *js_stub_after(const char *packet, const char *prefix) {
-    size_t length = strlen(prefix);
-    return strncmp(packet, prefix, length) == 0 ? packet + length : NULL;
-}
 
 void js_stub_hex(js_buffer *reply, const void *bytes, size_t size) {
     static const char digits[] = "0123456789abcdef";
@@ -146,7 +142,7 @@ static void refuse_to_run(const stub *self, js_buffer *out, js_buffer *reply) {
 }
 
 static void answer_query(stub *self, const char *packet, js_buffer *reply) {
-    if (js_stub_after(packet, "qSupported")) {
+    if (js_text_after(packet, "qSupported")) {
         js_buffer_printf(reply, "PacketSize=%x;QStartNoAckMode+%s", PACKET_LIMIT, self->persona->features);
     } else if (strcmp(packet, "QStartNoAckMode") == 0) {
         self->acknowledges = false;
@@ -157,7 +153,7 @@ static void answer_query(stub *self, const char *packet, js_buffer *reply) {
         list_threads(self, reply);
     } else if (strcmp(packet, "qC") == 0) {
         js_buffer_printf(reply, "QC%" PRIx64, self->core->threads->items[0].tid);
-    } else if (js_stub_after(packet, "qAttached")) {
+    } else if (js_text_after(packet, "qAttached")) {
         js_buffer_put(reply, "1");
     } else {
         self->persona->query(self->persona->context, packet, self->thread, reply);

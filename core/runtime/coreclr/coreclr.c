@@ -16,7 +16,7 @@ static const js_module *find_library(js_target *target, uint64_t *dac_table, js_
     const js_module *module;
     for (size_t i = 0; (module = js_module_by_index(target, i)); i++) {
         const char *name = js_path_base(module->path);
-        bool is_library = strncmp(name, "libcoreclr.so", strlen("libcoreclr.so")) == 0;
+        bool is_library = js_text_starts_with(name, "libcoreclr.so");
         if (is_library && !js_module_dwfl(target, module, error)) {
             error->status = JS_UNREADABLE;
             return NULL;

@@ -4,6 +4,8 @@
  * same frame pointer, and reports them in the parent's stead. */
 #include "runtime/coreclr/coreclr.h"
 
+#include "support/text.h"
+
 enum { UNWINDING_HAS_STARTED = 4, NESTING_LIMIT = 4096 };
 
 static const char unwound[] = "an exception has unwound it";
@@ -49,7 +51,7 @@ static size_t parent_of(const js_scanned_frame *frames, size_t count, size_t fun
 /* From .NET 9 on, the code that calls a handler is managed, and goes on running after it. */
 static bool is_dispatcher(js_method *method) {
     static const char prefix[] = "System.Runtime.EH.";
-    return strncmp(js_method_identity(method)->name, prefix, strlen(prefix)) == 0;
+    return js_text_starts_with(js_method_identity(method)->name, prefix);
 }
 
 static void judge_funclets(js_scanned_frame *frames, size_t count) {

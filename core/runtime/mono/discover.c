@@ -3,6 +3,7 @@
 #include "runtime/mono/jit_table.h"
 #include "runtime/mono/memory.h"
 #include "runtime/mono/records.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -146,7 +147,7 @@ static bool check_layout(js_mono *mono, bool is_guess, js_error *error) {
 static bool is_verified_release(const char *version) {
     static const char *const releases[] = {"4.8.", "5.14.", "6.8.", "6.12."};
     for (size_t i = 0; i < JS_COUNT(releases); i++)
-        if (strncmp(version, releases[i], strlen(releases[i])) == 0)
+        if (js_text_starts_with(version, releases[i]))
             return true;
     return false;
 }

@@ -106,7 +106,7 @@ static bool follows_method_handle(const site *self) {
     for (ptrdiff_t distance = -2; distance < 0; distance++) {
         source handle = source_at(self, distance);
         if (handle.instruction && handle.referent->kind == JS_REFERENT_HANDLE &&
-            strncmp(handle.referent->name, "methodof(", strlen("methodof(")) == 0)
+            js_text_starts_with(handle.referent->name, "methodof("))
             return true;
     }
     return false;

@@ -1,5 +1,7 @@
 #include "runtime/mono/layout.h"
 
+#include "support/text.h"
+
 #include <dwarf.h>
 
 typedef enum measure_unit { BYTES, BITS, SIZE } measure_unit;
@@ -168,8 +170,8 @@ typedef struct search {
 static void consider(search *found, Dwarf_Die *die) {
     const char *name = dwarf_diename(die);
     Dwarf_Die type, child;
-    if (!name || strncmp(name + (*name == '_'), "Mono", strlen("Mono")) != 0 ||
-        dwarf_peel_type(die, &type) != 0 || !dwarf_haschildren(&type))
+    if (!name || !js_text_starts_with(name + (*name == '_'), "Mono") || dwarf_peel_type(die, &type) != 0 ||
+        !dwarf_haschildren(&type))
         return;
     if (is_called(die, "MonoWrapperType")) {
         found->layout->has_isinst_wrapper = find_child(&type, "MONO_WRAPPER_ISINST", &child);

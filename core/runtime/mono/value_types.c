@@ -8,6 +8,7 @@
 #include "runtime/mono/records.h"
 #include "runtime/mono/variables.h"
 #include "runtime/signatures.h"
+#include "support/text.h"
 
 /* These small structures are the same in every release. */
 enum { TYPE_ATTRIBUTES = 8, FIELD_IS_STATIC = 0x10, SIGNATURE_RESULT = 0, ARRAY_RANK = 8 };
@@ -81,7 +82,7 @@ static js_type *defined_type(js_types *types, uint64_t type, uint64_t class, uin
     if (!js_mono_is_class(mono, definition) || !js_mono_name_type(mono, type, &name, NULL))
         return &types->unknown;
     const char *text = js_buffer_text(&name);
-    text += strncmp(text, "ref ", strlen("ref ")) == 0 ? strlen("ref ") : 0;
+    text += js_text_starts_with(text, "ref ") ? strlen("ref ") : 0;
     js_type made = {JS_TYPE_CLASS, text, JS_REFERENCE_SIZE, .handle = class, .was_asked = !class};
     unsigned element = element_of(mono, definition + mono->layout.class.type);
     if (element == JS_ELEMENT_VALUE_TYPE && class)

@@ -1,6 +1,8 @@
 /* The runtime's records of types, methods and fields, and the objects that stand for literals. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include "support/text.h"
+
 enum { DESC_INDEX_SHIFT = 16, CHUNK_NEXT_BEFORE = 16 };
 enum { TYPE_DESC_TAG = 2, FIELD_TOKEN = 8 };
 enum { STRING_LENGTH = 8, STRING_CHARACTERS = 12, STRING_LIMIT = 1 << 24, STRING_SEARCH = 1 << 16 };
@@ -34,10 +36,6 @@ bool js_clr_is_method(js_clr_naming *self, uint64_t address, js_coreclr_method_d
     return metadata && js_metadata_check(metadata, NULL) && is_member;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t address, js_method *code, js_buffer *name) {
     js_coreclr_method_desc desc;
     size_t start = name->size;
@@ -53,8 +51,9 @@ js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t address, js_me
     /* Helpers move from native to managed code between versions. Those that programs can call for themselves,
      * such as Memmove, keep their own names. */
     const char *spelt = js_buffer_text(name) + start;
-    bool is_private = starts_with(spelt, "System.Runtime.CompilerServices.") ||
-                      starts_with(spelt, "Internal.Runtime.") || starts_with(spelt, "System.String.StrCns(");
+    bool is_private = js_text_starts_with(spelt, "System.Runtime.CompilerServices.") ||
+                      js_text_starts_with(spelt, "Internal.Runtime.") ||
+                      js_text_starts_with(spelt, "System.String.StrCns(");
     const char *helper = is_private ? js_clr_helper(self, address) : NULL;
     if (!helper)
         return JS_REFERENT_METHOD;

@@ -104,7 +104,7 @@ static bool read_helpers(js_clr_naming *self, const js_module *jit) {
     uint64_t names = first ? find_in(&pointers, &first, sizeof first) : 0;
     for (uint64_t i = 0; names && i < HELPER_LIMIT; i++) {
         const char *name = text_in(&texts, word_in(&pointers, names + JS_CLR_WORD * i));
-        if (!name || strncmp(name, JS_HELPER_PREFIX, strlen(JS_HELPER_PREFIX)) != 0)
+        if (!name || !js_text_starts_with(name, JS_HELPER_PREFIX))
             break;
         add_helper(self, &runtime_pointers, i, name);
     }
@@ -177,7 +177,7 @@ static void read_internal_calls(js_clr_naming *naming) {
         if (!first)
             continue;
         const char *second = text_in(&texts, word_in(&pointers, at + JS_CLR_WORD));
-        if (second && strncmp(second, "System", strlen("System")) == 0)
+        if (second && js_text_starts_with(second, "System"))
             add_fcalls(&self, second, first, word_in(&pointers, at + PAIR));
         uint64_t end = at;
         while (is_qcall(&self, end))

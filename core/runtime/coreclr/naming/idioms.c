@@ -309,7 +309,7 @@ static void refine_call(site *self, const char *callee, unsigned *done) {
     };
     if (is_thread_lookup(callee))
         name_thread_data(self);
-    if (strncmp(callee, JS_HELPER_PREFIX, strlen(JS_HELPER_PREFIX)) != 0)
+    if (!js_text_starts_with(callee, JS_HELPER_PREFIX))
         return;
     self->helper = callee + strlen(JS_HELPER_PREFIX);
     for (size_t i = 0; i < JS_COUNT(idioms); i++)

@@ -4,6 +4,7 @@
 #include "runtime/coreclr/naming/naming.h"
 
 #include "support/search.h"
+#include "support/text.h"
 
 enum { TABLE_FLAGS2 = 8, TABLE_AUXILIARY = 32 };
 enum { CLASS_TABLE = 16, CLASS_FIELDS = 24, FIELD_SIZE = 16, FIELD_LIMIT = 1 << 16 };
@@ -193,7 +194,7 @@ static bool put_holder(js_clr_naming *self, const js_clr_place *last, js_buffer 
         js_buffer_truncate(&other, 0);
         if (!js_clr_put_field(self, self->places.items[i].type, self->places.items[i].field, &other))
             continue;
-        bool is_maker = strncmp(js_buffer_text(&other), empty_array, strlen(empty_array)) == 0;
+        bool is_maker = js_text_starts_with(js_buffer_text(&other), empty_array);
         if (is_maker || !best.size || strcmp(js_buffer_text(&other), best.data) < 0) {
             js_buffer_truncate(&best, 0);
             js_buffer_put(&best, js_buffer_text(&other));
