@@ -36,17 +36,23 @@ dotnet_install_sdk() {
   - micromamba, mamba or conda, with access to conda-forge"
 }
 
-# A runtime pack has everything but the `dotnet` program, and the SDK's runs any runtime.
-dotnet_runtime_from_nuget() {
-    local version=$1 pack
-    local installation=$dotnet_home/packs/$version
+# dotnet_lay_out_pack PLATFORM VERSION FOLDER: makes an installation that lacks only the `dotnet` program.
+dotnet_lay_out_pack() {
+    local platform=$1 version=$2 installation=$3 pack
     local framework=$installation/shared/Microsoft.NETCore.App/$version
-    pack=$(nuget_fetch Microsoft.NETCore.App.Runtime.linux-x64 "$version") || return
+    pack=$(nuget_fetch "Microsoft.NETCore.App.Runtime.$platform" "$version") || return
     rm -rf "$installation" &&
         mkdir -p "$framework" "$installation/host/fxr/$version" &&
-        cp --link "$pack"/runtimes/linux-x64/{native,lib/*}/* "$framework" &&
-        mv "$framework/libhostfxr.so" "$installation/host/fxr/$version" &&
+        cp --link "$pack/runtimes/$platform"/{native,lib/*}/* "$framework" &&
         chmod +x "$framework/createdump" &&
+        mv "$framework/libhostfxr.so" "$installation/host/fxr/$version"
+}
+
+# The SDK's `dotnet` program runs any runtime.
+dotnet_runtime_from_nuget() {
+    local version=$1
+    local installation=$dotnet_home/packs/$version
+    dotnet_lay_out_pack linux-x64 "$version" "$installation" &&
         cp "$dotnet_home/sdk/dotnet" "$installation" &&
         ln -sfn "$installation" "$dotnet_home/${version%%.*}"
 }
