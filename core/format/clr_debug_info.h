@@ -5,7 +5,15 @@
 #include "support/cursor.h"
 #include "support/vector.h"
 
-enum { JS_CLR_DEBUG_HEADER_LIMIT = 32 };
+enum { JS_CLR_DEBUG_HEADER_LIMIT = 40 };
+
+/* Each is named after the first version of .NET to write it. */
+typedef enum js_clr_debug_format {
+    JS_CLR_DEBUG_UNKNOWN,
+    JS_CLR_DEBUG_8,
+    JS_CLR_DEBUG_10, /* packs the map's bits */
+    JS_CLR_DEBUG_11, /* has another header, marks awaits, and says where calls leave their results */
+} js_clr_debug_format;
 
 /* Offsets count from the header's start. */
 typedef struct js_clr_debug_parts {
@@ -38,9 +46,12 @@ typedef struct js_clr_variable {
 typedef JS_VECTOR(js_clr_boundary) js_clr_boundaries;
 typedef JS_VECTOR(js_clr_variable) js_clr_variables;
 
-bool js_clr_debug_header(js_bytes header, js_clr_debug_parts *parts, js_error *error);
-/* The map is `packed` from .NET 10 and ReadyToRun 16. Entries that only mark a call are left out. */
-bool js_clr_debug_map(js_bytes map, bool packed, js_clr_boundaries *boundaries, js_error *error);
-bool js_clr_debug_variables(js_bytes table, js_clr_variables *variables, js_error *error);
+bool js_clr_debug_header(js_bytes header, js_clr_debug_format format, js_clr_debug_parts *parts,
+                         js_error *error);
+/* Entries that only mark a call are left out, and so are the results of calls among the variables. */
+bool js_clr_debug_map(js_bytes map, js_clr_debug_format format, js_clr_boundaries *boundaries,
+                      js_error *error);
+bool js_clr_debug_variables(js_bytes table, js_clr_debug_format format, js_clr_variables *variables,
+                            js_error *error);
 
 #endif

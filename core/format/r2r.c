@@ -10,7 +10,7 @@ enum {
     SECTION_LIMIT = 1024,
     OLDEST_MAJOR = 9,  /* .NET 8 */
     NEWEST_MAJOR = 26, /* .NET 11 */
-    FIRST_PACKED_MAP_MAJOR = 16,
+    MAJOR_OF_10 = 16,
     COMPONENT_ENTRY_SIZE = 16,
     FIRST_COMPONENT_MODULE = 2,
     IMPORT_SECTION_SIZE = 20,
@@ -49,6 +49,13 @@ static unsigned gc_format_of(unsigned major, unsigned minor) {
     return major < 11 ? 3 : major < 21 ? 4 : 5;
 }
 
+/* It changed more than once during the previews of .NET 11. */
+static js_clr_debug_format debug_format_of(unsigned major) {
+    if (major <= MAJOR_OF_10)
+        return major == MAJOR_OF_10 ? JS_CLR_DEBUG_10 : JS_CLR_DEBUG_8;
+    return major == NEWEST_MAJOR ? JS_CLR_DEBUG_11 : JS_CLR_DEBUG_UNKNOWN;
+}
+
 static bool read_section_table(const js_pe *pe, uint32_t core_header, js_bytes *table, js_error *error) {
     js_bytes header;
     if (!js_pe_read(pe, (js_pe_range){core_header, CORE_HEADER_SIZE}, "the ReadyToRun header", &header,
@@ -85,7 +92,7 @@ static bool read_header(js_r2r *r2r, js_error *error) {
         return js_fail(error, JS_NOT_FOUND, "its native code is not ReadyToRun");
     r2r->major = js_le16(prefix.data + 4);
     r2r->minor = js_le16(prefix.data + 6);
-    r2r->has_packed_maps = r2r->major >= FIRST_PACKED_MAP_MAJOR;
+    r2r->debug_format = debug_format_of(r2r->major);
     r2r->gc_format = gc_format_of(r2r->major, r2r->minor);
     if (r2r->major < OLDEST_MAJOR || r2r->major > NEWEST_MAJOR)
         return js_fail(error, JS_UNSUPPORTED,

@@ -3,6 +3,7 @@
 #ifndef JS_FORMAT_R2R_H
 #define JS_FORMAT_R2R_H
 
+#include "format/clr_debug_info.h"
 #include "format/native_format.h"
 #include "format/pe.h"
 #include "jitscope/gcinfo.h"
@@ -30,7 +31,7 @@ typedef struct js_r2r {
     js_gc_arch arch;
     unsigned gc_format;
     bool is_composite;
-    bool has_packed_maps; /* of IL offsets, as in .NET 10 */
+    js_clr_debug_format debug_format;
     js_bytes sections;
 
     /* The table of RUNTIME_FUNCTIONs: bodies, each followed by its funclets. */

@@ -1,6 +1,5 @@
 #include "runtime/clr_body.h"
 
-#include "format/clr_debug_info.h"
 #include "format/windows_unwind.h"
 #include "runtime/il_lines.h"
 
@@ -82,7 +81,7 @@ bool js_clr_body_debug_part(const js_method *method, const js_clr_body *body, bo
     size_t size = js_target_read_some(target, body->debug_info, header, sizeof header);
     js_clr_debug_parts parts;
     if ((!size && !js_target_read(target, body->debug_info, header, 1, error)) ||
-        !js_clr_debug_header((js_bytes){header, size}, &parts, error))
+        !js_clr_debug_header((js_bytes){header, size}, body->debug_format, &parts, error))
         return false;
     size = wants_map ? parts.map_size : parts.variables_size;
     if (size > DEBUG_PART_LIMIT)
@@ -98,7 +97,7 @@ bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *
     JS_AUTO_BUFFER map = {0};
     JS_AUTO_FREE js_clr_boundaries boundaries = {0};
     if (!js_assembly_symbols(assembly, error) || !js_clr_body_debug_part(method, body, true, &map, error) ||
-        !js_clr_debug_map(js_buffer_bytes(&map), body->packed_map, &boundaries, error))
+        !js_clr_debug_map(js_buffer_bytes(&map), body->debug_format, &boundaries, error))
         return false;
     JS_AUTO_FREE js_il_pair *pairs = calloc(boundaries.count + 1, sizeof *pairs);
     if (!pairs)

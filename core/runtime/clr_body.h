@@ -2,6 +2,7 @@
 #ifndef JS_RUNTIME_CLR_BODY_H
 #define JS_RUNTIME_CLR_BODY_H
 
+#include "format/clr_debug_info.h"
 #include "runtime/assembly.h"
 #include "runtime/runtime.h"
 
@@ -13,7 +14,7 @@ typedef struct js_clr_body {
     uint64_t functions; /* x86-64 RUNTIME_FUNCTIONs: the main body's, then the funclets' */
     uint32_t function_count;
     uint64_t debug_info; /* its header, after any flag byte and what that announces; 0 if there is none */
-    bool packed_map;     /* .NET 10 and ReadyToRun 16 on */
+    js_clr_debug_format debug_format;
 } js_clr_body;
 
 bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *error);

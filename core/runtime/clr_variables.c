@@ -1,5 +1,4 @@
 /* Where CoreCLR's compilers put a method's variables. */
-#include "format/clr_debug_info.h"
 #include "runtime/clr_body.h"
 #include "runtime/il_lines.h"
 
@@ -9,7 +8,7 @@ static bool read_variables(const js_method *method, const js_clr_body *body, js_
                            js_error *error) {
     JS_AUTO_BUFFER table = {0};
     return js_clr_body_debug_part(method, body, false, &table, error) &&
-           js_clr_debug_variables(js_buffer_bytes(&table), variables, error);
+           js_clr_debug_variables(js_buffer_bytes(&table), body->debug_format, variables, error);
 }
 
 static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *count, js_error *error) {
@@ -24,7 +23,7 @@ static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *cou
 /* The JIT numbers them after its general registers, of which it knows 32 from .NET 10. */
 static uint8_t float_register(const js_clr_body *body, const js_clr_variable *source) {
     enum { XMM0 = 17, DESCRIBED_COUNT = 16 };
-    uint32_t number = source->base - (body->packed_map ? 32 : 16);
+    uint32_t number = source->base - (body->debug_format >= JS_CLR_DEBUG_10 ? 32 : 16);
     bool is_in_register = source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_REGISTER;
     return is_in_register && number < DESCRIBED_COUNT ? XMM0 + number : 0;
 }
@@ -57,7 +56,7 @@ static bool keep_il_map(js_method *method, const js_clr_body *body, js_error *er
     JS_AUTO_BUFFER map = {0};
     JS_AUTO_FREE js_clr_boundaries boundaries = {0};
     if (!js_clr_body_debug_part(method, body, true, &map, error) ||
-        !js_clr_debug_map(js_buffer_bytes(&map), body->packed_map, &boundaries, error))
+        !js_clr_debug_map(js_buffer_bytes(&map), body->debug_format, &boundaries, error))
         return false;
     js_il_pair *pairs = js_arena_alloc(&method->arena, boundaries.count, sizeof *pairs);
     for (size_t i = 0; pairs && i < boundaries.count; i++)

@@ -4,8 +4,6 @@
 #include "runtime/clr_clauses.h"
 #include "support/text.h"
 
-enum { LAST_KNOWN_DEBUG_MAJOR = 16 };
-
 static js_precompiled *finish_opening(js_precompiled start, const char *path, js_error *error) {
     js_precompiled *image = malloc(sizeof *image);
     if (!image) {
@@ -170,7 +168,7 @@ static js_clr_body describe(const js_precompiled *image, const js_r2r_body *body
         .base = image->base,
         .functions = image->base + r2r->functions_rva + (uint64_t)body->function * r2r->function_size,
         .function_count = body->function_count,
-        .packed_map = r2r->has_packed_maps,
+        .debug_format = r2r->debug_format,
     };
 }
 
@@ -178,9 +176,6 @@ static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js
                               js_method_part part, js_error *error) {
     js_r2r_entry entry;
     js_pe_range range;
-    if (image->r2r.major > LAST_KNOWN_DEBUG_MAJOR)
-        return js_fail(error, JS_UNSUPPORTED, "the debug info of ReadyToRun %u is not read",
-                       image->r2r.major);
     if (!js_r2r_debug_info(&image->r2r, body->function, &range, error) ||
         !read_entry(image, body, &entry, error))
         return false;

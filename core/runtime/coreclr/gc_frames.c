@@ -19,6 +19,7 @@ typedef struct thread_layout {
 
 static const thread_layout layout_of_8 = {0, 464, 8, 200, 24, 32, 344};
 static const thread_layout layout_from_9 = {8, 352, 0, 64, 128, 136, 0};
+static const thread_layout layout_from_11 = {8, 280, 0, 56, 120, 128, 0};
 
 /* The start of the funclet that a frame is in, or 0 for the main body. */
 static uint32_t funclet_of(const js_scanned_frame *frame) {
@@ -119,7 +120,9 @@ void js_coreclr_judge_frames(js_runtime *runtime, const js_thread *thread, js_sc
     js_coreclr *clr = js_coreclr_of(runtime);
     uint64_t record = js_coreclr_thread(clr, thread->tid);
     if (record) {
-        const thread_layout *layout = clr->layout.major == 8 ? &layout_of_8 : &layout_from_9;
+        const thread_layout *layout = clr->layout.major == 8   ? &layout_of_8
+                                      : clr->layout.major < 11 ? &layout_from_9
+                                                               : &layout_from_11;
         js_peek peek = {.target = clr->target};
         js_coreclr_apply_transitions(runtime, js_peek_u64(&peek, record + layout->first_record), frames,
                                      count);

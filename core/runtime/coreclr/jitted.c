@@ -46,9 +46,11 @@ bool js_coreclr_jitted_code(js_coreclr *clr, const js_coreclr_section *section, 
     return true;
 }
 
-/* Steps over the flag byte and the blocks that it announces. */
+/* Steps over the flag byte and the blocks that it announces, which .NET 11 no longer has. */
 static uint64_t skip_debug_extras(const js_coreclr *clr, js_peek *peek, uint64_t address) {
     enum { HAS_PATCHPOINTS = 1, HAS_RICH_INFO = 2 };
+    if (clr->layout.debug_format >= JS_CLR_DEBUG_11)
+        return address;
     uint8_t flags = js_peek_u8(peek, address++);
     if (flags & HAS_PATCHPOINTS) {
         uint64_t count_offset = clr->layout.major >= 10 ? 16 : 8, fixed_size = count_offset + 24;
@@ -79,7 +81,7 @@ bool js_coreclr_jitted_decode(js_method *method, js_method_part part, js_error *
     js_clr_body body = {.base = method->code.private[JS_CODE_BASE],
                         .functions = header + HEADER_FUNCTIONS,
                         .function_count = js_peek_u32(&peek, header + HEADER_FUNCTION_COUNT),
-                        .packed_map = clr->layout.major >= 10};
+                        .debug_format = clr->layout.debug_format};
     switch (part) {
     case JS_PART_RULES:
         return js_clr_body_rules(method, &body, error);

@@ -37,6 +37,7 @@ static const struct {
 };
 
 static const uint8_t gc_formats[VERSIONS] = {2, 3, 4};
+static const js_clr_debug_format debug_formats[VERSIONS] = {JS_CLR_DEBUG_8, JS_CLR_DEBUG_8, JS_CLR_DEBUG_10};
 static const uint8_t thread_store_indices[VERSIONS] = {16, 16, 15};
 static const uint8_t app_domain_indices[VERSIONS] = {21, 21, 20};
 
@@ -139,6 +140,7 @@ bool js_coreclr_layout_read(js_target *target, const js_module *library, uint64_
 
     unsigned column = layout->major - OLDEST;
     layout->gc_format = gc_formats[column];
+    layout->debug_format = debug_formats[column];
     for (size_t i = 0; i < JS_COUNT(fields); i++) {
         uint16_t offset = fields[i].offsets[column];
         js_coreclr_descriptor_offset(layout, fields[i].type, fields[i].name, &offset);

@@ -4,6 +4,7 @@
 #ifndef JS_RUNTIME_CORECLR_LAYOUT_H
 #define JS_RUNTIME_CORECLR_LAYOUT_H
 
+#include "format/clr_debug_info.h"
 #include "target/native.h"
 
 #include <jansson.h>
@@ -12,6 +13,7 @@ typedef struct js_coreclr_layout {
     unsigned major;
     char version[48]; /* "10.0.12" */
     unsigned gc_format;
+    js_clr_debug_format debug_format;
 
     uint64_t dac_table;    /* g_dacTable: the addresses of the runtime's globals */
     uint64_t code_map;     /* the top level of the range section map */

@@ -9,7 +9,7 @@
 enum { PE_ASSEMBLY_IMAGE = 8, PE_ASSEMBLY_IMPORTER = 24 };
 enum { LAYOUT_BASE = 8, LAYOUT_FLAGS = 20, LAYOUT_MAPPED = 1 };
 enum { STRING_SIZE = 0, STRING_FLAGS = 8, STRING_TEXT = 16, STRING_ENCODING = 7, STRING_UTF16 = 4 };
-enum { PATH_LIMIT = 1 << 14, PE_HEADERS = 512 };
+enum { PATH_LIMIT = 1 << 14, PE_HEADERS = 512, MODULE_LIMIT = 1 << 16 };
 
 /* Where a module's metadata comes from. */
 typedef struct module_source {
@@ -24,6 +24,28 @@ typedef struct known_module {
     js_assembly *assembly;
     const js_error *failure;
 } known_module;
+
+bool js_coreclr_list_modules(js_coreclr *clr, js_coreclr_modules *modules, js_error *error) {
+    enum { FIRST_BLOCK = 8, BLOCK_SIZE = 8, BLOCK_ITEMS = 16 };
+    js_peek peek = {.target = clr->target};
+    uint64_t list = js_peek_u64(&peek, clr->layout.app_domain) + clr->layout.domain_assemblies;
+    uint32_t left = js_peek_u32(&peek, list);
+    if (left > MODULE_LIMIT)
+        return js_fail(error, JS_CORRUPT, "the runtime claims %u assemblies", left);
+    for (uint64_t block = list + FIRST_BLOCK; block && left; block = js_peek_u64(&peek, block)) {
+        uint32_t size = js_peek_u32(&peek, block + BLOCK_SIZE);
+        left = size ? left : 0;
+        for (uint64_t i = 0; i < size && left; i++, left--) {
+            uint64_t entry = js_peek_u64(&peek, block + BLOCK_ITEMS + sizeof(uint64_t) * i);
+            /* .NET 10 lists records that point to the assemblies. */
+            uint64_t assembly = entry && clr->layout.major == 10 ? js_peek_u64(&peek, entry) : entry;
+            uint64_t module = assembly ? js_peek_u64(&peek, assembly + clr->layout.assembly_module) : 0;
+            if (module && !js_vector_push(modules, module))
+                return js_fail_memory(error);
+        }
+    }
+    return js_peek_check(&peek, "the runtime's list of assemblies", error);
+}
 
 static module_source read_source(js_coreclr *clr, js_peek *peek, uint64_t module) {
     module_source source = {.pe_assembly = js_peek_u64(peek, module + clr->layout.module_pe_assembly)};

@@ -139,7 +139,7 @@ static bool find_debug_info(const js_precompiled *image, const js_method *method
         !js_r2r_debug_info(&image->r2r, found.function, &range, error))
         return false;
     body->debug_info = image->base + range.rva;
-    body->packed_map = image->r2r.has_packed_maps;
+    body->debug_format = image->r2r.debug_format;
     return true;
 }
 

@@ -4,33 +4,12 @@
 
 #include "runtime/coreclr/coreclr.h"
 
-enum { OLDEST = 8, WORD = 8, MODULE_LIMIT = 1 << 16 };
+enum { OLDEST = 8, WORD = 8 };
 enum { MODULE_LOADED = 1, CODE_READY = 8, WANTS_MODULES = 1, WANTS_CODE = 1 };
 enum { RECORD_MODULE = 8, RECORD_TOKEN = 16, RECORD_SIZE = 24, RECORD_LIMIT = 1000 };
 
 /* Indices in g_dacTable for .NET 8, 9 and 10. The table of methods is just before the flags. */
 static const uint8_t flags_indices[] = {28, 32, 31}, arguments_indices[] = {88, 91, 87};
-
-bool js_coreclr_list_modules(js_coreclr *clr, js_coreclr_modules *modules, js_error *error) {
-    enum { FIRST_BLOCK = 8, BLOCK_SIZE = 8, BLOCK_ITEMS = 16 };
-    js_peek peek = {.target = clr->target};
-    uint64_t list = js_peek_u64(&peek, clr->layout.app_domain) + clr->layout.domain_assemblies;
-    uint32_t left = js_peek_u32(&peek, list);
-    if (left > MODULE_LIMIT)
-        return js_fail(error, JS_CORRUPT, "the runtime claims %u assemblies", left);
-    for (uint64_t block = list + FIRST_BLOCK; block && left; block = js_peek_u64(&peek, block)) {
-        uint32_t size = js_peek_u32(&peek, block + BLOCK_SIZE);
-        left = size ? left : 0;
-        for (uint64_t i = 0; i < size && left; i++, left--) {
-            uint64_t entry = js_peek_u64(&peek, block + BLOCK_ITEMS + WORD * i);
-            uint64_t assembly = entry && clr->layout.major >= 10 ? js_peek_u64(&peek, entry) : entry;
-            uint64_t module = assembly ? js_peek_u64(&peek, assembly + clr->layout.assembly_module) : 0;
-            if (module && !js_vector_push(modules, module))
-                return js_fail_memory(error);
-        }
-    }
-    return js_peek_check(&peek, "the runtime's list of assemblies", error);
-}
 
 static bool list_assemblies(js_runtime *runtime, js_assembly_visitor *visit, void *context, js_error *error) {
     js_coreclr *clr = js_coreclr_of(runtime);
