@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(jitscope VERSION 0.1.0 LANGUAGES C CXX
+project(jitscope VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Managed and Itanium frames in GDB and LLDB")
 
 option(JITSCOPE_WERROR "Treat compiler warnings as errors" OFF)
@@ -35,6 +35,7 @@ endif()
 add_subdirectory(core)
 add_subdirectory(gdb-plugin)
 add_subdirectory(lldb-plugin)
+add_subdirectory(packaging)
 
 if(JITSCOPE_TESTS)
   enable_testing()

@@ -37,13 +37,15 @@ target_link_libraries(jitscope_core PUBLIC PkgConfig::LIBRARIES ${ZYDIS_LIBRARY}
 
 add_library(jitscope_shared SHARED version.c)
 target_link_libraries(jitscope_shared PRIVATE -Wl,--whole-archive jitscope_core -Wl,--no-whole-archive)
-target_include_directories(jitscope_shared PUBLIC include)
-set_target_properties(jitscope_shared PROPERTIES OUTPUT_NAME jitscope SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(jitscope_shared PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+set_target_properties(jitscope_shared PROPERTIES OUTPUT_NAME jitscope EXPORT_NAME jitscope
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_executable(jitscope cli/main.c)
 target_link_libraries(jitscope PRIVATE jitscope_core)
 
-install(TARGETS jitscope jitscope_shared RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS jitscope RUNTIME DESTINATION bin)
+install(TARGETS jitscope_shared EXPORT jitscope LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY include/jitscope DESTINATION include)
 
 # A folder that builds a product of its own describes it in targets.cmake.

@@ -9,14 +9,11 @@ if(NOT LLDB_INCLUDE_DIR)
   return()
 endif()
 
-add_library(jitscope-lldb MODULE control.cpp files.cpp formatters.cpp hooks.cpp plugin.cpp process.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(jitscope-lldb MODULE ${sources})
 target_include_directories(jitscope-lldb SYSTEM PRIVATE ${LLDB_INCLUDE_DIR})
 target_link_libraries(jitscope-lldb PRIVATE jitscope_shared ${CMAKE_DL_LIBS})
+# Hidden visibility does not cover the standard library's templates.
+target_link_options(jitscope-lldb PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(jitscope-lldb PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${destination} INSTALL_RPATH "$ORIGIN/..")
 install(TARGETS jitscope-lldb LIBRARY DESTINATION ${JITSCOPE_PLUGIN_DIR})
-
-file(GLOB scripts CONFIGURE_DEPENDS *.py)
-foreach(script IN LISTS scripts)
-  configure_file(${script} ${destination}/ COPYONLY)
-endforeach()
-install(FILES ${scripts} DESTINATION ${JITSCOPE_PLUGIN_DIR})

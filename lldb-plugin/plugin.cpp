@@ -1,6 +1,7 @@
 // jitscope's commands in LLDB.
 #include "formatters.h"
 #include "hooks.h"
+#include "jitscope/help.h"
 
 #include <unistd.h>
 
@@ -32,7 +33,11 @@ js_debugger_state stateOf(lldb::SBDebugger &debugger) {
     if (!frame.IsValid())
         return state;
     state.tid = static_cast<int64_t>(thread.GetThreadID());
-    state.pc = frame.GetPC();
+    // A frame into which its callee was inlined has the call's pc, where no thread ever was.
+    uint32_t innermost = frame.GetFrameID();
+    while (innermost > 0 && thread.GetFrameAtIndex(innermost - 1).IsInlined())
+        innermost--;
+    state.pc = thread.GetFrameAtIndex(innermost).GetPC();
     state.sp = frame.GetSP();
     for (uint32_t i = 0; i < frame.GetFrameID(); i++) {
         lldb::SBFrame newer = thread.GetFrameAtIndex(i);
@@ -59,14 +64,14 @@ bool deliver(Console &console, bool has_failed, lldb::SBCommandReturnObject &res
 
 class Command : public lldb::SBCommandPluginInterface {
   public:
-    explicit Command(std::string prefix) : prefix_(std::move(prefix)) {}
+    explicit Command(std::string name) : name_(std::move(name)) {}
 
     bool DoExecute(lldb::SBDebugger debugger, char **words, lldb::SBCommandReturnObject &result) override {
         constexpr int exit_error = 2;
-        std::string line = prefix_ + quoted(words);
+        std::string line = name_ + quoted(words);
         // This is also the stop hook, which must not fail, or LLDB's batch mode would end.
-        if (line == R"( "sync")" || line == R"( "sync" "--editor")") {
-            if (line != R"( "sync")")
+        if (line == "sync" || line == R"(sync "--editor")") {
+            if (line != "sync")
                 serveEditor(debugger);
             result.SetStatus(onStop(debugger) ? lldb::eReturnStatusSuccessContinuingNoResult
                                               : lldb::eReturnStatusSuccessFinishNoResult);
@@ -89,8 +94,49 @@ class Command : public lldb::SBCommandPluginInterface {
     }
 
   private:
-    std::string prefix_;
+    std::string name_;
 };
+
+struct Commands {
+    lldb::SBCommandInterpreter interpreter;
+    lldb::SBCommand prefix;
+};
+
+bool isTaken(lldb::SBCommandInterpreter &interpreter, const char *name) {
+    lldb::SBCommandReturnObject resolved;
+    interpreter.ResolveCommand(name, resolved);
+    return resolved.Succeeded();
+}
+
+// LLDB puts "Syntax: " before the first.
+std::string aligned(const char *forms) {
+    std::string text;
+    for (; *forms; forms++)
+        text += *forms == '\n' ? "\n        " : std::string(1, *forms);
+    return text;
+}
+
+// LLDB breaks each line at its own width. Options are indented, so they stay apart.
+std::string unwrapped(std::string text) {
+    for (size_t i = 1; i + 1 < text.size(); i++)
+        if (text[i] == '\n' && text[i - 1] != '\n' && text[i + 1] != '\n' && text[i + 1] != ' ')
+            text[i] = ' ';
+    return text;
+}
+
+void addCommand(void *context, const js_help *help) {
+    auto &[interpreter, prefix] = *static_cast<Commands *>(context);
+    std::string forms = aligned(help->forms), details = "\n" + unwrapped(help->details);
+    auto add_to = [&](auto &parent) {
+        const char *no_repeat = nullptr;
+        parent.AddCommand(help->name, new Command(help->name), help->summary, forms.c_str(), no_repeat)
+            .SetHelpLong(details.c_str());
+    };
+    add_to(prefix);
+    // SOS has a gcinfo too, and its `sos gcinfo` would run ours.
+    if (help->is_top_level && !isTaken(interpreter, help->name))
+        add_to(interpreter);
+}
 
 bool initialize(lldb::SBDebugger &debugger) {
     static auto *served = new std::map<lldb::user_id_t, lldb::SBDebugger>;
@@ -98,16 +144,11 @@ bool initialize(lldb::SBDebugger &debugger) {
     if (!is_new)
         return true;
     lldb::SBCommandInterpreter interpreter = debugger.GetCommandInterpreter();
-    const char *no_repeat = nullptr;
+    Commands commands{interpreter, interpreter.AddMultiwordCommand(
+                                       "jitscope", "Inspect managed and Itanium frames and code.")};
+    if (!js_debugger_visit_help(addCommand, &commands, nullptr))
+        return false;
     addFormatters(debugger);
-    interpreter.AddCommand("jitscope", new Command(""), "Inspect managed and Itanium frames and code.",
-                           "jitscope COMMAND; for more, use: jitscope help", no_repeat);
-    interpreter.AddCommand("gcinfo", new Command("gcinfo"),
-                           "Show the GC roots that are live in the selected frame.",
-                           "gcinfo [METHOD]; for more, use: jitscope help gcinfo", no_repeat);
-    interpreter.AddCommand("asmdiff", new Command("asmdiff"),
-                           "Compare the code of two JIT snapshots or ReadyToRun images.",
-                           "asmdiff A B [METHOD]; for more, use: jitscope help asmdiff", no_repeat);
     installHooks(entry->second);
     return true;
 }

@@ -1,73 +1,29 @@
 #include "command/command.h"
 
+#include "command/help.h"
 #include "command/options.h"
-#include "jitscope/debugger.h"
 
 #include <popt.h>
 
-#define ENTRY(name) extern const js_command js_command_##name;
-#include "commands.inc"
-#undef ENTRY
-
-static const js_command *const commands[] = {
-#define ENTRY(name) &js_command_##name,
-#include "commands.inc"
-#undef ENTRY
-    NULL,
-};
-
-static bool is_available(const js_command *command, const js_invocation *invocation) {
-    return command->flags & (invocation->in_debugger ? JS_IN_DEBUGGER : JS_IN_SHELL);
-}
-
-const char *js_debugger_command_name(size_t index) {
-    for (const js_command *const *command = commands; *command; command++)
-        if (((*command)->flags & JS_IN_DEBUGGER) && index-- == 0)
-            return (*command)->name;
-    return NULL;
-}
-
-static void print_overview(js_invocation *invocation) {
-    js_output_printf(&invocation->out, "usage: jitscope COMMAND [ARGUMENTS]\n\n");
-    for (const js_command *const *command = commands; *command; command++)
-        if (is_available(*command, invocation))
-            js_output_printf(&invocation->out, "  %-11s %s\n", (*command)->name, (*command)->summary);
-    js_output_printf(&invocation->out, "\n'jitscope help COMMAND' says more.\n");
-}
-
-static const js_command *find_command(const js_invocation *invocation, const char *name, js_error *error) {
-    for (const js_command *const *command = commands; *command; command++) {
-        if (strcmp((*command)->name, name) != 0)
-            continue;
-        if (is_available(*command, invocation))
-            return *command;
-        js_error_set(error, JS_USAGE, "'%s' works only in %s", name,
-                     invocation->in_debugger ? "a shell" : "a debugger");
-        return NULL;
-    }
-    js_error_set(error, JS_USAGE, "there is no command '%s'; see 'jitscope help'", name);
-    return NULL;
-}
-
 static bool dispatch(js_invocation *invocation, js_arena *arena, int count, const char **arguments,
                      js_error *error) {
-    const char *first = count ? arguments[0] : "help";
-    if (strcmp(first, "--version") == 0) {
+    const char *help[] = {"help", NULL};
+    if (count == 0) {
+        count = 1;
+        arguments = help;
+    }
+    if (strcmp(arguments[0], "--version") == 0) {
         js_output_printf(&invocation->out, "jitscope %s\n", JITSCOPE_VERSION);
         return true;
     }
-    bool wants_help = strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
-    if (wants_help && count < 2) {
-        print_overview(invocation);
-        return true;
-    }
-    const js_command *command = find_command(invocation, arguments[wants_help ? 1 : 0], error);
-    if (!command ||
-        (!wants_help && !js_options_parse(command, invocation, arena, count, arguments, &wants_help, error)))
+    bool is_help = strcmp(arguments[0], "--help") == 0 || strcmp(arguments[0], "-h") == 0;
+    unsigned place = js_invocation_place(invocation);
+    const js_command *command = js_command_find(place, is_help ? "help" : arguments[0], error);
+    if (!command || !js_options_parse(command, invocation, arena, count, arguments, error))
         return false;
-    if (!wants_help)
+    if (!invocation->wants_help)
         return command->run(invocation, error);
-    js_options_print_help(command, invocation);
+    js_help_command(&invocation->out.pending, command, place);
     return true;
 }
 

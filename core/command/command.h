@@ -28,7 +28,7 @@ typedef struct js_invocation {
     void *options; /* the command's own: `options_size` bytes, zeroed and then filled in */
     const char *const *operands;
     size_t operand_count;
-    bool json;
+    bool json, wants_help;
     int pid;
     const char *core, *executable, *sysroot;
 

@@ -1,9 +1,9 @@
 #include "command/options.h"
 
+#include "command/table.h"
+
 #include <limits.h>
 #include <popt.h>
-
-enum { OPTION_LIMIT = 40 };
 
 static const js_option target_options[] = {
     {"pid", 'p', JS_OPTION_INTEGER, offsetof(js_invocation, pid), "N", "a running process"},
@@ -18,30 +18,28 @@ static const js_option json_options[] = {
     {"json", 0, JS_OPTION_FLAG, offsetof(js_invocation, json), NULL, "print JSON"},
     {0},
 };
-static const js_option help_options[] = {{"help", 'h', JS_OPTION_FLAG, 0, NULL, "print this text"}, {0}};
+static const js_option help_options[] = {
+    {"help", 'h', JS_OPTION_FLAG, offsetof(js_invocation, wants_help), NULL, "describe the command"},
+    {0},
+};
 
-/* The options that one invocation accepts, each with the structure that its offset is into. */
-typedef struct option_set {
-    const js_option *options[OPTION_LIMIT];
-    char *owners[OPTION_LIMIT];
-    size_t count;
-} option_set;
-
-static void add_options(option_set *set, const js_option *options, void *owner) {
-    for (; options && options->name && set->count < OPTION_LIMIT; options++) {
+static void add_options(js_option_set *set, const js_option *options, bool is_shared) {
+    for (; options && options->name && set->count < JS_OPTION_LIMIT; options++) {
         set->options[set->count] = options;
-        set->owners[set->count++] = owner;
+        set->is_shared[set->count++] = is_shared;
     }
 }
 
-static option_set gather(const js_command *command, js_invocation *invocation, bool *wants_help) {
-    option_set set = {0};
-    if ((command->flags & JS_TAKES_TARGET) && !invocation->in_debugger)
-        add_options(&set, target_options, invocation);
-    add_options(&set, command->options, invocation->options);
+js_option_set js_options_of(const js_command *command, unsigned place) {
+    js_option_set set = {0};
+    if (command->flags & JS_RAW_ARGUMENTS)
+        return set;
+    if ((command->flags & JS_TAKES_TARGET) && place == JS_IN_SHELL)
+        add_options(&set, target_options, true);
+    add_options(&set, command->options, false);
     if (command->flags & JS_TAKES_JSON)
-        add_options(&set, json_options, invocation);
-    add_options(&set, help_options, wants_help);
+        add_options(&set, json_options, true);
+    add_options(&set, help_options, true);
     return set;
 }
 
@@ -80,15 +78,15 @@ static void free_context(poptContext *context) {
 }
 
 bool js_options_parse(const js_command *command, js_invocation *invocation, js_arena *arena, int count,
-                      const char **arguments, bool *wants_help, js_error *error) {
+                      const char **arguments, js_error *error) {
     if (command->flags & JS_RAW_ARGUMENTS) {
         invocation->operands = arguments + 1;
         invocation->operand_count = count - 1;
         return true;
     }
     invocation->options = js_arena_alloc(arena, 1, command->options_size);
-    option_set set = gather(command, invocation, wants_help);
-    struct poptOption table[OPTION_LIMIT + 1] = {0};
+    js_option_set set = js_options_of(command, js_invocation_place(invocation));
+    struct poptOption table[JS_OPTION_LIMIT + 1] = {0};
     for (size_t i = 0; i < set.count; i++)
         table[i] = (struct poptOption){
             .longName = set.options[i]->name,
@@ -105,7 +103,8 @@ bool js_options_parse(const js_command *command, js_invocation *invocation, js_a
     while ((found = poptGetNextOpt(context)) > 0) {
         JS_AUTO_FREE char *value = poptGetOptArg(context);
         const js_option *option = set.options[found - 1];
-        if (!store(option, set.owners[found - 1] + option->offset, value ? value : "", arena, count, error))
+        char *owner = set.is_shared[found - 1] ? (void *)invocation : invocation->options;
+        if (!store(option, owner + option->offset, value ? value : "", arena, count, error))
             return false;
     }
     if (found != -1)
@@ -118,35 +117,9 @@ bool js_options_parse(const js_command *command, js_invocation *invocation, js_a
             return false;
     invocation->operands = operands.items;
     invocation->operand_count = operands.count;
-    if (*wants_help || (operands.count >= command->min_operands && operands.count <= command->max_operands))
+    if (invocation->wants_help ||
+        (operands.count >= command->min_operands && operands.count <= command->max_operands))
         return true;
     return js_fail(error, JS_USAGE, "too %s arguments; see 'jitscope %s --help'",
                    operands.count < command->min_operands ? "few" : "many", command->name);
-}
-
-void js_options_print_help(const js_command *command, js_invocation *invocation) {
-    js_output *out = &invocation->out;
-    const char *forms =
-        invocation->in_debugger && command->debugger_usage ? command->debugger_usage : command->usage;
-    for (const char *lead = "usage:";; lead = "      ") {
-        size_t length = strcspn(forms, "\n");
-        js_output_printf(out, "%s jitscope %s %.*s\n", lead, command->name, (int)length, forms);
-        if (!forms[length])
-            break;
-        forms += length + 1;
-    }
-    js_output_printf(out, "\n%s\n\n", command->summary);
-    if (command->details)
-        js_output_printf(out, "%s\n\n", command->details);
-    if ((command->flags & JS_TAKES_TARGET) && !invocation->in_debugger)
-        js_output_printf(out, "TARGET is --pid N or --core FILE.\n\n");
-
-    option_set set = gather(command, invocation, NULL);
-    for (size_t i = 0; i < set.count; i++) {
-        const js_option *option = set.options[i];
-        char letter[] = {'-', option->letter, ',', '\0'};
-        char form[64];
-        snprintf(form, sizeof form, "--%s %s", option->name, option->value_name ? option->value_name : "");
-        js_output_printf(out, "  %3s %-18s %s\n", option->letter ? letter : "", form, option->help);
-    }
 }
