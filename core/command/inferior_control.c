@@ -51,6 +51,7 @@ static bool begin(js_inferior *inferior, int64_t tid) {
         return false;
     inferior->is_syncing = true;
     inferior->changes.tid = tid;
+    inferior->changes.runtime = inferior->session->runtime;
     return true;
 }
 

@@ -4,6 +4,8 @@
 
 #include <sys/mman.h>
 
+enum { PAGE = 4096 };
+
 /* A map holds no null pointer, so a saved byte is an index into this. */
 static const char byte_values[UINT8_MAX + 1];
 
@@ -57,6 +59,15 @@ static bool covers(const js_address_range *ranges, size_t count, uint64_t addres
     return false;
 }
 
+/* The runtime can free shared memory and map it anew, but not under a method that it keeps for good. */
+static bool remember_writable(js_changes *changes, uint64_t address, js_error *error) {
+    const js_method *method = changes->runtime ? js_runtime_method_at(changes->runtime, address, NULL) : NULL;
+    uint64_t page = address / PAGE * PAGE;
+    return !method || method->code.may_unload ||
+           js_vector_push(&changes->patchable, ((js_address_range){page, page + PAGE})) ||
+           js_fail_memory(error);
+}
+
 bool js_changes_allow_breakpoint(js_changes *changes, uint64_t address, js_error *error) {
     if (covers(changes->patchable.items, changes->patchable.count, address))
         return true;
@@ -65,10 +76,10 @@ bool js_changes_allow_breakpoint(js_changes *changes, uint64_t address, js_error
         return true;
     js_address_range range = {mapping->start, mapping->end};
     bool is_shared = (mapping->flags & JS_MAP_SHARED) || strstr(mapping->path, "memfd:");
-    if (!is_shared || (mapping->flags & JS_MAP_WRITE)) {
-        /* The runtime can free shared memory and map it anew, so that is looked up each time. */
-        return is_shared || js_vector_push(&changes->patchable, range) || js_fail_memory(error);
-    }
+    if (!is_shared)
+        return js_vector_push(&changes->patchable, range) || js_fail_memory(error);
+    if (mapping->flags & JS_MAP_WRITE)
+        return remember_writable(changes, address, error);
     if (!js_vector_reserve(&changes->unprotected, changes->unprotected.count + 1))
         return js_fail_memory(error);
     if (!protect(changes, range, PROT_READ | PROT_WRITE | PROT_EXEC, error))
@@ -82,7 +93,7 @@ bool js_changes_allow_breakpoint(js_changes *changes, uint64_t address, js_error
 
 /* Only what is still as we left it: the runtime may have freed some of the range. */
 static bool protect_again(js_changes *changes, js_address_range range, js_error *error) {
-    enum { AS_LEFT = JS_MAP_WRITE | JS_MAP_EXECUTE, PAGE = 4096 };
+    enum { AS_LEFT = JS_MAP_WRITE | JS_MAP_EXECUTE };
     while (range.start < range.end) {
         const js_mapping *mapping = js_target_mapping_at(changes->target, range.start);
         js_address_range part = {range.start, mapping ? JS_MIN(mapping->end, range.end) : range.start + PAGE};

@@ -3,8 +3,7 @@
 #define JS_CONTROL_CHANGES_H
 
 #include "jitscope/debugger.h"
-#include "support/map.h"
-#include "target/target.h"
+#include "runtime/runtime.h"
 
 typedef struct js_address_range {
     uint64_t start, end;
@@ -14,8 +13,9 @@ typedef struct js_address_range {
 typedef struct js_changes {
     const js_host *host;
     js_target *target;
-    int64_t tid;  /* a stopped thread that may be borrowed for a system call */
-    js_map bytes; /* what each written byte was, by address */
+    js_runtime *runtime; /* or NULL */
+    int64_t tid;         /* a stopped thread that may be borrowed for a system call */
+    js_map bytes;        /* what each written byte was, by address */
     JS_VECTOR(js_address_range) unprotected;
     JS_VECTOR(js_address_range) patchable; /* code that is known to take breakpoints as it is */
 } js_changes;

@@ -6,10 +6,17 @@
 
 typedef JS_VECTOR(js_module_state *) module_states;
 
+/* Code in no module, such as a stub that a debugger's steps keep entering. */
+typedef struct loose_code {
+    uint64_t address, first_bytes;
+} loose_code;
+
 struct js_native {
     module_states all;    /* every module ever seen */
     module_states mapped; /* as of `listed_epoch`, ascending */
     uint64_t listed_epoch;
+    loose_code loose[16];
+    size_t next_loose;
 };
 
 void js_native_destroy(struct js_native *native) {
@@ -112,14 +119,41 @@ static bool is_still_mapped(js_target *target, js_module_state *state) {
     return state->checked_epoch == target->epoch;
 }
 
+static bool is_still_loose(js_target *target, uint64_t address) {
+    const struct js_native *native = target->native;
+    uint64_t bytes;
+    for (size_t i = 0; native && address && i < JS_COUNT(native->loose); i++)
+        if (native->loose[i].address == address && js_target_read_u64(target, address, &bytes, NULL) &&
+            bytes == native->loose[i].first_bytes)
+            return true;
+    return false;
+}
+
+bool js_target_has_code_at(js_target *target, uint64_t address) {
+    if (is_still_loose(target, address))
+        return true;
+    const js_mapping *mapping = js_target_mapping_at(target, address);
+    return mapping && (mapping->flags == 0 || (mapping->flags & JS_MAP_EXECUTE));
+}
+
+static void remember_if_loose(js_target *target, uint64_t address) {
+    struct js_native *native = target->native;
+    loose_code code = {.address = address};
+    if (js_target_has_code_at(target, address) &&
+        js_target_read_u64(target, address, &code.first_bytes, NULL))
+        native->loose[native->next_loose++ % JS_COUNT(native->loose)] = code;
+}
+
 const js_module *js_module_at(js_target *target, uint64_t address) {
     struct js_native *native = native_of(target);
     if (!native)
         return NULL;
     js_module_state *state = find_mapped(native, address);
-    if (native->listed_epoch != target->epoch && !(state && is_still_mapped(target, state))) {
+    if (native->listed_epoch != target->epoch &&
+        !(state ? is_still_mapped(target, state) : is_still_loose(target, address))) {
         list_modules(target);
-        state = find_mapped(native, address);
+        if (!(state = find_mapped(native, address)))
+            remember_if_loose(target, address);
     }
     return state ? &state->module : NULL;
 }

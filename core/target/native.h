@@ -14,6 +14,8 @@ typedef struct js_module {
 
 /* Modules and the strings that come from them stay valid until the target is destroyed. */
 const js_module *js_module_at(js_target *target, uint64_t address);
+/* Whether the address can be run, or may be where a core does not say. */
+bool js_target_has_code_at(js_target *target, uint64_t address);
 /* The modules that are mapped now, in ascending order; NULL past the last. */
 const js_module *js_module_by_index(js_target *target, size_t index);
 
