@@ -4,24 +4,11 @@
 
 #include <fnmatch.h>
 
-static const char *const part_names[JS_PART_COUNT] = {
-    "name", "unwind rules", "lines", "variables", "exception clauses", "funclets", "GC info",
-};
-
-static bool run_decoder(js_method *method, js_method_part part, js_error *error) {
-    const js_runtime_ops *ops = method->runtime->ops;
-    if (ops->decoders[part])
-        return ops->decoders[part](method, error);
-    if (ops->decode)
-        return ops->decode(method, part, error);
-    return js_fail(error, JS_NOT_FOUND, "%s records no %s", method->runtime->description, part_names[part]);
-}
-
 static bool decode(js_method *method, js_method_part part, js_error *error) {
     static const js_error no_memory = {JS_NO_MEMORY, "out of memory"};
     if (!(method->decoded >> part & 1)) {
         js_error failure = {0};
-        if (!run_decoder(method, part, &failure)) {
+        if (!method->runtime->ops->decode(method, part, &failure)) {
             const js_error *kept = js_arena_copy(&method->arena, &failure, 1, sizeof failure);
             method->failures[part] = kept ? kept : &no_memory;
         }

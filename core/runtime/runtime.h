@@ -12,7 +12,6 @@
 
 /* False stops the listing, and must set the error. */
 typedef bool js_code_visitor(void *context, const js_code *code, js_error *error);
-typedef bool js_part_decoder(js_method *method, js_error *error);
 
 /* One step of a stack walk, offered to the runtime after the rules were applied. */
 typedef struct js_step {
@@ -33,10 +32,8 @@ typedef struct js_runtime_ops {
     /* Visits all the code that the runtime compiled, and precompiled code too if asked. */
     bool (*list)(js_runtime *runtime, bool precompiled, js_code_visitor *visit, void *context,
                  js_error *error);
-    /* A NULL decoder means that no method has the part. A stub without rules is unwound by following its
-     * instructions. */
-    js_part_decoder *decoders[JS_PART_COUNT];
-    /* Stands in for the decoders that are NULL, where one function serves several parts. */
+    /* Fills in one part of the record, or fails with JS_NOT_FOUND if the method has none. A stub without
+     * rules is unwound by following its instructions. */
     bool (*decode)(js_method *method, js_method_part part, js_error *error);
 
     /* The rest may be NULL or empty. */

@@ -80,6 +80,8 @@ enum {
     JS_MONO_CONTEXT_RIP = 16 * JS_MONO_WORD,
 };
 
+typedef bool js_mono_part_decoder(js_method *method, js_error *error);
+
 /* Fills in everything that js_mono needs from the start. */
 bool js_mono_discover(js_mono *mono, char *description, size_t description_size, js_error *error);
 /* Brings the lists of domains and AOT images up to date. */

@@ -4,8 +4,8 @@
 
 #include "runtime/mono/mono.h"
 
-js_part_decoder js_mono_decode_identity, js_mono_decode_rules, js_mono_decode_clauses, js_mono_decode_lines,
-    js_mono_decode_variables;
+js_mono_part_decoder js_mono_decode_identity, js_mono_decode_rules, js_mono_decode_clauses,
+    js_mono_decode_lines, js_mono_decode_variables;
 
 /* What --debug keeps for a method that the JIT compiled. Leaves the map empty if there is no record. */
 bool js_mono_read_debug_record(const js_method *method, js_mono_map *map, js_error *error);

@@ -118,6 +118,24 @@ static bool list_code(js_runtime *runtime, bool precompiled, js_code_visitor *vi
     return true;
 }
 
+static bool decode_part(js_method *method, js_method_part part, js_error *error) {
+    switch (part) {
+    case JS_PART_IDENTITY:
+        return js_mono_decode_identity(method, error);
+    case JS_PART_RULES:
+        return js_mono_decode_rules(method, error);
+    case JS_PART_LINES:
+        return js_mono_decode_lines(method, error);
+    case JS_PART_VARIABLES:
+        return js_mono_decode_variables(method, error);
+    case JS_PART_CLAUSES:
+        return js_mono_decode_clauses(method, error);
+    default:
+        return js_fail(error, JS_NOT_FOUND, "%s records no %s", method->runtime->description,
+                       part == JS_PART_GC ? "GC info" : "funclets");
+    }
+}
+
 /* The collectors stop and restart threads with the first two or with real-time signals, as the release
  * and the collector have it. Another real-time signal aborts a thread. */
 static const int private_signals[] = {SIGPWR, SIGXCPU, 33, 34, 35, 36, 37, 38, 39, 0};
@@ -127,14 +145,7 @@ const js_runtime_ops js_runtime_mono = {
     .close = close_mono,
     .find = find_code,
     .list = list_code,
-    .decoders =
-        {
-            [JS_PART_IDENTITY] = js_mono_decode_identity,
-            [JS_PART_RULES] = js_mono_decode_rules,
-            [JS_PART_LINES] = js_mono_decode_lines,
-            [JS_PART_VARIABLES] = js_mono_decode_variables,
-            [JS_PART_CLAUSES] = js_mono_decode_clauses,
-        },
+    .decode = decode_part,
     .repair = js_mono_repair,
     .private_signals = private_signals,
     .superseded_setting = "MONO_XDEBUG",

@@ -9,7 +9,7 @@ enum { JS_MONO_STUB_LIMIT = 64, JS_MONO_LAZY_STUB_LIMIT = 24 };
 
 /* False, without an error, if none is at the address. */
 bool js_mono_find_stub(js_mono *mono, uint64_t address, js_code *code);
-js_part_decoder js_mono_identify_stub, js_mono_stub_rules;
+js_mono_part_decoder js_mono_identify_stub, js_mono_stub_rules;
 
 /* Appends a trampoline's own name, which some lack. */
 bool js_mono_trampoline_name(js_mono *mono, uint64_t record, js_buffer *name);
