@@ -15,22 +15,41 @@ _SEARCHED_BYTES = 1 << 18
 
 
 class _Command(gdb.Command):  # type: ignore[misc]
-    def __init__(self, name: str, summary: str) -> None:
-        self._prefix = "" if name == "jitscope" else f"{name} "
-        self.__doc__ = f"{summary}\nFor more, use: jitscope help {self._prefix}".rstrip()
-        super().__init__(name, gdb.COMMAND_STACK)
+    def __init__(self, name: str, text: str) -> None:
+        self._word = name.removeprefix("jitscope")
+        self.__doc__ = self._text = text.rstrip()
+        super().__init__(name, gdb.COMMAND_STACK, prefix=not self._word)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         from . import commands
 
         if from_tty:
             self.dont_repeat()
-        commands.run(self._prefix + argument, from_tty)
+        commands.run(f"{self._word} {argument}", from_tty)
 
-    def complete(self, text: str, word: str) -> list[str] | int:
+    def complete(self, text: str, word: str | None) -> list[str] | int:
         from . import commands
 
-        return commands.complete(self._prefix + text)
+        return commands.complete(self._text, text, word or "")
+
+
+def _is_taken(name: str) -> bool:
+    try:
+        gdb.execute(f"help {name}", to_string=True)
+    except gdb.error:
+        return False
+    return True
+
+
+def _add_commands() -> None:
+    _Command("jitscope", "Inspect managed and Itanium frames and code.")
+    # The build writes this with list_commands.c.
+    with open(os.path.join(os.path.dirname(__file__), "commands.txt"), encoding="utf-8") as file:
+        for record in file.read().split("\f")[:-1]:
+            names, _, text = record.partition("\n")
+            for name in names.split(","):
+                if " " in name or not _is_taken(name):
+                    _Command(name, text)
 
 
 def _read_start(objfile: gdb.Objfile) -> bytes | None:
@@ -73,9 +92,7 @@ def _inspect(objfile: gdb.Objfile, exports: list[str], is_loading: bool) -> None
 
 
 def start(exports: list[str]) -> None:
-    _Command("jitscope", "Inspect managed and Itanium frames and code.")
-    _Command("gcinfo", "Show the GC roots that are live in the selected frame.")
-    _Command("asmdiff", "Compare the code of two JIT snapshots or ReadyToRun images.")
+    _add_commands()
     # Beside gcinfo, this would no longer be short for gcore.
     try:  # noqa: SIM105 (contextlib is slow to import)
         gdb.execute("alias -a gc = gcore")

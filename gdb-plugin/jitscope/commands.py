@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
+import re
 
 import gdb
 
@@ -41,8 +41,11 @@ def run(line: str, from_tty: bool) -> None:
     console.flush(has_failed=status == native.EXIT_ERROR)
 
 
-def complete(line: str) -> list[str] | int:
-    if " " in line.lstrip():
-        return int(gdb.COMPLETE_FILENAME if line.startswith("asmdiff") else gdb.COMPLETE_SYMBOL)
-    names = itertools.takewhile(bool, map(library.js_debugger_command_name, itertools.count()))
-    return [name.decode() for name in names if name.decode().startswith(line.lstrip())]
+def complete(help_text: str, line: str, word: str) -> list[str] | int:
+    """`word` is the end of the line, from GDB's last word break, which may be a hyphen."""
+    last = line.rpartition(" ")[2]
+    if last.startswith("-"):
+        options = re.findall(r"(?m)^ +(?:-\w, )?(--\S+)", help_text)
+        return [option[len(last) - len(word) :] for option in options if option.startswith(last)]
+    takes_files = re.search(r"(?m)^jitscope \w+ (A B|FILE|-o FILE)", help_text)
+    return int(gdb.COMPLETE_FILENAME if takes_files else gdb.COMPLETE_SYMBOL)

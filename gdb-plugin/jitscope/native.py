@@ -82,7 +82,6 @@ _declare("js_inferior_will_step", None, c_void_p, c_int64, c_uint64, c_int, Read
 _declare("js_inferior_passes_fault", c_bool, c_void_p, c_int64, c_int, ReadRegister, c_void_p)
 _declare("js_inferior_will_detach", None, c_void_p, c_int64)
 _declare("js_debugger_command", c_int, POINTER(Host), c_void_p, POINTER(DebuggerState), c_char_p)
-_declare("js_debugger_command_name", c_char_p, c_size_t)
 _declare("js_runtime_private_signals", POINTER(c_int), c_char_p)
 _declare("js_runtime_superseded_setting", c_char_p, c_char_p)
 _declare("js_register_name", c_char_p, c_uint, c_uint)
