@@ -57,8 +57,8 @@ bool Process::readRemoteMaps(js_sink *sink) {
 void Process::adoptModules() {
     const char *triple = target.GetTriple();
     std::string platform = triple ? triple : "";
-    if (!may_have_moved_modules_ || platform.rfind("x86_64", 0) != 0 ||
-        platform.find("linux") == std::string::npos)
+    bool is_known_cpu = platform.rfind("x86_64", 0) == 0 || platform.rfind("aarch64", 0) == 0;
+    if (!may_have_moved_modules_ || !is_known_cpu || platform.find("linux") == std::string::npos)
         return;
     noticeStop();
     auto adopt = [](void *self, const char *path, uint64_t address, uint64_t bias) {

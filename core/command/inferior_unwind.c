@@ -23,21 +23,26 @@ static uint64_t key_of(const js_cpu *cpu, const js_registers *registers) {
     return js_hash(&registers->values[cpu->pc], sizeof(uint64_t), registers->values[cpu->sp]);
 }
 
+static bool is_beyond_debugger(const js_frame *caller) {
+    return caller->repaired || caller->was_signed;
+}
+
 /* A debugger can take long to find a register of a deep native frame, so we ask for few at first. */
 static js_step_result step(const request *self, js_frame *frame, js_frame *caller) {
     js_unwinder *unwinder = self->inferior->session->unwinder;
     const js_cpu *cpu = js_target_cpu(unwinder->target);
+    const uint64_t link = UINT64_C(1) << cpu->return_column;
     js_error ignored;
     if (frame->kind == JS_FRAME_NATIVE) {
         js_step_result result = js_frame_step(unwinder, self->runtime, frame, caller, &ignored);
         if (result == JS_STEP_FAILED) {
-            fetch(self, UINT64_C(1) << cpu->fp, &frame->registers);
+            fetch(self, UINT64_C(1) << cpu->fp | link, &frame->registers);
             result = js_frame_step(unwinder, self->runtime, frame, caller, &ignored);
         }
-        if (result != JS_STEP_DONE || !caller->repaired)
+        if (result != JS_STEP_DONE || !is_beyond_debugger(caller))
             return result;
     }
-    fetch(self, frame->interrupted ? (UINT64_C(1) << cpu->register_count) - 1 : cpu->preserved,
+    fetch(self, frame->interrupted ? (UINT64_C(1) << cpu->register_count) - 1 : cpu->preserved | link,
           &frame->registers);
     return js_frame_step(unwinder, self->runtime, frame, caller, &ignored);
 }
@@ -66,7 +71,8 @@ bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_read
     js_step_result result = step(&self, &frame, &caller);
     if (result == JS_STEP_DONE && !caller.interrupted)
         js_map_put(&inferior->callers, key_of(cpu, &caller.registers), inferior);
-    if (!frame.method && (result != JS_STEP_DONE || (frame.kind != JS_FRAME_STUB && !caller.repaired)))
+    if (!frame.method &&
+        (result != JS_STEP_DONE || (frame.kind != JS_FRAME_STUB && !is_beyond_debugger(&caller))))
         return false;
     if (frame.method && frame.kind == JS_FRAME_MANAGED &&
         !js_map_get(&inferior->publisher.published, frame.method->code.start) && !inferior->is_syncing)

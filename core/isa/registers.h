@@ -19,6 +19,10 @@ enum {
     JS_X64_RIP = 16,
 };
 
+enum { JS_ARM64_X19 = 19, JS_ARM64_FP = 29, JS_ARM64_LR, JS_ARM64_SP, JS_ARM64_PC };
+/* Where Linux's ucontext_t has them, in that order. */
+enum { JS_ARM64_UCONTEXT_REGISTERS = 184 };
+
 /* From the number in an x86-64 instruction, which runtimes use in their tables, to DWARF's. */
 extern const uint8_t js_x64_from_encoding[16];
 
@@ -41,6 +45,7 @@ typedef struct js_cpu {
     uint16_t elf_machine;
     uint8_t register_count, pc, sp, fp;
     uint8_t return_column; /* the register that unwind rules use for the return address */
+    uint8_t arguments[2];  /* the registers of a C function's first two */
     uint64_t preserved;    /* the registers that a call keeps, without sp */
     const char *const *register_names;
     /* For each register, its index among the words that ptrace and NT_PRSTATUS give. */

@@ -1,7 +1,8 @@
 /* How to find a frame's caller. Every unwind format is decoded to these rules, and both the stepper and
  * the CFI writer work from them alone.
  *
- * The CFA is the caller's sp. A preserved register that a rule does not mention keeps its value. */
+ * The CFA is the caller's sp. A preserved register that a rule does not mention keeps its value, and so does
+ * a link register. That is the caller's pc too, unless a signal frame gives pc a place of its own. */
 #ifndef JS_ISA_RULE_H
 #define JS_ISA_RULE_H
 
@@ -27,6 +28,8 @@ typedef struct js_rule {
     uint8_t save_count;
     bool is_signal_frame;
     bool is_private; /* a debugger has no such rule, or a wrong one */
+    /* Every register is in the kernel's order around the word that the CFA is loaded from. */
+    bool has_context;
     js_place saves[JS_RULE_SAVE_LIMIT];
 } js_rule;
 
@@ -46,6 +49,11 @@ const js_place *js_rule_place(const js_rule *rule, unsigned number);
 /* Adds or replaces the place of place.number. False if the rule is full. */
 bool js_rule_save(js_rule *rule, js_place place);
 void js_rule_restore(js_rule *rule, unsigned number);
+
+/* The register that the rule gives the caller's pc in. */
+static inline unsigned js_rule_return_column(const js_cpu *cpu, const js_rule *rule) {
+    return rule->is_signal_frame && js_rule_place(rule, cpu->pc) ? cpu->pc : cpu->return_column;
+}
 
 static inline js_place js_saved_at_cfa(unsigned number, int32_t offset) {
     return (js_place){number, JS_PLACE_MEMORY, JS_BASE_CFA, offset};

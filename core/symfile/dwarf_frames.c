@@ -33,8 +33,8 @@ void js_dwarf_put_block(js_buffer *out, const js_buffer *expression) {
     out->failed |= expression->failed;
 }
 
-static void put_cfa(js_buffer *out, js_place cfa, uint64_t fixed_cfa) {
-    if (cfa.base != JS_BASE_FIXED && cfa.kind == JS_PLACE_VALUE && cfa.offset >= 0) {
+static void put_cfa(js_buffer *out, js_place cfa, uint64_t fixed_cfa, bool is_computed) {
+    if (!is_computed && cfa.base != JS_BASE_FIXED && cfa.kind == JS_PLACE_VALUE && cfa.offset >= 0) {
         js_buffer_byte(out, DW_CFA_def_cfa);
         js_buffer_uleb(out, cfa.base);
         js_buffer_uleb(out, cfa.offset);
@@ -89,14 +89,16 @@ static void put_save(js_buffer *out, js_place place) {
 }
 
 /* LLDB prefers its own reading of the instructions to CFI that starts in the usual way, and that reading is
- * wrong for funclets and tail calls. So the first row computes the return address instead of naming it. */
+ * wrong for funclets and tail calls. So the first row computes the return address instead of naming it, or
+ * the CFA where the return address is in a register. */
 static void put_row(js_buffer *out, const js_cpu *cpu, const js_symfile_function *function, size_t index) {
     enum { TRUE_RETURN_LIMIT = 1000 }; /* a jump has 16 bits */
     static const js_rule none = {0};
     const js_rule *rule = &function->rules.rows[index].rule;
     const js_rule *previous = index ? &function->rules.rows[index - 1].rule : &none;
-    if (!js_place_equal(rule->cfa, previous->cfa))
-        put_cfa(out, rule->cfa, function->fixed_cfa);
+    bool has_link_register = cpu->return_column != cpu->pc;
+    if (!js_place_equal(rule->cfa, previous->cfa) || (has_link_register && index == 1))
+        put_cfa(out, rule->cfa, function->fixed_cfa, has_link_register && index == 0);
     for (unsigned i = 0; i < previous->save_count; i++)
         if (!js_rule_place(rule, previous->saves[i].number)) {
             js_buffer_byte(out, DW_CFA_same_value);
@@ -106,7 +108,7 @@ static void put_row(js_buffer *out, const js_cpu *cpu, const js_symfile_function
     for (unsigned i = 0; i < rule->save_count; i++) {
         js_place place = rule->saves[i];
         const js_place *before = js_rule_place(previous, place.number);
-        bool is_return = place.number == cpu->return_column && place.kind != JS_PLACE_UNKNOWN;
+        bool is_return = place.number == js_rule_return_column(cpu, rule) && place.kind != JS_PLACE_UNKNOWN;
         bool is_new = !before || !js_place_equal(place, *before);
         if (is_return && (index == 0 || (true_returns && is_new)))
             put_computed(out, place, function->true_returns, true_returns);
@@ -128,8 +130,8 @@ void js_dwarf_put_common_entry(js_buffer *out, const js_cpu *cpu, bool is_signal
     js_symfile_put_string(out, is_signal_frame ? "S" : "");
     js_buffer_uleb(out, 1);
     js_buffer_sleb(out, DATA_ALIGNMENT);
-    js_buffer_uleb(out, cpu->return_column);
-    put_cfa(out, js_rule_at_entry(cpu).cfa, 0);
+    js_buffer_uleb(out, is_signal_frame ? cpu->pc : cpu->return_column);
+    put_cfa(out, js_rule_at_entry(cpu).cfa, 0, false);
     js_dwarf_end_frame_entry(out, begun);
 }
 

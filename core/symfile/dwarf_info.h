@@ -66,6 +66,7 @@ typedef struct js_type_entry {
 } js_type_entry;
 
 typedef struct js_dwarf_writer {
+    const js_cpu *cpu;
     js_dwarf_sections *sections;
     js_types types; /* zeroed until a method needs it */
     js_decoder *decoder;

@@ -167,7 +167,8 @@ static int compare_members(const void *left, const void *right) {
     return order ? order : JS_COMPARE(a->function->start, b->function->start);
 }
 
-void js_symfile_write_units(const js_symfile_function *functions, size_t count, js_dwarf_sections *sections) {
+void js_symfile_write_units(const js_cpu *cpu, const js_symfile_function *functions, size_t count,
+                            js_dwarf_sections *sections) {
     JS_AUTO_VECTOR(member) members = {0};
     for (size_t i = 0; i < count; i++) {
         const js_line_table *lines = &functions[i].lines;
@@ -179,7 +180,7 @@ void js_symfile_write_units(const js_symfile_function *functions, size_t count, 
     }
     js_vector_sort(&members, compare_members);
     js_dwarf_put_abbreviations(&sections->abbrev);
-    JS_CLEANUP(js_dwarf_writer_deinit) js_dwarf_writer writer = {.sections = sections};
+    JS_CLEANUP(js_dwarf_writer_deinit) js_dwarf_writer writer = {.cpu = cpu, .sections = sections};
     for (size_t first = 0, end = 0; first < members.count; first = end) {
         while (end < members.count && compare_units(&members.items[end], &members.items[first]) == 0)
             end++;

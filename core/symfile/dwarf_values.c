@@ -11,9 +11,9 @@ static void put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
 }
 
 /* Leaves the place's address on the stack or, if it is a register, its value. */
-static void put_address(js_buffer *out, const js_value_place *place) {
+static void put_address(js_buffer *out, const js_cpu *cpu, const js_value_place *place) {
     /* GDB caches a remote stack only if it is reached from the frame base. */
-    if (place->base == JS_X64_RBP && place->in_memory)
+    if (place->base == cpu->fp && place->in_memory)
         js_buffer_byte(out, DW_OP_fbreg);
     else
         put_operation(out, DW_OP_bregx, place->base);
@@ -30,13 +30,14 @@ static bool points_to_items(const js_type *type) {
     return type->kind == JS_TYPE_ARRAY && type->target->kind != JS_TYPE_UNKNOWN && !type->rank;
 }
 
-static void put_location(js_buffer *out, const js_value_place *place, const js_type *type) {
+static void put_location(js_buffer *out, const js_cpu *cpu, const js_value_place *place,
+                         const js_type *type) {
     bool is_register = !place->in_memory && !place->hop_count;
     if (is_register && !points_to_items(type)) {
         put_operation(out, DW_OP_regx, place->base);
         return;
     }
-    put_address(out, place);
+    put_address(out, cpu, place);
     if (!points_to_items(type))
         return;
     if (!is_register)
@@ -63,7 +64,7 @@ static void put_variable(js_dwarf_writer *writer, const js_value *value, uint64_
         js_dwarf_put_pair(locations, start + place->code.start, start + place->code.end);
         js_buffer_integer(locations, 0, sizeof(uint16_t));
         size_t begun = locations->size;
-        put_location(locations, place, value->type);
+        put_location(locations, writer->cpu, place, value->type);
         js_buffer_patch(locations, begun - sizeof(uint16_t), locations->size - begun, sizeof(uint16_t));
     }
     js_dwarf_put_pair(locations, 0, 0);
@@ -143,7 +144,7 @@ bool js_dwarf_put_function(js_dwarf_writer *writer, const js_symfile_function *f
     js_symfile_put_string(info, function->name);
     js_buffer_integer(info, function->start, JS_DWARF_ADDRESS_SIZE);
     js_buffer_integer(info, function->size, sizeof(uint32_t));
-    const uint8_t frame_base[] = {DW_OP_breg0 + JS_X64_RBP, 0};
+    const uint8_t frame_base[] = {DW_OP_breg0 + writer->cpu->fp, 0};
     js_buffer_uleb(info, sizeof frame_base);
     js_buffer_append(info, frame_base, sizeof frame_base);
     if (line) {

@@ -105,7 +105,7 @@ bool js_symfile_write(const js_cpu *cpu, const js_symfile_function *functions, s
                       js_awaited *awaited, js_error *error) {
     JS_CLEANUP(deinit_dwarf) js_dwarf_sections dwarf = {.awaited = awaited};
     js_symfile_write_frames(cpu, functions, count, &dwarf.frame);
-    js_symfile_write_units(functions, count, &dwarf);
+    js_symfile_write_units(cpu, functions, count, &dwarf);
 
     elf_version(EV_CURRENT);
     JS_CLEANUP(deinit_file) elf_file file = {.elf = elf_begin(descriptor, ELF_C_WRITE, NULL)};

@@ -43,7 +43,8 @@ static void put_entry(const writer *self, const js_true_step *step, uint64_t bia
     js_buffer_byte(out, DW_CFA_def_cfa_expression);
     put_value(self, step->place, self->cpu->sp);
     for (unsigned number = 0; number < self->cpu->register_count; number++) {
-        unsigned source = number == self->cpu->return_column ? self->cpu->pc : number;
+        bool is_return = number == self->cpu->return_column && !step->caller_interrupted;
+        unsigned source = is_return ? self->cpu->pc : number;
         if (number == self->cpu->sp || !js_register_known(&step->caller, source))
             continue;
         js_buffer_byte(out, DW_CFA_val_expression);

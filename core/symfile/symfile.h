@@ -46,7 +46,8 @@ typedef struct js_dwarf_sections {
 
 void js_symfile_write_frames(const js_cpu *cpu, const js_symfile_function *functions, size_t count,
                              js_buffer *frame);
-void js_symfile_write_units(const js_symfile_function *functions, size_t count, js_dwarf_sections *sections);
+void js_symfile_write_units(const js_cpu *cpu, const js_symfile_function *functions, size_t count,
+                            js_dwarf_sections *sections);
 
 /* DWARF records start with their own length, which js_dwarf_end_record fills in. */
 static inline size_t js_dwarf_begin_record(js_buffer *section) {

@@ -7,7 +7,7 @@
 #include <gelf.h>
 #include <limits.h>
 
-enum { PAGE = 4096, LIBRARY_LIMIT = 4096, DYNAMIC_LIMIT = 1024 };
+enum { PAGE = 4096, NAME_PIECE = 256, LIBRARY_LIMIT = 4096, DYNAMIC_LIMIT = 1024 };
 enum { DEBUG_FIRST_LINK = 8, LINK_BIAS = 0, LINK_NAME = 8, LINK_NEXT = 24 };
 
 typedef struct search {
@@ -67,7 +67,12 @@ static uint64_t first_link(const search *self) {
 
 static bool add_library(search *self, uint64_t link) {
     char name[PATH_MAX] = {0};
-    self->ops->read(self->source, word_at(self, link + LINK_NAME), name, sizeof name - 1);
+    /* A debugger gives all that it is asked for or nothing, and the next page may not be there. */
+    uint64_t address = word_at(self, link + LINK_NAME);
+    for (size_t size = 0, got = 1; got && size == strlen(name) && size < sizeof name - NAME_PIECE;
+         size += got)
+        got = self->ops->read(self->source, address + size, name + size,
+                              NAME_PIECE - (address + size) % NAME_PIECE);
     /* The program has no name here, and the kernel's image has no folder. */
     if (name[0] != '/')
         return true;
@@ -90,6 +95,7 @@ static bool publish_files(search *self) {
 bool js_core_files_from_link_map(js_core_notes *notes, const char *executable, const char **name,
                                  const js_target_ops *ops, void *source, js_arena *arena, js_error *error) {
     search self = {.notes = notes, .ops = ops, .source = source, .arena = arena};
+    elf_version(EV_CURRENT);
     *name = *executable == '/' ? executable : js_arena_format(arena, "/%s", js_path_base(executable));
     /* The program comes first, since the loader's name is read from its text. */
     bool added = *name && add_file(&self, *name, executable, NULL) && publish_files(&self);

@@ -1,5 +1,5 @@
-/* Kernels before 3.7 list no mapped files in a core, and most Itanium machines ran those. The program's own
- * headers and the dynamic loader's link map say where the files were. */
+/* Kernels before 3.7 list no mapped files in a core, and most Itanium machines ran those. Nor does qemu. The
+ * program's own headers and the dynamic loader's link map say where the files were. */
 #ifndef JS_TARGET_CORE_LINK_MAP_H
 #define JS_TARGET_CORE_LINK_MAP_H
 

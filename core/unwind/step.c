@@ -1,7 +1,30 @@
 #include "unwind/step.h"
 
+#include "unwind/arm64_linux.h"
+#include "unwind/follow.h"
 #include "unwind/native_rule.h"
-#include "unwind/x64_follow.h"
+
+/* What takes knowledge of one CPU's instructions. */
+typedef struct cpu_ops {
+    js_follower *follow;
+    js_exit_follower *follow_to_exit;
+    /* These two may be NULL. */
+    bool (*signal_rule)(js_target *target, uint64_t pc, js_rule *rule);
+    uint64_t (*plain_address)(js_target *target, uint64_t address, uint64_t sp);
+} cpu_ops;
+
+static const cpu_ops *ops_of(js_target *target) {
+    static const cpu_ops x64 = {.follow = js_x64_follow, .follow_to_exit = js_x64_follow_to_exit};
+    static const cpu_ops arm64 = {js_arm64_follow, js_arm64_follow_to_exit, js_arm64_signal_rule,
+                                  js_arm64_plain_address};
+    return js_target_cpu(target) == &js_cpu_arm64 ? &arm64 : &x64;
+}
+
+/* For a CPU whose signal trampoline has no CFI, or only enough for a profiler. */
+static bool signal_rule(js_target *target, const js_frame *frame, js_rule *rule) {
+    const cpu_ops *ops = ops_of(target);
+    return ops->signal_rule && !frame->method && ops->signal_rule(target, frame->pc, rule);
+}
 
 typedef struct cached_rule {
     const js_module *module;
@@ -69,6 +92,8 @@ bool js_frame_accept(js_unwinder *unwinder, js_runtime *runtime, js_frame *calle
     const js_mapping *mapping = js_target_mapping_at(unwinder->target, caller->place);
     if (mapping && ((mapping->flags & JS_MAP_EXECUTE) || (mapping->flags == 0 && *mapping->path)))
         return true;
+    if (signal_rule(unwinder->target, caller, &(js_rule){0}))
+        return true;
     if (error->status != JS_NOT_FOUND)
         return false;
     return js_fail(error, JS_CORRUPT, "the stack is corrupt: return address 0x%" PRIx64 " is not in any code",
@@ -88,6 +113,9 @@ static const js_rule *rule_at(void *context, uint64_t address) {
 
 bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame, js_rule *rule,
                    js_error *error) {
+    js_target *target = unwinder->target;
+    if (signal_rule(target, frame, rule))
+        return true;
     const js_rule *found = table_rule(unwinder, frame->method, frame->place, error);
     if (found) {
         *rule = *found;
@@ -95,14 +123,13 @@ bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *f
     }
     if (error->status != JS_NOT_FOUND || (!frame->interrupted && frame->kind != JS_FRAME_STUB))
         return false;
-    js_target *target = unwinder->target;
     /* A call through a bad pointer faults before the callee has done anything. */
     if (!frame->method && !is_mapped_code(target, frame->pc)) {
         *rule = js_rule_at_entry(js_target_cpu(target));
         return true;
     }
-    return js_target_cpu(target) == &js_cpu_x64 &&
-           js_x64_follow(target, &frame->registers, rule_at, &(rule_sources){unwinder, runtime}, rule);
+    return ops_of(target)->follow(target, &frame->registers, rule_at, &(rule_sources){unwinder, runtime},
+                                  rule);
 }
 
 static bool address_of(const js_frame *frame, const js_cpu *cpu, js_place place, uint64_t *address,
@@ -121,6 +148,18 @@ static bool value_of(js_target *target, const js_frame *frame, js_place place, u
            (place.kind == JS_PLACE_VALUE || js_target_read_u64(target, *value, value, error));
 }
 
+static bool load_context(js_target *target, const js_rule *rule, const js_frame *frame, js_registers *caller,
+                         js_error *error) {
+    const js_cpu *cpu = js_target_cpu(target);
+    uint64_t saved_sp, words[JS_REGISTER_LIMIT];
+    if (!address_of(frame, cpu, rule->cfa, &saved_sp, error) ||
+        !js_target_read(target, saved_sp - cpu->kernel_words[cpu->sp] * sizeof *words, words, sizeof words,
+                        error))
+        return false;
+    js_registers_from_kernel(cpu, (js_bytes){(const uint8_t *)words, sizeof words}, caller);
+    return true;
+}
+
 static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_step *step, js_error *error) {
     const js_cpu *cpu = js_target_cpu(target);
     uint64_t value;
@@ -128,12 +167,15 @@ static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_st
         return false;
     frame->cfa = value;
     js_registers *caller = &step->caller;
+    if (rule->has_context)
+        return load_context(target, rule, frame, caller, error);
     *caller = frame->registers;
     caller->known &= cpu->preserved | (uint64_t)(cpu->return_column != cpu->pc) << cpu->return_column;
     js_register_set(caller, cpu->sp, frame->cfa);
+    unsigned return_column = js_rule_return_column(cpu, rule);
     for (unsigned i = 0; i < rule->save_count; i++) {
         js_place place = rule->saves[i];
-        bool is_return = place.number == cpu->return_column;
+        bool is_return = place.number == return_column;
         if (place.number >= cpu->register_count)
             continue;
         if (place.kind != JS_PLACE_UNKNOWN &&
@@ -146,10 +188,21 @@ static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_st
         if (is_return && place.kind == JS_PLACE_MEMORY)
             address_of(frame, cpu, place, &step->return_slot, NULL);
     }
-    if (!js_register_known(caller, cpu->return_column))
+    if (!js_register_known(caller, return_column))
         return js_fail(error, JS_CORRUPT, "the rule at 0x%" PRIx64 " gives no return address", frame->pc);
-    js_register_set(caller, cpu->pc, caller->values[cpu->return_column]);
+    js_register_set(caller, cpu->pc, caller->values[return_column]);
     return true;
+}
+
+/* True if the caller's pc had a pointer-authentication code. */
+static bool take_off_signature(js_target *target, const js_frame *frame, js_step *step) {
+    const cpu_ops *ops = ops_of(target);
+    const js_cpu *cpu = js_target_cpu(target);
+    uint64_t *values = step->caller.values, found = values[cpu->pc];
+    if (!ops->plain_address || step->caller_interrupted)
+        return false;
+    values[cpu->pc] = values[cpu->return_column] = ops->plain_address(target, found, frame->sp);
+    return values[cpu->pc] != found;
 }
 
 /* A runtime's assembly routines have CFI that forgets saved registers and second epilogs. Where the way out
@@ -157,24 +210,27 @@ static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_st
  * must agree on the CFA. */
 static const js_rule *audit(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame,
                             const js_rule *claimed) {
-    bool is_runtime_code = runtime && runtime->library && frame->kind == JS_FRAME_NATIVE &&
-                           js_target_cpu(unwinder->target) == &js_cpu_x64;
+    bool is_runtime_code = runtime && runtime->library && frame->kind == JS_FRAME_NATIVE;
     cached_rule *cached = is_runtime_code ? js_map_get(&unwinder->native_rules, frame->place) : NULL;
     if (!cached || cached->module != runtime->library)
         return NULL;
     js_rule *found = &cached->exit_rule;
     if (!cached->is_audited) {
+        js_exit_follower *follow_to_exit = ops_of(unwinder->target)->follow_to_exit;
         cached->is_audited = true;
         cached->is_exit_certain =
             frame->interrupted &&
             ((runtime->ops->correct_rule && runtime->ops->correct_rule(runtime, frame->pc, found)) ||
-             js_x64_follow_to_exit(unwinder->target, frame->pc, false, found));
+             follow_to_exit(unwinder->target, frame->pc, false, found));
         cached->has_exit_rule =
-            cached->is_exit_certain || js_x64_follow_to_exit(unwinder->target, frame->pc, true, found);
+            cached->is_exit_certain || follow_to_exit(unwinder->target, frame->pc, true, found);
     }
-    if (!cached->has_exit_rule)
+    const js_cpu *cpu = js_target_cpu(unwinder->target);
+    uint64_t cfa;
+    if (!cached->has_exit_rule || !address_of(frame, cpu, found->cfa, &cfa, NULL))
         return NULL;
-    if (frame->sp + found->cfa.offset == frame->cfa)
+    bool has_left_frame = cached->is_exit_certain && !js_rule_place(found, cpu->return_column);
+    if (cfa == frame->cfa && !has_left_frame)
         return found->save_count > claimed->save_count ? found : NULL;
     return cached->is_exit_certain ? found : NULL;
 }
@@ -186,7 +242,7 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
     frame->cfa = 0;
     if (!js_frame_rule(unwinder, runtime, frame, &rule, error))
         return JS_STEP_FAILED;
-    const js_place *return_place = js_rule_place(&rule, cpu->return_column);
+    const js_place *return_place = js_rule_place(&rule, js_rule_return_column(cpu, &rule));
     if (return_place && return_place->kind == JS_PLACE_UNKNOWN)
         return JS_STEP_OUTERMOST;
     if (rule.is_signal_frame) {
@@ -198,18 +254,21 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
                     .callee_method = frame->method,
                     .caller_interrupted = rule.is_signal_frame};
     bool is_applied = apply(unwinder->target, &rule, frame, &step, error);
+    bool was_signed = is_applied && take_off_signature(unwinder->target, frame, &step);
     bool repaired = is_applied && runtime && runtime->ops->repair && runtime->ops->repair(runtime, &step);
     const js_rule *better = repaired ? NULL : audit(unwinder, runtime, frame, &rule);
     if (better) {
-        uint64_t claimed_cfa = frame->cfa;
+        uint64_t claimed_cfa = frame->cfa, claimed_pc = step.caller.values[cpu->pc];
         is_applied = apply(unwinder->target, better, frame, &step, error);
-        repaired = frame->cfa != claimed_cfa;
+        was_signed = is_applied && take_off_signature(unwinder->target, frame, &step);
+        repaired = frame->cfa != claimed_cfa || step.caller.values[cpu->pc] != claimed_pc;
     }
     if (!is_applied)
         return JS_STEP_FAILED;
     *caller = (js_frame){.registers = step.caller,
                          .interrupted = step.caller_interrupted,
-                         .repaired = repaired || rule.is_private};
+                         .repaired = repaired || rule.is_private,
+                         .was_signed = was_signed};
     frame->cfa = step.caller.values[cpu->sp];
 
     /* Only a signal can change stacks, and only an interrupted frame can be empty. */

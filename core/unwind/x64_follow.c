@@ -1,4 +1,4 @@
-#include "unwind/x64_follow.h"
+#include "unwind/follow.h"
 
 #include <Zydis/Zydis.h>
 

@@ -35,13 +35,14 @@ def build_once(name, inputs, options, make):
     return folder / name
 
 
-def compile_c(*sources, name=None, flags=("-O0",)):
+def compile_c(*sources, name=None, flags=("-O0",), compiler="cc"):
     """A `name` that ends in .so makes a shared library."""
     name = name or Path(sources[0]).stem
     options = ["-g", "-pthread", "-Wall", "-Wextra", "-D_GNU_SOURCE", f"-I{PROGRAMS}", *flags]
     if name.endswith(".so"):
         options += ["-shared", "-fPIC"]
-    return build_once(name, sources, options, lambda output: run(["cc", *sources, *options, "-o", output]))
+    command = [compiler, *sources, *options]
+    return build_once(name, sources, command, lambda output: run([*command, "-o", output]))
 
 
 def probe_library():

@@ -1,6 +1,6 @@
 #include "format/windows_unwind.h"
 #include "literal_bytes.h"
-#include "unwind/x64_follow.h"
+#include "unwind/follow.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

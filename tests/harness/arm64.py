@@ -1,0 +1,156 @@
+"""arm64 programs under qemu-user: their cores, and GDB on qemu's stub."""
+
+import os
+import resource
+import signal
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cli import TIMEOUT
+from .compilers import build_once, compile_c
+from .debuggers import DEBUGGERS, Debugger
+from .places import CACHE, PROGRAMS, require
+from .process import Process
+
+QEMU = Path("/usr/bin/qemu-aarch64")
+SYSROOT = Path("/usr/aarch64-linux-gnu")
+GDB = Debugger("gdb", "gdb", Path("/usr/bin/gdb-multiarch"))
+# The newest GDB is built for x86-64 alone.
+ARM64_DEBUGGERS = [GDB, *(each for each in DEBUGGERS if each.kind == "lldb")]
+
+_HOST_VERSION = "8.0.31"  # as in scripts/setup.d/arm64.sh
+_ASSEMBLY_PLACEHOLDER = b"c3ab8ff13720e8ad9047dd39466b3c8974e592c2fa383d4a3960714caef0c4f2"
+
+
+def cross_compile(*sources, **options):
+    """`compile_c` for arm64."""
+    return compile_c(*sources, compiler=require("/usr/bin/aarch64-linux-gnu-gcc"), **options)
+
+
+def cross_probe_library():
+    """Its return addresses are signed, as those of newer distributions' libraries are."""
+    return cross_compile(PROGRAMS / "probe.c", name="libprobe.so", flags=["-mbranch-protection=standard"])
+
+
+def _overlay(sysroot):
+    """qemu looks for a file in the sysroot and then on the host, and a debugger has only one place to look."""
+
+    def make(folder):
+        folder.mkdir()
+        for entry in (*Path("/").iterdir(), *require(sysroot).iterdir()):
+            if not entry.name.startswith("."):
+                (folder / entry.name).unlink(missing_ok=True)
+                (folder / entry.name).symlink_to(entry)
+
+    return build_once("root", [], [sysroot], make)
+
+
+class Emulated(Process):
+    """An arm64 program. `root` is the sysroot to give to jitscope or a debugger.
+
+    qemu cannot be attached to, so a program that is to be `debugged` waits for `debug` before it starts.
+    """
+
+    # qemu writes a core for only a few signals. A program that handles this one must choose another.
+    fatal_signal = signal.SIGTRAP
+
+    def __init__(self, command, *, sysroot=SYSROOT, debugged=False, wait=True, qemu=QEMU, **options):
+        self.executable = Path(command[0])
+        self.root = _overlay(sysroot)
+        stub = ["-g", "stub"] if debugged else []
+        # The architecture's own algorithm for signing addresses is slow to emulate.
+        words = [require(qemu), "-cpu", "max,pauth-impdef=on", "-L", sysroot, *stub, *command]
+        super().__init__(words, wait=wait and not debugged, **options)
+
+    @property
+    def stub(self):
+        """The socket on which qemu waits."""
+        path, deadline = self.folder / "stub", time.monotonic() + TIMEOUT
+        while not path.exists():
+            assert self.child.poll() is None and time.monotonic() < deadline, "qemu does not listen"
+            time.sleep(0.005)
+        return path
+
+    def debug(self, *commands, **options):
+        """Runs GDB's commands from the program's first instruction. The program passes through its stops."""
+        self.child.stdin.close()
+        opening = [f"set sysroot {self.root}", f"target remote {self.stub}"]
+        said = GDB.run(*opening, *commands, exe=self.executable, **options)
+        del said.outputs[: len(opening)]
+        return said
+
+    def core(self, kind="qemu"):
+        """qemu's own core, which ends the process and lists no files."""
+        assert kind == "qemu"
+        return self._kernel_core(lambda: os.kill(self.pid, self.fatal_signal))
+
+    def _kernel_core(self, end):
+        limit = resource.prlimit(self.pid, resource.RLIMIT_CORE)[1]
+        resource.prlimit(self.pid, resource.RLIMIT_CORE, (limit, limit))
+        end()
+        self.child.wait(TIMEOUT)
+        return next(self.folder.glob("qemu_*.core"))
+
+    def target(self, core):
+        """jitscope's options for a core of this program."""
+        return ["--core", core, "--exe", self.executable, "--sysroot", self.root]
+
+    def examine(self, debugger, core, *commands, **options):
+        """Runs a debugger's commands on a core of this program."""
+        return examine_core(debugger, core, self.executable, self.root, *commands, **options)
+
+
+def examine_core(debugger, core, executable, root, *commands, **options):
+    opening = debugger.pick(
+        [f"set sysroot {root}", f"file {executable}", f"core-file {core}"],
+        [f"platform select remote-linux --sysroot {root}", f"target create {executable} --core {core}"],
+    )
+    said = debugger.run(*opening, *commands, **options)
+    del said.outputs[: len(opening)]
+    return said
+
+
+@dataclass(frozen=True)
+class Arm64Runtime:
+    major: int
+
+    def __str__(self):
+        return f"net{self.major}"
+
+    @property
+    def installation(self):
+        return require(CACHE / "arm64" / f"dotnet-{self.major}")
+
+    @property
+    def framework(self):
+        return next((self.installation / "shared" / "Microsoft.NETCore.App").iterdir())
+
+    @property
+    def env(self):
+        # Without a limit the collector reserves 256 GB, and qemu keeps a record of every page.
+        return {"DOTNET_ROOT": self.installation, "DOTNET_GCHeapHardLimit": "0x10000000"}
+
+    def start(self, assembly, *arguments, env=None, **options):
+        process = Emulated([published(assembly), *arguments], env={**self.env, **(env or {})}, **options)
+        process.fatal_signal = signal.SIGQUIT
+        return process
+
+
+def published(assembly):
+    """An arm64 program that runs the assembly, in a folder with all that lay beside that."""
+    pack = CACHE / "nuget" / "microsoft.netcore.app.host.linux-arm64" / _HOST_VERSION
+    host = require(pack / "runtimes" / "linux-arm64" / "native" / "apphost")
+    files = [*(path for path in sorted(assembly.parent.iterdir()) if path.name[0] != "."), cross_probe_library()]
+
+    def make(output):
+        for path in files:
+            (output.parent / path.name).write_bytes(path.read_bytes())
+        name = assembly.name.encode().ljust(len(_ASSEMBLY_PLACEHOLDER), b"\0")
+        output.write_bytes(host.read_bytes().replace(_ASSEMBLY_PLACEHOLDER, name))
+        output.chmod(0o755)
+
+    return build_once(assembly.stem, [host, *files], [], make)
+
+
+ARM64_RUNTIMES = [Arm64Runtime(8), Arm64Runtime(9), Arm64Runtime(10)]
