@@ -2,13 +2,14 @@
 
 #include "command/installation.h"
 #include "support/file.h"
-#include "support/text.h"
+
+#include <fcntl.h>
 
 /* The first line says what else was done to make room for the block. */
 static const char opening[] = "# >>> jitscope; `jitscope uninstall` removes this block";
 static const char made_file[] = " and this file";
 static const char added_newline[] = " and the line break before it";
-static const char closing[] = "# <<< jitscope\n";
+static const char closing[] = "# <<< jitscope";
 
 typedef struct init_file {
     js_debugger_kind debugger;
@@ -39,13 +40,57 @@ static bool list_files(js_arena *arena, init_file files[INIT_FILE_COUNT], js_err
 
 /* A file as it would be without the block. */
 typedef struct user_text {
-    js_buffer before, after;
+    js_buffer kept;
+    size_t place; /* of the first block in `kept`, or else its end */
     bool exists, had_block;
 } user_text;
 
 static void deinit_text(user_text *text) {
-    js_buffer_deinit(&text->before);
-    js_buffer_deinit(&text->after);
+    js_buffer_deinit(&text->kept);
+}
+
+static bool starts_with(js_bytes line, const char *prefix) {
+    return line.size >= strlen(prefix) && memcmp(line.data, prefix, strlen(prefix)) == 0;
+}
+
+static bool contains(js_bytes line, const char *part) {
+    return memmem(line.data, line.size, part, strlen(part));
+}
+
+/* Undoes what `remark`, the block's first line, says was done. Once lines follow the block, they need it. */
+static void undo_remark(user_text *text, js_bytes remark) {
+    if (text->place != text->kept.size)
+        return;
+    size_t line_break = contains(remark, "\r\n") ? 2 : 1;
+    if (contains(remark, made_file) && text->kept.size == 0) {
+        text->exists = false;
+    } else if (contains(remark, added_newline) && text->place >= line_break) {
+        text->place -= line_break;
+        js_buffer_truncate(&text->kept, text->place);
+    }
+}
+
+/* It goes by lines, since editors and merges change line ends, repeat the block and put lines inside it. */
+static void remove_blocks(js_bytes rest, user_text *text) {
+    js_bytes remark = {0};
+    for (bool is_inside = false; rest.size;) {
+        const uint8_t *end = memchr(rest.data, '\n', rest.size);
+        js_bytes line = {rest.data, end ? (size_t)(end + 1 - rest.data) : rest.size};
+        rest = (js_bytes){rest.data + line.size, rest.size - line.size};
+        if (starts_with(line, opening)) {
+            remark = text->had_block ? remark : line;
+            is_inside = text->had_block = true;
+        } else if (is_inside && starts_with(line, closing)) {
+            is_inside = false;
+        } else if (!is_inside ||
+                   !(contains(line, js_plugin_name(JS_GDB)) || contains(line, js_plugin_name(JS_LLDB)))) {
+            js_buffer_append(&text->kept, line.data, line.size);
+        }
+        if (!text->had_block)
+            text->place = text->kept.size;
+    }
+    if (text->had_block)
+        undo_remark(text, remark);
 }
 
 static bool read_user_text(const char *path, user_text *text, js_error *error) {
@@ -54,22 +99,8 @@ static bool read_user_text(const char *path, user_text *text, js_error *error) {
     text->exists = js_file_map(path, &contents, &failure);
     if (!text->exists)
         return failure.status == JS_NOT_FOUND || js_fail_as(error, &failure);
-    js_buffer_append(&text->before, contents.data, contents.size);
-    const char *all = js_buffer_text(&text->before), *start = strstr(all, opening);
-    if (!start)
-        return js_buffer_check(&text->before, error);
-    const char *end = strstr(start, closing), *remark = start + strlen(opening);
-    if (!end)
-        return js_fail(error, JS_CORRUPT,
-                       "jitscope's block in %s has no last line; remove the block yourself", path);
-    end += strlen(closing);
-    js_buffer_append(&text->after, end, text->before.size - (end - all));
-    bool is_last = text->after.size == 0;
-    text->had_block = true;
-    text->exists = !(js_text_starts_with(remark, made_file) && start == all && is_last);
-    js_buffer_truncate(&text->before,
-                       start - all - (js_text_starts_with(remark, added_newline) && is_last && start > all));
-    return js_buffer_check(&text->after, error);
+    remove_blocks(contents, text);
+    return js_buffer_check(&text->kept, error);
 }
 
 static bool report(js_output *out, const char *action, const char *path) {
@@ -78,20 +109,31 @@ static bool report(js_output *out, const char *action, const char *path) {
     return true;
 }
 
+/* If the path is a link to nothing, this makes what it links to, and the link stays. */
+static bool make_file(const char *path, js_error *error) {
+    JS_AUTO_CLOSE int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0644);
+    return descriptor >= 0 || js_fail_errno(error, "cannot write %s", path);
+}
+
+static bool remove_file(const char *path, js_error *error) {
+    JS_AUTO_FREE char *resolved = realpath(path, NULL);
+    return (resolved && unlink(resolved) == 0) || js_fail_errno(error, "cannot remove %s", path);
+}
+
 static bool add_block(const char *path, const char *command, js_output *out, js_error *error) {
     JS_CLEANUP(deinit_text) user_text text = {0};
     if (!read_user_text(path, &text, error))
         return false;
-    js_buffer *contents = &text.before;
-    bool lacks_newline = contents->size && contents->data[contents->size - 1] != '\n';
-    js_buffer_printf(contents, "%s%s%s\n%s\n%s", lacks_newline ? "\n" : "", opening,
-                     !text.exists    ? made_file
-                     : lacks_newline ? added_newline
-                                     : "",
-                     command, closing);
-    js_buffer_append(contents, text.after.data, text.after.size);
-    return js_buffer_check(contents, error) && js_file_replace(path, js_buffer_bytes(contents), error) &&
-           report(out, "Added jitscope to", path);
+    const char *kept = js_buffer_text(&text.kept);
+    bool lacks_newline = text.place && kept[text.place - 1] != '\n';
+    const char *remark = !text.exists ? made_file : lacks_newline ? added_newline : "";
+    JS_AUTO_BUFFER contents = {0};
+    js_buffer_append(&contents, kept, text.place);
+    js_buffer_printf(&contents, "%s%s%s\n%s\n%s\n", lacks_newline ? "\n" : "", opening, remark, command,
+                     closing);
+    js_buffer_append(&contents, kept + text.place, text.kept.size - text.place);
+    return js_buffer_check(&contents, error) && (text.exists || make_file(path, error)) &&
+           js_file_replace(path, js_buffer_bytes(&contents), error) && report(out, "Added jitscope to", path);
 }
 
 bool js_init_files_install(js_output *out, js_error *error) {
@@ -120,6 +162,7 @@ bool js_init_files_uninstall(js_output *out, js_error *error) {
     init_file files[INIT_FILE_COUNT];
     if (!list_files(&arena, files, error))
         return false;
+    bool has_removed = false;
     for (size_t i = 0; i < INIT_FILE_COUNT; i++) {
         const char *path = files[i].path;
         JS_CLEANUP(deinit_text) user_text text = {0};
@@ -127,13 +170,12 @@ bool js_init_files_uninstall(js_output *out, js_error *error) {
             return false;
         if (!text.had_block)
             continue;
-        js_buffer_append(&text.before, text.after.data, text.after.size);
-        if (!text.exists && unlink(path) != 0)
-            return js_fail_errno(error, "cannot remove %s", path);
-        if (text.exists && !(js_buffer_check(&text.before, error) &&
-                             js_file_replace(path, js_buffer_bytes(&text.before), error)))
+        if (text.exists ? !js_file_replace(path, js_buffer_bytes(&text.kept), error)
+                        : !remove_file(path, error))
             return false;
-        report(out, "Removed jitscope from", path);
+        has_removed = report(out, "Removed jitscope from", path);
     }
+    if (!has_removed)
+        js_output_printf(out, "No init file has jitscope's block.\n");
     return true;
 }

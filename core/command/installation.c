@@ -2,6 +2,10 @@
 
 #include "support/buffer.h"
 
+const char *js_plugin_name(js_debugger_kind kind) {
+    return kind == JS_GDB ? "jitscope-gdb.py" : "libjitscope-lldb.so";
+}
+
 static const char *plugin_path(const char *name, js_arena *arena, js_error *error) {
     JS_AUTO_FREE char *prefix = realpath("/proc/self/exe", NULL);
     if (!prefix) {
@@ -23,7 +27,7 @@ static const char *plugin_path(const char *name, js_arena *arena, js_error *erro
 }
 
 const char *js_plugin_load_command(js_debugger_kind kind, js_arena *arena, js_error *error) {
-    const char *path = plugin_path(kind == JS_GDB ? "jitscope-gdb.py" : "libjitscope-lldb.so", arena, error);
+    const char *path = plugin_path(js_plugin_name(kind), arena, error);
     if (!path)
         return NULL;
     /* GDB takes the rest of the line as it is. LLDB splits it, and runs what is in backquotes. */

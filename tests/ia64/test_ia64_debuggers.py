@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, DEBUGGERS, SCALE, Debugger, parse_backtrace, parse_threads, run
+from harness import BUILD, DEBUGGERS, ROOT, SCALE, Debugger, compile_c, parse_backtrace, parse_threads, run
 from ia64_cores import Core, Machine, link
 from ia64_recorded import PROGRAMS, core_path, program_path, records, registers
 from ia64_scenes import Scene, call_from, through_library
@@ -157,20 +157,12 @@ def test_plain_gdb_with_the_plugin_just_works(way):
     assert "jitscope-" not in text
 
 
-def test_gdb_falls_back_when_another_reader_is_loaded(tmp_path):
-    source = tmp_path / "other.c"
-    source.write_text(
-        "#include <gdb/jit-reader.h>\nGDB_DECLARE_GPL_COMPATIBLE_READER\n"
-        "static int decline() { return GDB_FAIL; }\n"
-        "struct gdb_reader_funcs *gdb_init_reader(void) {\n"
-        "  static struct gdb_reader_funcs f = {1, 0, (void *)decline, (void *)decline, 0, (void *)decline};\n"
-        "  return &f;\n}\n"
-    )
-    run(["cc", "-shared", "-fPIC", "-o", tmp_path / "other.so", source])
+def test_gdb_falls_back_when_another_reader_is_loaded():
+    reader = compile_c(ROOT / "tests" / "programs" / "other_reader.c", name="other_reader.so")
     record = records("rbs107")[-1]
     words = [
         "-iex",
-        f"jit-reader-load {tmp_path}/other.so",
+        f"jit-reader-load {reader}",
         "-ix",
         PLUGIN,
         program_path("rbs107"),

@@ -21,7 +21,7 @@ static bool run(js_invocation *invocation, js_error *error) {
     (void)error;
     const char *const *words = invocation->operands;
     size_t last = invocation->operand_count - 1;
-    if (last == 0 || (last == 1 && strcmp(words[0], "help") == 0)) {
+    if (last == 0 || (last == 1 && strcmp(words[0], "help") == 0 && words[1][0] != '-')) {
         offer_commands(&invocation->out, words[last]);
         return true;
     }

@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# For tests/install: what makes and reads the packages, the shells whose completion is tested, a way to hide the
+# checkout, and SOS's plugin for LLDB, which comes with dotnet-dump.
+
+apt_install dpkg-dev file groff-base bash-completion zsh fish bubblewrap
+nuget_tool dotnet-dump
