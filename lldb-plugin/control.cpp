@@ -1,14 +1,15 @@
 // Carries out the core's decisions on breakpoints, steps and faults.
+#include "listener.h"
 #include "process.h"
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 namespace jitscope {
 namespace {
 
 constexpr const char *hidden_name = "jitscope";
-constexpr const char *fast_stepping = "target.use-fast-stepping";
 
 // Empty unless the text has both marks.
 std::string between(const std::string &text, const std::string &opening, const std::string &closing) {
@@ -16,6 +17,8 @@ std::string between(const std::string &text, const std::string &opening, const s
     size_t end = start == std::string::npos ? start : text.find(closing, start + opening.size());
     return end == std::string::npos ? "" : text.substr(start + opening.size(), end - start - opening.size());
 }
+
+} // namespace
 
 // The SB API says what a breakpoint was set on only in words.
 std::string locationOf(lldb::SBBreakpoint &breakpoint) {
@@ -25,20 +28,6 @@ std::string locationOf(lldb::SBBreakpoint &breakpoint) {
     std::string file = between(text, "file = '", "', line = ");
     return file.empty() ? between(text, "name = '", "',") : file + ":" + between(text, "', line = ", ",");
 }
-
-struct RegisterSource {
-    lldb::SBFrame frame;
-    unsigned machine;
-
-    static bool read(void *context, unsigned number, uint64_t *value) {
-        auto *self = static_cast<RegisterSource *>(context);
-        lldb::SBError error;
-        *value = self->frame.FindRegister(js_register_name(self->machine, number)).GetValueAsUnsigned(error);
-        return error.Success();
-    }
-};
-
-} // namespace
 
 std::vector<UserBreakpoint> userBreakpoints(const lldb::SBTarget &target) {
     std::vector<UserBreakpoint> found;
@@ -58,7 +47,7 @@ void hide(lldb::SBTarget &target, lldb::SBBreakpoint &breakpoint) {
     breakpoint.AddName(hidden_name);
 }
 
-void Process::updateBreakpoints(const lldb::SBThread &thread, const std::string &coming) {
+void Process::updateBreakpoints(const lldb::SBThread &thread, const std::string &coming, bool defers_traps) {
     findRuntime();
     std::vector<std::string> locations;
     if (!coming.empty())
@@ -75,10 +64,10 @@ void Process::updateBreakpoints(const lldb::SBThread &thread, const std::string 
     texts.reserve(locations.size());
     for (const std::string &location : locations)
         texts.push_back(location.c_str());
-    is_deferring_traps_ = !coming.empty();
+    is_deferring_traps_ = defers_traps;
     js_inferior_set_breakpoints(inferior_, tid(), texts.data(), texts.size());
     is_deferring_traps_ = false;
-    while (coming.empty() && !deferred_traps_.empty())
+    while (!defers_traps && !deferred_traps_.empty())
         setTrap(*deferred_traps_.begin(), true);
     checkLocations();
 }
@@ -109,21 +98,59 @@ int64_t Process::tid() const {
     return static_cast<int64_t>(thread_.GetThreadID());
 }
 
-void Process::willStep(const lldb::SBThread &thread, js_step_kind kind) {
+void Process::overrideSetting(const char *name, const char *value) {
+    const char *debugger = target.GetDebugger().GetInstanceName();
+    lldb::SBStringList setting = lldb::SBDebugger::GetInternalVariableValue(name, debugger);
+    if (const char *old = setting.GetStringAtIndex(0)) {
+        overridden_.emplace(name, old);
+        lldb::SBDebugger::SetInternalVariable(name, value, debugger);
+    }
+}
+
+void Process::willStep(const lldb::SBThread &thread, js_step_kind kind, bool is_guess) {
     if (!has_runtime_ || !borrow(thread))
         return;
-    RegisterSource registers{thread_.GetFrameAtIndex(0), machine_};
+    is_step_guessed_ = is_guess;
+    stepping_ = thread;
     size_t traps_before = traps_.size();
-    js_inferior_will_step(inferior_, tid(), thread_.GetSelectedFrame().GetSP(), kind, RegisterSource::read,
-                          &registers);
+    uint64_t sp = kind == JS_STEP_OUT ? thread_.GetSelectedFrame().GetSP() : 0;
+    if (js_inferior_will_step(inferior_, tid(), sp, kind) && kind != JS_STEP_OUT)
+        overrideSetting("target.process.thread.step-out-avoid-nodebug", "true");
     // LLDB can stop for good where its own breakpoint on the next branch meets one of ours.
-    const char *debugger = target.GetDebugger().GetInstanceName();
-    lldb::SBStringList setting = lldb::SBDebugger::GetInternalVariableValue(fast_stepping, debugger);
-    const char *is_fast = setting.GetStringAtIndex(0);
-    if (kind == JS_STEP_INTO && traps_.size() > traps_before && is_fast && std::string(is_fast) == "true") {
-        lldb::SBDebugger::SetInternalVariable(fast_stepping, "false", debugger);
-        has_slowed_stepping_ = true;
+    if (kind == JS_STEP_INTO && traps_.size() > traps_before)
+        overrideSetting("target.use-fast-stepping", "false");
+}
+
+void Process::checkGuess() {
+    lldb::SBCommandReturnObject listed;
+    std::string command = "thread plan list " + std::to_string(stepping_.GetIndexID());
+    target.GetDebugger().GetCommandInterpreter().HandleCommand(command.c_str(), listed);
+    std::string plans = between(listed.GetOutput() ? listed.GetOutput() : "", "Element 1: ", "\n");
+    is_step_guessed_ = false;
+    is_in_trap_ = true;
+    if (plans.rfind("Stepping in", 0) != 0)
+        js_inferior_revise_step(inferior_, plans.rfind("Stepping over", 0) == 0);
+    is_in_trap_ = false;
+}
+
+void Process::pause(const std::string &coming) {
+    if (has_runtime_ && !std::exchange(pausing_for_, coming))
+        process_.SendAsyncInterrupt();
+}
+
+bool Process::endPause() {
+    if (!pausing_for_)
+        return false;
+    updateBreakpoints(selectedThread(), *std::exchange(pausing_for_, std::nullopt));
+    printMessages();
+    for (uint32_t i = 0; i < process_.GetNumThreads(); i++) {
+        lldb::SBThread thread = process_.GetThreadAtIndex(i);
+        lldb::StopReason reason = thread.GetStopReason();
+        if (reason != lldb::eStopReasonNone &&
+            (reason != lldb::eStopReasonSignal || thread.GetStopReasonDataAtIndex(0) != SIGSTOP))
+            return false;
     }
+    return true;
 }
 
 void Process::willDetach() {
@@ -135,22 +162,22 @@ bool Process::passesFault(lldb::SBThread &thread) {
     auto signal = static_cast<int>(thread.GetStopReasonDataAtIndex(0));
     if (!has_runtime_ || process_.GetUnixSignals().GetShouldSuppress(signal) || !borrow(thread))
         return false;
-    RegisterSource registers{thread.GetFrameAtIndex(0), machine_};
-    return js_inferior_passes_fault(inferior_, tid(), signal, RegisterSource::read, &registers);
+    return js_inferior_passes_fault(inferior_, tid(), signal);
 }
 
 bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread &thread,
                      lldb::SBBreakpointLocation &place) {
+    auto turn = takeTurn();
     auto *self = static_cast<Process *>(baton);
     uint64_t address = place.GetLoadAddress();
     if (!self->borrow(thread))
         return false;
     if (serves_editor)
         self->updateBreakpoints(thread);
+    if (self->is_step_guessed_ && js_inferior_is_step_trap(self->inferior_, address))
+        self->checkGuess();
     size_t files = self->loaded_files_;
-    RegisterSource registers{thread.GetFrameAtIndex(0), self->machine_};
-    bool has_arrived =
-        js_inferior_trapped(self->inferior_, self->tid(), address, RegisterSource::read, &registers);
+    bool has_arrived = js_inferior_trapped(self->inferior_, self->tid(), address);
     if (has_arrived)
         self->arrived_ = thread;
     if (files != self->loaded_files_)
@@ -161,8 +188,10 @@ bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread 
 
 // LLDB would take the step up again at the next `continue`.
 void Process::endStep() {
-    if (std::exchange(has_slowed_stepping_, false))
-        lldb::SBDebugger::SetInternalVariable(fast_stepping, "true", target.GetDebugger().GetInstanceName());
+    for (const auto &[name, value] : std::exchange(overridden_, {}))
+        lldb::SBDebugger::SetInternalVariable(name, value.c_str(), target.GetDebugger().GetInstanceName());
+    for (lldb::break_id_t trap : std::exchange(spent_traps_, {}))
+        target.BreakpointDelete(trap);
     lldb::SBThread thread = std::exchange(arrived_, lldb::SBThread());
     if (!thread.IsValid())
         return;
@@ -175,8 +204,14 @@ void Process::endStep() {
 }
 
 void Process::setTrap(uint64_t address, bool is_set) {
-    if (auto known = traps_.extract(address))
+    auto known = traps_.extract(address);
+    // LLDB is still using the breakpoint that was hit.
+    if (known && is_in_trap_) {
+        target.FindBreakpointByID(known.mapped()).SetEnabled(false);
+        spent_traps_.push_back(known.mapped());
+    } else if (known) {
         target.BreakpointDelete(known.mapped());
+    }
     deferred_traps_.erase(address);
     if (!is_set)
         return;

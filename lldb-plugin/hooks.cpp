@@ -1,5 +1,7 @@
 #include "hooks.h"
 
+#include "listener.h"
+
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -28,6 +30,7 @@ lldb::SBDebugger &debuggerOf(void *baton) {
 
 // Each of these lets the command itself run, by giving false.
 template <typename Action> bool withProcess(void *baton, Action action) {
+    auto turn = takeTurn();
     if (Process *process = processOf(debuggerOf(baton).GetSelectedTarget())) {
         process->sync();
         action(*process);
@@ -75,12 +78,15 @@ bool beforeBacktrace(void *baton, const char **arguments) {
 bool beforeBreakpoint(void *baton, const char **arguments) {
     std::string file = valueOf(arguments, "-f", "--file"), line = valueOf(arguments, "-l", "--line");
     std::string coming = line.empty() ? valueOf(arguments, "-n", "--name") : file + ":" + line;
-    return withProcess(
-        baton, [&](Process &process) { process.updateBreakpoints(process.selectedThread(), coming); });
+    auto turn = takeTurn();
+    if (!coming.empty())
+        announceBreakpoint(debuggerOf(baton).GetSelectedTarget(), coming);
+    return beforeShowing(baton, arguments);
 }
 
 bool onRuntimeStarted(void * /*baton*/, lldb::SBProcess &started, lldb::SBThread &thread,
                       lldb::SBBreakpointLocation & /*place*/) {
+    auto turn = takeTurn();
     if (Process *process = processOf(started.GetTarget())) {
         process->updateBreakpoints(thread);
         process->printMessages();
@@ -160,12 +166,24 @@ Process *processOf(lldb::SBTarget target) {
     return &processes().emplace_back(process);
 }
 
+void announceBreakpoint(const lldb::SBTarget &target, const std::string &coming) {
+    if (Process *process = processOf(target)) {
+        process->sync();
+        process->updateBreakpoints(process->selectedThread(), coming, !coming.empty());
+        process->printMessages();
+        return;
+    }
+    for (Process &running : processes())
+        if (running.target == target && (coming.empty() || js_breakpoint_is_managed(coming.c_str())))
+            running.pause(coming);
+}
+
 bool onStop(lldb::SBDebugger &debugger) {
     for (uint32_t i = 0; i < debugger.GetNumTargets(); i++) {
         Process *process = processOf(debugger.GetTargetAtIndex(i));
         if (!process)
             continue;
-        if (process->hasOnlyRuntimeSignals()) {
+        if (process->endPause() || process->hasOnlyRuntimeSignals()) {
             process->target.GetProcess().Continue();
             return true;
         }
@@ -173,7 +191,7 @@ bool onStop(lldb::SBDebugger &debugger) {
         process->sync();
         process->updateBreakpoints(process->selectedThread());
         if (Process::serves_editor)
-            process->willStep(process->selectedThread(), JS_STEP_OVER);
+            process->willStep(process->selectedThread(), JS_STEP_INTO, true);
         process->printMessages();
     }
     return false;
@@ -182,6 +200,7 @@ bool onStop(lldb::SBDebugger &debugger) {
 void serveEditor(lldb::SBDebugger &debugger) {
     Process::serves_editor = true;
     awaitRuntime(debugger.GetSelectedTarget(), true);
+    listenForBreakpoints(debugger.GetSelectedTarget());
 }
 
 void installHooks(lldb::SBDebugger &debugger) {

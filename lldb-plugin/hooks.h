@@ -13,6 +13,8 @@ Process *processOf(lldb::SBTarget target);
 void installHooks(lldb::SBDebugger &debugger);
 // An editor resumes the program without any command, so everything is made ready beforehand.
 void serveEditor(lldb::SBDebugger &debugger);
+// `coming` is the location of one that is about to be set, or empty if it has been.
+void announceBreakpoint(const lldb::SBTarget &target, const std::string &coming);
 // What the stop hook runs. True if it let the process go on.
 bool onStop(lldb::SBDebugger &debugger);
 

@@ -1,6 +1,7 @@
 // jitscope's commands in LLDB.
 #include "formatters.h"
 #include "hooks.h"
+#include "listener.h"
 #include "jitscope/help.h"
 
 #include <unistd.h>
@@ -68,6 +69,9 @@ class Command : public lldb::SBCommandPluginInterface {
 
     bool DoExecute(lldb::SBDebugger debugger, char **words, lldb::SBCommandReturnObject &result) override {
         constexpr int exit_error = 2;
+        if (serveListener(debugger))
+            return true;
+        auto turn = takeTurn();
         std::string line = name_ + quoted(words);
         // This is also the stop hook, which must not fail, or LLDB's batch mode would end.
         if (line == "sync" || line == R"(sync "--editor")") {

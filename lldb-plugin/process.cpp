@@ -110,6 +110,10 @@ Process::Process(const lldb::SBProcess &process) : process_(process), unique_id_
     };
     host_.threads = [](void *self, js_sink *sink, bool in_full) { hostOf(self)->listThreads(sink, in_full); };
     host_.mappings = [](void *self, js_sink *sink) { hostOf(self)->listMappings(sink); };
+    host_.read_register = [](void *self, int64_t tid, unsigned number, uint64_t *value) {
+        Process *host = hostOf(self);
+        return host->readRegister(host->process_.GetThreadByID(tid).GetFrameAtIndex(0), number, value);
+    };
     host_.write_memory = [](void *self, uint64_t address, const void *bytes, size_t size) {
         lldb::SBError error;
         return hostOf(self)->process_.WriteMemory(address, bytes, size, error) == size;
@@ -159,6 +163,9 @@ void Process::findRuntime() {
             if (!symbol.IsValid() || symbol.GetType() == lldb::eSymbolTypeUndefined)
                 continue;
             has_runtime_ = true;
+            // A thread that steps alone waits for ever once another has begun a collection.
+            lldb::SBDebugger::SetInternalVariable("target.process.run-all-threads", "true",
+                                                  target.GetDebugger().GetInstanceName());
             lldb::SBUnixSignals signals = process_.GetUnixSignals();
             for (const int *number = js_runtime_private_signals(name); *number; number++)
                 if (signals.GetShouldStop(*number) && !signals.GetShouldSuppress(*number)) {
@@ -329,19 +336,21 @@ void Process::fetchStacks(bool has_all_threads) {
     }
 }
 
+bool Process::readRegister(lldb::SBFrame frame, unsigned number, uint64_t *value) const {
+    lldb::SBError error;
+    *value = frame.FindRegister(js_register_name(machine_, number)).GetValueAsUnsigned(error);
+    return error.Success();
+}
+
 void Process::listThreads(js_sink *sink, bool in_full) {
     for (uint32_t i = 0; i < process_.GetNumThreads(); i++) {
         lldb::SBThread thread = process_.GetThreadAtIndex(i);
         lldb::SBFrame frame = thread.GetFrameAtIndex(0);
         std::array<uint64_t, JS_HOST_REGISTER_LIMIT> values{};
         uint64_t known = 0;
-        for (unsigned number = 0; const char *name = js_register_name(machine_, number); number++) {
-            if (!in_full && !js_register_is_needed_to_walk(machine_, number))
-                continue;
-            lldb::SBError error;
-            values.at(number) = frame.FindRegister(name).GetValueAsUnsigned(error);
-            known |= static_cast<uint64_t>(error.Success()) << number;
-        }
+        for (unsigned number = 0; js_register_name(machine_, number); number++)
+            if (in_full || js_register_is_needed_to_walk(machine_, number))
+                known |= static_cast<uint64_t>(readRegister(frame, number, &values.at(number))) << number;
         js_sink_thread(sink, static_cast<int64_t>(thread.GetThreadID()), known, values.data());
     }
 }

@@ -7,6 +7,7 @@
 #include <lldb/API/LLDB.h>
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -27,6 +28,7 @@ struct UserBreakpoint {
     std::string location; // FILE:LINE or a name, else empty
 };
 
+std::string locationOf(lldb::SBBreakpoint &breakpoint);
 std::vector<UserBreakpoint> userBreakpoints(const lldb::SBTarget &target);
 // Keeps a breakpoint of ours out of the user's list, and out of `breakpoint delete`.
 void hide(lldb::SBTarget &target, lldb::SBBreakpoint &breakpoint);
@@ -58,14 +60,18 @@ class Process : public Console {
     void fetchStacks(bool has_all_threads);
     int run(const js_debugger_state &state, const std::string &line);
 
-    // Then every stop prepares for a step over a line, which may never come.
+    // Then every stop prepares for a step into the line, which may never come.
     static inline bool serves_editor = false;
 
     // `coming` is the location of a breakpoint that is about to be set.
-    void updateBreakpoints(const lldb::SBThread &thread, const std::string &coming = "");
-    void willStep(const lldb::SBThread &thread, js_step_kind kind);
+    void updateBreakpoints(const lldb::SBThread &thread, const std::string &coming = "", bool defers_traps = false);
+    void willStep(const lldb::SBThread &thread, js_step_kind kind, bool is_guess = false);
     void endStep();
     void willDetach();
+    // For a breakpoint that is set while the process runs: stops it briefly, without the user seeing that.
+    void pause(const std::string &coming);
+    // True if that was all it stopped for.
+    bool endPause();
 
   private:
     bool borrow(const lldb::SBThread &thread);
@@ -74,6 +80,8 @@ class Process : public Console {
     bool passesFault(lldb::SBThread &thread);
     static bool onTrap(void *baton, lldb::SBProcess &process, lldb::SBThread &thread,
                        lldb::SBBreakpointLocation &place);
+    void overrideSetting(const char *name, const char *value);
+    void checkGuess();
     void setTrap(uint64_t address, bool is_set);
     bool protect(uint64_t address, uint64_t size, int protection);
 
@@ -89,11 +97,13 @@ class Process : public Console {
     bool loadInstead(uint64_t id, const char *path, uint64_t address, uint64_t bias);
     void unload(uint64_t id);
     size_t read(uint64_t address, void *buffer, size_t size);
+    bool readRegister(lldb::SBFrame frame, unsigned number, uint64_t *value) const;
     void listThreads(js_sink *sink, bool in_full);
     void listMappings(js_sink *sink);
 
     lldb::SBProcess process_;
     lldb::SBThread thread_;  // the one that the core may use
+    lldb::SBThread stepping_;
     lldb::SBThread arrived_; // one whose step has ended at a trap
     uint32_t unique_id_;
     uint32_t stop_id_ = UINT32_MAX;
@@ -109,7 +119,10 @@ class Process : public Console {
     std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
     std::map<uint64_t, lldb::break_id_t> traps_;
     std::set<uint64_t> deferred_traps_;
-    bool is_deferring_traps_ = false, has_slowed_stepping_ = false;
+    std::vector<lldb::break_id_t> spent_traps_;
+    std::map<const char *, std::string> overridden_; // the user's settings, while a step needs others
+    bool is_deferring_traps_ = false, is_in_trap_ = false, is_step_guessed_ = false;
+    std::optional<std::string> pausing_for_;
     js_host host_{};
     js_inferior *inferior_ = nullptr;
 };

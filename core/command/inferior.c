@@ -46,6 +46,7 @@ static void close_session(js_inferior *inferior) {
     /* The debugger may unwind while it drops symbols. */
     inferior->session = NULL;
     js_publisher_clear(&inferior->publisher);
+    js_inferior_forget_stacks(inferior);
     js_map_deinit(&inferior->callers);
     js_map_deinit(&inferior->unwound);
     js_session_destroy(session);
@@ -116,13 +117,17 @@ void js_inferior_publish(js_inferior *inferior, bool surveys) {
         return;
     JS_CLEANUP(js_survey_deinit) js_survey survey = {0};
     js_error error;
-    if ((!surveys || js_survey_take(&survey, session->unwinder, runtime, &error)) &&
+    if ((!surveys || js_inferior_survey(inferior, &survey, &error)) &&
         add_entered_stubs(inferior, &survey, &error) && add_unwound(inferior, &survey, &error) &&
         js_publisher_update(&inferior->publisher, runtime, &survey, &error)) {
         js_map_deinit(&inferior->unwound);
         if (runtime->departed.count && !js_publisher_has_departed(&inferior->publisher))
             js_runtime_sweep(runtime);
+        /* The debugger has lost the usual description of these, which another stack may need again. */
+        if (survey.special_methods.count)
+            js_inferior_forget_stacks(inferior);
     } else {
+        js_inferior_forget_stacks(inferior);
         js_target_note(session->target, "managed frames may lack names: %s", error.message);
     }
 }
@@ -138,10 +143,8 @@ void js_inferior_sync(js_inferior *inferior) {
     }
     if (inferior->session) {
         js_map_deinit(&inferior->callers);
-        if (!inferior->is_synced) {
-            js_traps_drop(&inferior->traps, JS_TRAP_TRANSFER | JS_TRAP_ARRIVAL);
-            inferior->entered_stubs.count = 0;
-        }
+        if (!inferior->is_synced)
+            js_inferior_revise_step(inferior, false);
         js_inferior_publish(inferior, true);
         js_breakpoints_explain(&inferior->breakpoints, inferior->session->target);
         js_inferior_tell_notes(inferior);

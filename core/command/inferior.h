@@ -15,6 +15,7 @@ struct js_inferior {
     js_publisher publisher;
     bool is_synced, is_syncing;
     size_t notes_told;
+    js_map known_stacks; /* by tid; the debugger has all their methods */
 
     js_map callers; /* the frames that js_inferior_unwind has found above another, by pc and sp */
     js_map unwound; /* the methods that it met, by start */
@@ -31,6 +32,9 @@ struct js_inferior {
 void js_inferior_tell_notes(js_inferior *inferior);
 /* Gives the debugger what breakpoints and steps need, and what the stacks need if `surveys`. */
 void js_inferior_publish(js_inferior *inferior, bool surveys);
+
+bool js_inferior_survey(js_inferior *inferior, js_survey *survey, js_error *error);
+void js_inferior_forget_stacks(js_inferior *inferior);
 
 /* These follow the session. */
 void js_inferior_init_control(js_inferior *inferior);

@@ -1,8 +1,8 @@
 /* Breakpoints, steps and signals in a debugger's process. */
 #include "command/inferior.h"
 
+#include "target/host_threads.h"
 #include "target/native.h"
-#include "target/tracer.h"
 
 #include <signal.h>
 
@@ -18,8 +18,7 @@ static bool want_entry(void *context, uint64_t address, js_error *error) {
     js_method *method = js_runtime_method_at(runtime, address, NULL);
     if (method && js_method_rules(method, NULL))
         return want_body(inferior, method, NULL, error);
-    /* A debugger that asks us to unwind needs no symbol for a stub. */
-    if (!inferior->host->load_instead || (!method && js_module_at(runtime->target, address)))
+    if (inferior->host->calls_unwind || (!method && js_module_at(runtime->target, address)))
         return true;
     inferior->has_unpublished = true;
     return js_vector_push(&inferior->entered_stubs, address) || js_fail_memory(error);
@@ -86,72 +85,62 @@ bool js_inferior_accepts_breakpoint(js_inferior *inferior, const char *location,
     return !body || js_breakpoints_accept(&inferior->breakpoints, location, body);
 }
 
-static js_thread thread_of(const js_inferior *inferior, int64_t tid, js_register_reader *read,
-                           void *context) {
-    const js_cpu *cpu = js_target_cpu(inferior->session->target);
-    js_thread thread = {.tid = tid};
-    if (!read)
-        js_tracer_registers(cpu, (int)tid, &thread.registers);
-    for (unsigned number = 0; read && number < cpu->register_count; number++) {
-        uint64_t value;
-        if (read(context, number, &value))
-            js_register_set(&thread.registers, number, value);
-    }
-    return thread;
-}
-
-static bool serve_trap(js_inferior *inferior, js_trap trap, const js_thread *thread, js_error *error) {
+static bool serve_trap(js_inferior *inferior, js_trap trap, int64_t tid, js_error *error) {
     js_runtime *runtime = js_session_runtime(inferior->session, error);
     if (!runtime)
         return false;
     if ((trap.roles & JS_TRAP_STARTED) && !js_breakpoints_arm(&inferior->breakpoints, runtime, error))
         return false;
-    if ((trap.roles & JS_TRAP_NEWS) &&
-        !js_breakpoints_hear(&inferior->breakpoints, runtime, &thread->registers, error))
+    if ((trap.roles & JS_TRAP_NEWS) && !js_breakpoints_hear(&inferior->breakpoints, runtime, tid, error))
         return false;
-    uint64_t sp = thread->registers.values[js_target_cpu(runtime->target)->sp];
-    bool is_on_the_way = (trap.roles & JS_TRAP_TRANSFER) && thread->tid == inferior->stepping.tid &&
-                         js_trap_fits_stack(&trap, sp);
-    return !is_on_the_way || js_stepping_transfer(&inferior->stepping, runtime, &thread->registers, error);
+    return !(trap.roles & JS_TRAP_TRANSFER) || tid != inferior->stepping.tid ||
+           js_stepping_transfer(&inferior->stepping, runtime, &trap, error);
 }
 
-bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address, js_register_reader *read,
-                         void *context) {
+bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address) {
     const js_trap *trap = js_traps_at(&inferior->traps, address);
     bool is_stepping = tid == inferior->stepping.tid;
-    if (!trap || (!is_stepping && !(trap->roles & (JS_TRAP_STARTED | JS_TRAP_NEWS))))
+    if (!trap || (!is_stepping && !(trap->roles & ~JS_TRAP_FOR_STEP)))
         return false;
     if (is_stepping && (trap->roles & JS_TRAP_ARRIVAL))
         return true;
     if (!begin(inferior, tid))
         return false;
     js_inferior_changed(inferior);
-    js_thread thread = thread_of(inferior, tid, read, context);
     js_error error;
-    end(inferior, serve_trap(inferior, *trap, &thread, &error), &error);
+    end(inferior, serve_trap(inferior, *trap, tid, &error), &error);
     return false;
 }
 
-void js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, js_step_kind kind,
-                           js_register_reader *read, void *context) {
+uint64_t js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, js_step_kind kind) {
     js_runtime *runtime = inferior->session ? inferior->session->runtime : NULL;
     if (!runtime || !begin(inferior, tid))
-        return;
-    js_thread thread = thread_of(inferior, tid, read, context);
+        return 0;
     js_error error;
-    end(inferior,
-        js_stepping_begin(&inferior->stepping, inferior->session->unwinder, runtime, &thread, sp, kind,
-                          &error),
+    end(inferior, js_stepping_begin(&inferior->stepping, inferior->session->unwinder, runtime, tid, sp, kind, &error),
         &error);
+    return inferior->stepping.wrapper_return;
 }
 
-bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal, js_register_reader *read,
-                              void *context) {
+void js_inferior_revise_step(js_inferior *inferior, bool is_step_over) {
+    inferior->stepping.kind = JS_STEP_OVER;
+    if (inferior->session)
+        js_traps_drop(&inferior->traps, is_step_over ? JS_TRAP_ARRIVAL : JS_TRAP_FOR_STEP);
+    if (!is_step_over)
+        inferior->entered_stubs.count = 0;
+}
+
+bool js_inferior_is_step_trap(js_inferior *inferior, uint64_t address) {
+    const js_trap *trap = js_traps_at(&inferior->traps, address);
+    return trap && !(trap->roles & ~JS_TRAP_FOR_STEP);
+}
+
+bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal) {
     if (!inferior->session || inferior->source.core || (signal != SIGSEGV && signal != SIGFPE))
         return false;
     js_inferior_changed(inferior);
     js_runtime *runtime = js_session_runtime(inferior->session, NULL);
-    js_thread thread = thread_of(inferior, tid, read, context);
+    js_thread thread = js_host_thread(inferior->host, js_target_cpu(inferior->session->target), tid);
     return runtime && js_fault_is_managed(inferior->session->unwinder, runtime, &thread);
 }
 
@@ -163,6 +152,7 @@ void js_inferior_will_detach(js_inferior *inferior, int64_t tid) {
     js_traps_drop(&inferior->traps, ~0U);
     js_breakpoints_deinit(&inferior->breakpoints);
     js_publisher_clear(&inferior->publisher);
+    js_inferior_forget_stacks(inferior);
     inferior->has_unpublished = inferior->is_synced = false;
     js_error error;
     if (!js_changes_undo(&inferior->changes, &error))

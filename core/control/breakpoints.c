@@ -1,6 +1,7 @@
 #include "control/breakpoints.h"
 
 #include "support/text.h"
+#include "target/host_threads.h"
 #include "target/native.h"
 
 void js_breakpoints_deinit(js_breakpoints *breakpoints) {
@@ -173,11 +174,14 @@ bool js_breakpoints_arm(js_breakpoints *breakpoints, js_runtime *runtime, js_err
     return !breakpoints->has_changed || search_loaded(breakpoints, runtime, error);
 }
 
-bool js_breakpoints_hear(js_breakpoints *breakpoints, js_runtime *runtime, const js_registers *registers,
-                         js_error *error) {
+bool js_breakpoints_hear(js_breakpoints *breakpoints, js_runtime *runtime, int64_t tid, js_error *error) {
     const js_watch_ops *watch = runtime->ops->watch;
     js_news news = {0};
-    if (!watch->news(runtime, registers, &news, error))
+    const js_cpu *cpu = js_target_cpu(runtime->target);
+    js_thread thread = {.tid = tid};
+    js_host_fetch_registers(breakpoints->traps->changes->host, cpu, &thread,
+                            UINT64_C(1) << cpu->arguments[0] | UINT64_C(1) << cpu->arguments[1]);
+    if (!watch->news(runtime, &thread.registers, &news, error))
         return false;
     bool may_have_assembly = news.kind == JS_NEWS_ASSEMBLY || (news.kind == JS_NEWS_CODE && !watch->request);
     if (may_have_assembly && !search_loaded(breakpoints, runtime, error))

@@ -25,8 +25,7 @@ bool js_breakpoints_set(js_breakpoints *breakpoints, const char *const *location
 /* Watches for what is wished, and covers the code that exists. Without a runtime it waits for one. */
 bool js_breakpoints_arm(js_breakpoints *breakpoints, js_runtime *runtime, js_error *error);
 /* A thread is at the JS_TRAP_NEWS trap. */
-bool js_breakpoints_hear(js_breakpoints *breakpoints, js_runtime *runtime, const js_registers *registers,
-                         js_error *error);
+bool js_breakpoints_hear(js_breakpoints *breakpoints, js_runtime *runtime, int64_t tid, js_error *error);
 /* False if the debugger bound the location to another method, only because the right one has no code yet. */
 bool js_breakpoints_accept(const js_breakpoints *breakpoints, const char *location, js_method *body);
 /* Notes each wish that has no method, once. */

@@ -1,6 +1,7 @@
 #include "control/stepping.h"
 
 #include "support/text.h"
+#include "target/host_threads.h"
 #include "target/native.h"
 
 enum { WORD = 8, SCAN_LIMIT = 600, PLACE_LIMIT = 64, NATIVE_PROLOG_LIMIT = 256, STUB_METHOD_LIMIT = 4096 };
@@ -146,6 +147,12 @@ static uint64_t after_native_prolog(route *self, uint64_t start, unsigned first_
     return start;
 }
 
+/* What a runtime generates has no assembly, or a name in brackets, and only passes a call on. */
+static bool is_wrapper(js_method *method) {
+    const js_identity *identity = js_method_identity(method);
+    return (!identity->assembly || identity->name[0] == '[') && method->code.size < STUB_METHOD_LIMIT;
+}
+
 static bool visit_method(route *self, js_method *method, bool is_direct, js_error *error) {
     js_stepping *stepping = self->stepping;
     const js_line_table *lines = js_method_lines(method, NULL);
@@ -154,11 +161,7 @@ static bool visit_method(route *self, js_method *method, bool is_direct, js_erro
         return stepping->enter(stepping->context, start, error) &&
                js_changes_allow_breakpoint(stepping->traps->changes, start + lines->prolog_end, error) &&
                (is_direct || arrive(self, start + lines->prolog_end, error));
-    /* What a runtime generates has no assembly, or a name in brackets, and only passes a call on. */
-    const js_identity *identity = js_method_identity(method);
-    bool passes_on =
-        (!identity->assembly || identity->name[0] == '[') && method->code.size < STUB_METHOD_LIMIT;
-    return !passes_on ||
+    return !is_wrapper(method) ||
            (stepping->enter(stepping->context, start, error) &&
             trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error));
 }
@@ -178,14 +181,27 @@ static bool visit(route *self, uint64_t address, bool is_direct, js_error *error
     return !place.line || arrive(self, after_native_prolog(self, address, place.line), error);
 }
 
-static bool follow(js_stepping *stepping, js_runtime *runtime, const js_registers *registers, bool may_enter,
+static void fetch_operand(js_stepping *stepping, const js_cpu *cpu, const js_operand *operand,
+                          js_thread *thread) {
+    const unsigned names[] = {operand ? operand->base : 0, operand ? operand->index : 0};
+    for (size_t i = 0; i < JS_COUNT(names); i++) {
+        unsigned number = names[i] ? js_decoder_register(stepping->decoder, names[i]) : JS_REGISTER_LIMIT;
+        if (number < JS_REGISTER_LIMIT)
+            js_host_fetch_registers(stepping->traps->changes->host, cpu, thread, UINT64_C(1) << number);
+    }
+}
+
+static bool follow(js_stepping *stepping, js_runtime *runtime, js_thread *thread, bool may_enter,
                    bool is_users_call, js_error *error) {
     const js_cpu *cpu = js_target_cpu(runtime->target);
+    const js_registers *registers = &thread->registers;
     js_instruction instruction;
     uint64_t destination;
     if (!decode(stepping, runtime->target, registers->values[cpu->pc], &instruction) ||
-        (instruction.flow != JS_FLOW_CALL && instruction.flow != JS_FLOW_JUMP) ||
-        !destination_of(stepping, runtime->target, &instruction, registers, &destination))
+        (instruction.flow != JS_FLOW_CALL && instruction.flow != JS_FLOW_JUMP))
+        return true;
+    fetch_operand(stepping, cpu, js_instruction_target(&instruction), thread);
+    if (!destination_of(stepping, runtime->target, &instruction, registers, &destination))
         return true;
     if (is_users_call && !stepping->enter(stepping->context, destination, error))
         return false;
@@ -211,10 +227,11 @@ static bool has_line(js_runtime *runtime, uint64_t address) {
     return module && module != runtime->library;
 }
 
-bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_registers *registers,
-                          js_error *error) {
-    uint64_t pc = registers->values[js_target_cpu(runtime->target)->pc];
-    return follow(stepping, runtime, registers, true, has_line(runtime, pc), error);
+bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_trap *trap, js_error *error) {
+    const js_cpu *cpu = js_target_cpu(runtime->target);
+    js_thread thread = js_host_thread(stepping->traps->changes->host, cpu, stepping->tid);
+    return !js_trap_fits_stack(trap, thread.registers.values[cpu->sp]) ||
+           follow(stepping, runtime, &thread, stepping->kind == JS_STEP_INTO, has_line(runtime, trap->address), error);
 }
 
 static bool trap_managed_line(js_stepping *stepping, const js_frame *frame, js_error *error) {
@@ -253,7 +270,7 @@ static bool trap_native_line(js_stepping *stepping, js_target *target, const js_
 /* The frame that the user steps in, and the next that the step can end in. */
 typedef struct stepped_frames {
     uint64_t sp;
-    js_frame frames[3];
+    js_frame frames[4];
     size_t count;
 } stepped_frames;
 
@@ -265,16 +282,20 @@ static bool collect(void *context, const js_frame *frame) {
            (found->count < 2 || (frame->method && !js_method_lines(frame->method, NULL)));
 }
 
-bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime,
-                       const js_thread *thread, uint64_t sp, js_step_kind kind, js_error *error) {
+bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime, int64_t tid,
+                       uint64_t sp, js_step_kind kind, js_error *error) {
     js_isa isa;
     if (!stepping->decoder && (!js_isa_of_cpu(js_target_cpu(runtime->target), &isa, error) ||
                                !(stepping->decoder = js_decoder_create(isa, error))))
         return false;
-    stepping->tid = thread->tid;
-    stepped_frames found = {.sp = kind == JS_STEP_OUT ? sp : 0};
-    js_unwinder_walk(unwinder, runtime, thread, collect, &found, NULL);
+    stepping->tid = tid;
+    stepping->kind = kind;
     js_changes *changes = stepping->traps->changes;
+    js_thread thread = js_host_thread(changes->host, js_target_cpu(runtime->target), tid);
+    stepped_frames found = {.sp = kind == JS_STEP_OUT ? sp : 0};
+    js_unwinder_walk(unwinder, runtime, &thread, collect, &found, NULL);
+    const js_frame *caller = &found.frames[1];
+    stepping->wrapper_return = found.count > 1 && caller->method && is_wrapper(caller->method) ? caller->pc : 0;
     for (size_t i = 0; i < found.count; i++) {
         const js_frame *frame = &found.frames[i];
         const js_code *code = frame->method ? &frame->method->code : NULL;
@@ -287,7 +308,7 @@ bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime 
     }
     /* The debugger does not report a trap that the thread already stands on. */
     bool is_at_transfer = found.count && js_traps_at(stepping->traps, found.frames[0].pc);
-    return kind == JS_STEP_OUT || follow(stepping, runtime, &thread->registers, is_at_transfer, true, error);
+    return kind == JS_STEP_OUT || follow(stepping, runtime, &thread, is_at_transfer, true, error);
 }
 
 static bool collect_two(void *context, const js_frame *frame) {

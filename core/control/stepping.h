@@ -20,16 +20,17 @@ typedef struct js_stepping {
     void *context;
     js_decoder *decoder;
     int64_t tid; /* of the thread that steps */
+    js_step_kind kind;
+    uint64_t wrapper_return; /* where its frame returns to, if that is in a wrapper */
 } js_stepping;
 
 void js_stepping_deinit(js_stepping *stepping);
 
 /* `sp` is that of the frame that the user steps in. */
-bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime,
-                       const js_thread *thread, uint64_t sp, js_step_kind kind, js_error *error);
+bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime, int64_t tid,
+                       uint64_t sp, js_step_kind kind, js_error *error);
 /* The thread is at a call or jump that has a JS_TRAP_TRANSFER trap. */
-bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_registers *registers,
-                          js_error *error);
+bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_trap *trap, js_error *error);
 
 /* Whether a fault there is the runtime's to turn into an exception. */
 bool js_fault_is_managed(js_unwinder *unwinder, js_runtime *runtime, const js_thread *thread);

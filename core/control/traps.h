@@ -10,6 +10,7 @@ typedef enum js_trap_role {
     JS_TRAP_NEWS = 2,
     JS_TRAP_TRANSFER = 4, /* a call or jump on the way of a step, whose target is known only there */
     JS_TRAP_ARRIVAL = 8,  /* where a step ends */
+    JS_TRAP_FOR_STEP = JS_TRAP_TRANSFER | JS_TRAP_ARRIVAL,
 } js_trap_role;
 
 typedef struct js_trap {

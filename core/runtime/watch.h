@@ -29,8 +29,9 @@ typedef struct js_watch_ops {
     const char *started_function;
     /* Where the debugger must stop to hear news. */
     bool (*hook)(js_runtime *runtime, uint64_t *address, js_error *error);
-    /* A thread with these registers is there. Assemblies are also listed anew with each JS_NEWS_CODE of a
-     * runtime that has no `request`, so such a runtime's `assemblies` must be cheap. */
+    /* A thread is there, of whose registers the first two arguments are given. Assemblies are also listed
+     * anew with each JS_NEWS_CODE of a runtime that has no `request`, so such a runtime's `assemblies` must
+     * be cheap. */
     bool (*news)(js_runtime *runtime, const js_registers *registers, js_news *news, js_error *error);
     /* Visits each loaded assembly whose metadata can be read. */
     bool (*assemblies)(js_runtime *runtime, js_assembly_visitor *visit, void *context, js_error *error);

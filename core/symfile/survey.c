@@ -8,6 +8,9 @@ typedef struct surveyor {
     js_runtime *runtime;
     js_frame callee; /* the frame before, if `has_callee` */
     bool has_callee, failed;
+    const js_known_stack *known; /* or NULL */
+    size_t known_count;          /* from the frame where the walk met them */
+    js_known_stack ordinary;     /* the frames since the last that was not, innermost first */
 } surveyor;
 
 /* A copy of `items` with room for `extra` more. */
@@ -27,6 +30,8 @@ static js_symfile_function *special_function(surveyor *self, const js_frame *fra
     js_symfile_function function =
         frame->method ? js_symfile_describe(frame->method)
                       : (js_symfile_function){.start = frame->place, .size = 1, .name = "[stub]"};
+    if (frame->method)
+        js_map_remove(&survey->methods, function.start);
     if ((frame->method && !js_map_put(&survey->special_methods, function.start, frame->method)) ||
         !js_vector_push(&survey->special, function)) {
         self->failed = true;
@@ -127,7 +132,7 @@ static void describe_signal_frame(surveyor *self, const js_frame *interrupted) {
     const js_cpu *cpu = js_target_cpu(self->runtime->target);
     js_frame signal = {.place = JS_SIGNAL_FRAME_PC - 1, .cfa = interrupted->sp};
     js_rule_row row = {.rule = {.cfa = js_cfa_from(cpu->sp, 0), .is_signal_frame = true}};
-    js_rule_save(&row.rule, js_saved_at_cfa(cpu->return_column, 0));
+    js_rule_save(&row.rule, js_saved_at_cfa(cpu->pc, 0));
     describe_true_return(self, &signal, interrupted->pc);
     js_symfile_function *function = special_function(self, &signal);
     const js_rule_row *rows = copy_items(self, &row, 1, 0, sizeof row);
@@ -145,11 +150,23 @@ static void describe_native_step(surveyor *self, const js_frame *caller) {
         describe_signal_frame(self, caller);
 }
 
+/* Gives whether the walk need go on. */
+static bool remember(surveyor *self, const js_frame *frame) {
+    bool is_ordinary = frame->kind != JS_FRAME_STUB && frame->kind != JS_FRAME_SIGNAL && !frame->repaired &&
+                       !(frame->method && frame->method->code.may_unload);
+    if (!is_ordinary)
+        self->ordinary.count = 0;
+    else if (!(self->known_count = js_known_stack_find(self->known, frame->pc, frame->sp)))
+        self->failed |= !js_vector_push(&self->ordinary, (js_known_frame){.pc = frame->pc, .sp = frame->sp});
+    return !self->known_count;
+}
+
 static bool visit(void *context, const js_frame *frame) {
     surveyor *self = context;
     if (frame->kind == JS_FRAME_STUB && !(frame->method && js_method_rules(frame->method, NULL)))
         describe_stub(self, frame);
-    else if (frame->method && !js_map_put(&self->survey->methods, frame->method->code.start, frame->method))
+    else if (frame->method && !js_map_get(&self->survey->special_methods, frame->method->code.start) &&
+             !js_map_put(&self->survey->methods, frame->method->code.start, frame->method))
         self->failed = true;
     if (frame->repaired && self->has_callee && self->callee.method)
         describe_true_return(self, &self->callee, frame->pc);
@@ -159,29 +176,25 @@ static bool visit(void *context, const js_frame *frame) {
         describe_native_step(self, frame);
     self->callee = *frame;
     self->has_callee = true;
-    return !self->failed;
+    return (!self->known || remember(self, frame)) && !self->failed;
 }
 
-bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error) {
-    const js_threads *threads = js_target_threads(runtime->target, error);
-    if (!threads)
-        return false;
-    for (size_t i = 0; i < threads->count; i++) {
-        const js_thread *thread = &threads->items[i];
-        surveyor self = {.survey = survey, .unwinder = unwinder, .runtime = runtime};
-        js_error end;
-        /* Native code without CFI is the debugger's own business. */
-        if (!js_unwinder_walk(unwinder, runtime, thread, visit, &self, &end) && self.has_callee &&
-            end.status != JS_NOT_FOUND && end.status != JS_UNSUPPORTED)
-            js_target_note(runtime->target, "the backtrace of thread %" PRId64 " is incomplete: %s",
-                           thread->tid, end.message);
-        if (self.failed)
-            return js_fail_memory(error);
-    }
-    for (size_t i = 0; i < survey->special_methods.capacity; i++)
-        if (survey->special_methods.slots[i].value)
-            js_map_remove(&survey->methods, survey->special_methods.slots[i].key);
-    return true;
+bool js_survey_add_thread(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime,
+                          const js_thread *thread, js_known_stack *known, js_error *error) {
+    surveyor self = {.survey = survey, .unwinder = unwinder, .runtime = runtime, .known = known};
+    js_error end;
+    bool is_whole = js_unwinder_walk(unwinder, runtime, thread, visit, &self, &end);
+    /* Native code without CFI is the debugger's own business. */
+    if (!is_whole && self.has_callee && end.status != JS_NOT_FOUND && end.status != JS_UNSUPPORTED)
+        js_target_note(runtime->target, "the backtrace of thread %" PRId64 " is incomplete: %s", thread->tid,
+                       end.message);
+    if (known)
+        known->count = self.known_count;
+    for (size_t i = self.ordinary.count; is_whole && i--;)
+        is_whole =
+            js_known_stack_push(known, runtime->target, self.ordinary.items[i].pc, self.ordinary.items[i].sp);
+    free(self.ordinary.items);
+    return !self.failed || js_fail_memory(error);
 }
 
 bool js_survey_add_entry(js_survey *survey, js_runtime *runtime, uint64_t address, js_error *error) {

@@ -6,6 +6,7 @@
 #ifndef JS_SYMFILE_SURVEY_H
 #define JS_SYMFILE_SURVEY_H
 
+#include "symfile/known_stack.h"
 #include "symfile/stand_in.h"
 #include "symfile/symfile.h"
 #include "unwind/stack.h"
@@ -23,8 +24,10 @@ typedef struct js_survey {
     js_arena arena;
 } js_survey;
 
-/* Walks every thread. A walk that ends at damaged or missing memory leaves a note on the target. */
-bool js_survey_take(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime, js_error *error);
+/* A walk that ends at damaged or missing memory leaves a note on the target. With a `known` stack, it ends at
+ * the first frame that is there, and adds those that need no description again. */
+bool js_survey_add_thread(js_survey *survey, js_unwinder *unwinder, js_runtime *runtime,
+                          const js_thread *thread, js_known_stack *known, js_error *error);
 /* Adds the first instruction of a stub that is about to be called. */
 bool js_survey_add_entry(js_survey *survey, js_runtime *runtime, uint64_t address, js_error *error);
 void js_survey_deinit(js_survey *survey);

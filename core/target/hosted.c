@@ -1,5 +1,6 @@
 #include "target/hosted.h"
 
+#include "target/core_link_map.h"
 #include "target/process.h"
 #include "target/target_state.h"
 
@@ -8,7 +9,8 @@ _Static_assert((int)JS_HOST_REGISTER_LIMIT == (int)JS_REGISTER_LIMIT, "hosts giv
 typedef struct hosted {
     const js_host *host;
     js_target *local; /* the process as /proc shows it, or NULL */
-    js_buffer sysroot;
+    js_buffer sysroot, executable;
+    const char *executable_name; /* in mappings that came from the link map */
     bool wants_all_registers;
 } hosted;
 
@@ -16,6 +18,7 @@ struct js_sink {
     js_threads *threads;
     js_mappings *mappings;
     js_arena *paths;
+    uint64_t entry_point;
     bool failed;
 };
 
@@ -52,6 +55,10 @@ void js_sink_mapping(js_sink *sink, uint64_t start, uint64_t end, uint64_t file_
     add_mapping(sink, (js_mapping){start, end, file_offset, js_mapping_flags(permissions), path});
 }
 
+void js_sink_entry_point(js_sink *sink, uint64_t address) {
+    sink->entry_point = address;
+}
+
 static size_t read_local(const hosted *self, uint64_t address, void *buffer, size_t size) {
     return self->local ? self->local->ops->read(self->local->source, address, buffer, size) : 0;
 }
@@ -71,13 +78,43 @@ static bool list_threads(void *source, js_threads *threads, js_error *error) {
     return !sink.failed || js_fail_memory(error);
 }
 
+static const js_target_ops hosted_ops;
+
+/* Nothing is known of what lies between the files, so that counts as mappings without flags. */
+static bool add_files_and_gaps(const js_mappings *files, js_mappings *mappings) {
+    const uint64_t lowest = UINT64_C(1) << 32, top = UINT64_C(1) << 48;
+    uint64_t covered = lowest;
+    for (size_t i = 0; i <= files->count; i++) {
+        uint64_t next = i < files->count ? files->items[i].start : top;
+        if ((covered < next && !js_vector_push(mappings, (js_mapping){covered, next, .path = ""})) ||
+            (i < files->count && !js_vector_push(mappings, files->items[i])))
+            return false;
+        covered = i < files->count ? JS_MAX(covered, files->items[i].end) : top;
+    }
+    return true;
+}
+
+static bool list_linked_files(hosted *self, const js_sink *sink, js_error *error) {
+    JS_CLEANUP(js_core_notes_deinit) js_core_notes found = {.entry_point = sink->entry_point};
+    return js_core_files_from_link_map(&found, self->executable.data, &self->executable_name, &hosted_ops,
+                                       self, sink->paths, error) &&
+           (add_files_and_gaps(&found.files, sink->mappings) || js_fail_memory(error));
+}
+
 static bool list_mappings(void *source, js_arena *paths, js_mappings *mappings, js_error *error) {
-    const hosted *self = source;
+    hosted *self = source;
+    self->executable_name = NULL;
     if (self->local)
         return self->local->ops->mappings(self->local->source, paths, mappings, error);
     js_sink sink = {.mappings = mappings, .paths = paths};
     if (self->host->mappings)
         self->host->mappings(self->host->context, &sink);
+    /* Where a server cannot open files, GDB reads this machine's /proc, and so lists some other process. */
+    js_mappings_sort(mappings);
+    if (sink.entry_point && self->executable.size && !js_mappings_find(mappings, sink.entry_point)) {
+        mappings->count = 0;
+        return list_linked_files(self, &sink, error);
+    }
     return !sink.failed || js_fail_memory(error);
 }
 
@@ -85,6 +122,8 @@ static void locate(void *source, const char *path, js_buffer *local_path) {
     const hosted *self = source;
     if (self->local)
         js_target_locate(self->local, path, local_path);
+    else if (self->executable_name && strcmp(path, self->executable_name) == 0)
+        js_buffer_put(local_path, self->executable.data);
     else
         js_buffer_printf(local_path, "%s%s", js_buffer_text(&self->sysroot), path);
 }
@@ -93,6 +132,7 @@ static void close_hosted(void *source) {
     hosted *self = source;
     js_target_destroy(self->local);
     js_buffer_deinit(&self->sysroot);
+    js_buffer_deinit(&self->executable);
     free(self);
 }
 
@@ -117,7 +157,8 @@ js_target *js_hosted_open(const js_host *host, const js_inferior_source *source,
     }
     self->host = host;
     js_buffer_put(&self->sysroot, source->sysroot ? source->sysroot : "");
-    if (js_buffer_check(&self->sysroot, error) &&
+    js_buffer_put(&self->executable, source->executable ? source->executable : "");
+    if (js_buffer_check(&self->sysroot, error) && js_buffer_check(&self->executable, error) &&
         (!source->pid || (self->local = js_process_observe(source->pid, source->sysroot, error))))
         return js_target_create(cpu, &hosted_ops, self, error);
     close_hosted(self);

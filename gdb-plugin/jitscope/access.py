@@ -45,7 +45,8 @@ class Access:
             return self.may_call and int(gdb.parse_and_eval(call)) == 0
         return False
 
-    def read_register(self, _context: int, number: int, value: Any) -> bool:
+    def read_register(self, _context: int, _tid: int, number: int, value: Any) -> bool:
+        """Of a process that is not local, the core asks only about the selected thread."""
         try:
             name = library.js_register_name(self.machine, number).decode()
             value[0] = int(gdb.newest_frame().read_register(name))
@@ -68,6 +69,9 @@ class Access:
 
     def list_mappings(self, _context: int, sink: int) -> None:
         number = r"0x([0-9a-f]+) +"
+        with contextlib.suppress(gdb.error):
+            if entry := re.search(r"AT_ENTRY .*0x(\w+)", quietly("info auxv")):
+                library.js_sink_entry_point(sink, int(entry[1], 16))
         with contextlib.suppress(gdb.error):
             table = quietly("info proc mappings")
             for row in re.finditer(rf"(?m)^ *{number * 4}([-rwxps]{{4}})? *(.*?) *$", table):

@@ -18,6 +18,16 @@ def known(inferior: gdb.Inferior) -> Process | None:
     return _processes.get(inferior.num)
 
 
+def all_known() -> list[Process]:
+    return list(_processes.values())
+
+
+def live() -> Process | None:
+    """The selected inferior's process, if that is known and is not a core."""
+    current = known(gdb.selected_inferior())
+    return current if current and current.handle and not current.is_core else None
+
+
 def _serve_reader() -> None:
     # The reader is not told whose frame it has. With several inferiors it must ask, which is slower.
     if len(gdb.inferiors()) > 1:

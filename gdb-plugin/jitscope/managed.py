@@ -8,16 +8,17 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import itertools
 import os
-import re
-import signal
 
 import gdb
 
-from . import console, control, hooks, inferiors, native, printers, symbol_files
+from . import breakpoints, console, faults, hooks, inferiors, native, printers, stepping, symbol_files
 
-_HOOKS = {"stop": "managed.sync()", **control.HOOKS}
+_HOOKS = {
+    "stop": "managed.will_show_stop()",
+    "detach": "breakpoints.will_detach()",
+    **{command: f"stepping.will_step('{command}')" for command in stepping.KINDS},
+}
 _managed_programs: set[gdb.Progspace] = set()
 
 
@@ -38,16 +39,21 @@ def sync(has_selection: bool = True) -> None:
         _load_reader()
         current.sync(has_selection)
         console.flush()
-        control.update_breakpoints()
+        if not current.knows_breakpoints:
+            breakpoints.update()
 
 
-def _pass_private_signals(export: str) -> None:
-    numbers = native.library.js_runtime_private_signals(export.encode())
-    for number in itertools.takewhile(bool, (numbers[index] for index in itertools.count())):
-        name = signal.Signals(number).name if number <= signal.SIGSYS else f"SIG{number}"
-        is_untouched = re.search(r"\bYes\s+Yes\s+Yes\b", gdb.execute(f"info signals {name}", to_string=True))
-        if is_untouched:
-            gdb.execute(f"handle {name} nostop noprint pass", to_string=True)
+def will_show_stop() -> None:
+    sync()
+    current = inferiors.live()
+    if not current:
+        return
+    step, current.step = current.step, None
+    current.has_ended_step = step is not None
+    if current.is_pausing:
+        breakpoints.end_pause(current)
+    elif step:
+        stepping.pass_wrapper(step)
 
 
 def _drop_superseded_setting(export: str) -> None:
@@ -82,17 +88,18 @@ def _watch_running() -> None:
     if current and not current.is_busy:
         current.resumed()
         current.changed()
-        control.update_breakpoints()
+        breakpoints.update()
         # Attaching loads libraries too, but then the user's first breakpoint should still be number 1.
         if not gdb.selected_inferior().was_attached:
-            control.catch_faults()
-
-
-def _on_resume(_event: gdb.ContinueEvent) -> None:
-    control.catch_faults()
+            faults.catch()
 
 
 def _on_stop(_event: gdb.StopEvent) -> None:
+    current = inferiors.live()
+    if current and current.has_ended_step:
+        current.has_ended_step = False
+        return
+    # The user may have replaced a hook.
     sync()
     hooks.install(_HOOKS)
 
@@ -100,9 +107,9 @@ def _on_stop(_event: gdb.StopEvent) -> None:
 def _start() -> None:
     hooks.install(_HOOKS)
     gdb.events.new_objfile.connect(_on_new_objfile)
-    control.start()
+    breakpoints.start()
+    faults.start()
     printers.register()
-    gdb.events.cont.connect(_on_resume)
     gdb.events.stop.connect(_on_stop)
     gdb.events.before_prompt.connect(sync)
 
@@ -113,7 +120,7 @@ def activate(export: str, is_loading: bool) -> None:
         _start()
     _managed_programs.add(gdb.current_progspace())
     _drop_superseded_setting(export)
-    _pass_private_signals(export)
+    faults.pass_private_signals(export)
     symbol_files.anchor()
     if not is_loading or _is_core(gdb.selected_inferior()):
         sync(has_selection=not is_loading)

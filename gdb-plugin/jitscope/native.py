@@ -20,7 +20,7 @@ WriteMemory = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_void_p, c_size_t)
 Protect = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_uint64, c_int)
 SetTrap = CFUNCTYPE(None, c_void_p, c_uint64, c_bool)
 AddBreakpoint = CFUNCTYPE(c_bool, c_void_p, c_char_p)
-ReadRegister = CFUNCTYPE(c_bool, c_void_p, c_uint, POINTER(c_uint64))
+ReadRegister = CFUNCTYPE(c_bool, c_void_p, c_int64, c_uint, POINTER(c_uint64))
 Choose = CFUNCTYPE(c_void_p)
 
 
@@ -32,9 +32,11 @@ class Host(ctypes.Structure):
         ("unload", Unload),
         ("load_instead", c_void_p),
         ("symbol_file_name", c_char_p),
+        ("calls_unwind", c_bool),
         ("read", Read),
         ("threads", Threads),
         ("mappings", Mappings),
+        ("read_register", ReadRegister),
         ("write_memory", WriteMemory),
         ("protect", Protect),
         ("set_trap", SetTrap),
@@ -70,16 +72,18 @@ def _declare(name: str, result: type | None, *arguments: type) -> None:
 
 
 _declare("js_sink_thread", None, c_void_p, c_int64, c_uint64, POINTER(c_uint64))
+_declare("js_sink_entry_point", None, c_void_p, c_uint64)
 _declare("js_sink_mapping", None, c_void_p, c_uint64, c_uint64, c_uint64, c_char_p, c_char_p)
 _declare("js_inferior_create", c_void_p, POINTER(Host), POINTER(Source))
 _declare("js_inferior_destroy", None, c_void_p)
 _declare("js_inferior_changed", None, c_void_p)
 _declare("js_inferior_sync", None, c_void_p)
+_declare("js_breakpoint_is_managed", c_bool, c_char_p)
 _declare("js_inferior_set_breakpoints", None, c_void_p, c_int64, POINTER(c_char_p), c_size_t)
 _declare("js_inferior_accepts_breakpoint", c_bool, c_void_p, c_char_p, c_uint64)
-_declare("js_inferior_trapped", c_bool, c_void_p, c_int64, c_uint64, ReadRegister, c_void_p)
-_declare("js_inferior_will_step", None, c_void_p, c_int64, c_uint64, c_int, ReadRegister, c_void_p)
-_declare("js_inferior_passes_fault", c_bool, c_void_p, c_int64, c_int, ReadRegister, c_void_p)
+_declare("js_inferior_trapped", c_bool, c_void_p, c_int64, c_uint64)
+_declare("js_inferior_will_step", c_uint64, c_void_p, c_int64, c_uint64, c_int)
+_declare("js_inferior_passes_fault", c_bool, c_void_p, c_int64, c_int)
 _declare("js_inferior_will_detach", None, c_void_p, c_int64)
 _declare("js_debugger_command", c_int, POINTER(Host), c_void_p, POINTER(DebuggerState), c_char_p)
 _declare("js_runtime_private_signals", POINTER(c_int), c_char_p)

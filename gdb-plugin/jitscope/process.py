@@ -6,8 +6,9 @@ import contextlib
 import ctypes
 import os
 import re
+import signal
 from collections.abc import Iterator
-from typing import Callable
+from typing import Callable, NamedTuple
 
 import gdb
 
@@ -20,6 +21,11 @@ from .traps import Traps
 
 _DEFAULT_CACHE_LINE, _REMOTE_CACHE_LINE = 64, 1024
 _REMOTE_PREFIX = "target:"
+INTERRUPT_SIGNALS = (signal.SIGINT, signal.SIGSTOP)
+
+
+class Step(NamedTuple):
+    wrapper: int  # where the step may return into code that it should pass through, or 0
 
 
 def _core_path() -> str | None:
@@ -68,14 +74,15 @@ class Process:
         self._files = SymbolFiles()
         self._read_through_gdb = native.Read(access.read)
         self.is_busy = False
-        self.has_breakpoints = False
+        self.has_breakpoints = self.knows_breakpoints = False
+        self.step: Step | None = None  # that is under way
+        self.has_ended_step = self.is_pausing = False
 
-        # Where GDB is the tracer, the core uses ptrace itself.
-        self.read_register = native.ReadRegister(0)
         self.reader_view = native.ReaderProcess()
         self.host = native.Host(
             context=ctypes.addressof(self.reader_view),
             write=console.write,
+            calls_unwind=True,
             load=native.Load(self._files.load),
             unload=native.Unload(self._files.unload),
             read=ctypes.cast(library.js_gdb_read, native.Read),
@@ -83,8 +90,9 @@ class Process:
             set_trap=native.SetTrap(Traps(self._on_trap).set),
             add_breakpoint=add_breakpoint,
         )
+        # Where GDB is the tracer, the core uses ptrace itself.
         if not self._is_local:
-            self.read_register = native.ReadRegister(access.read_register)
+            self.host.read_register = native.ReadRegister(access.read_register)
             self.host.threads = native.Threads(access.list_threads)
             self.host.mappings = native.Mappings(access.list_mappings)
             self.host.protect = native.Protect(access.protect)
@@ -156,6 +164,6 @@ class Process:
         if not self.handle or gdb.selected_inferior() != self._inferior:
             return False
         with self.working():
-            stops = library.js_inferior_trapped(self.handle, self.tid(), address, self.read_register, None)
+            stops = library.js_inferior_trapped(self.handle, self.tid(), address)
         console.flush()
         return bool(stops)

@@ -20,11 +20,11 @@ typedef struct js_host {
      * module, whose own symbols they must win over. */
     bool (*load)(void *context, uint64_t id, const char *path, const char *overlapping);
     void (*unload)(void *context, uint64_t id);
-    /* Puts a copy in place of the module at `address` until `unload`, adding `bias` to its addresses. NULL
-     * for a debugger that calls js_inferior_unwind. */
+    /* Puts a copy in place of the module at `address` until `unload`, adding `bias` to its addresses. May be NULL. */
     bool (*load_instead)(void *context, uint64_t id, const char *path, uint64_t address, uint64_t bias);
     /* If set, symbol files have this name and last only until `load` returns. */
     const char *symbol_file_name;
+    bool calls_unwind; /* js_inferior_unwind, and so needs no symbol for a stub */
 
     /* The rest serves live processes, and may be NULL for one of this machine. */
 
@@ -35,6 +35,8 @@ typedef struct js_host {
     void (*threads)(void *context, js_sink *sink, bool in_full);
     /* Calls js_sink_mapping for each. Used only for a process on another machine. */
     void (*mappings)(void *context, js_sink *sink);
+    /* Of a thread that is stopped. NULL if the calling thread is the tracer. */
+    bool (*read_register)(void *context, int64_t tid, unsigned number, uint64_t *value);
 
     /* For breakpoints and steps in managed code. */
     bool (*write_memory)(void *context, uint64_t address, const void *bytes, size_t size);
@@ -55,7 +57,9 @@ JS_API void js_sink_thread(js_sink *sink, int64_t tid, uint64_t known, const uin
 JS_API void js_sink_mapping(js_sink *sink, uint64_t start, uint64_t end, uint64_t file_offset,
                             const char *permissions, const char *path);
 
-/* The same from a line of /proc/PID/maps, which it may change. */
+/* For a server that lists no mappings, as qemu's before 8.1: AT_ENTRY, from which the files can be found. */
+JS_API void js_sink_entry_point(js_sink *sink, uint64_t address);
+/* A mapping from a line of /proc/PID/maps, which it may change. */
 JS_API void js_sink_maps_line(js_sink *sink, char *line);
 
 typedef struct js_inferior_source {
@@ -96,8 +100,8 @@ typedef struct js_unwound {
 JS_API bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_reader *read,
                                void *context, js_unwound *unwound);
 
-/* Breakpoints and steps. `tid` is a thread that is stopped. Its registers come from `read`, or from ptrace if
- * that is NULL. These are the only functions that change a process. */
+/* Breakpoints and steps. `tid` is a thread that is stopped. These are the only functions that change a
+ * process. */
 
 /* Whether a breakpoint's location, FILE:LINE or a name, could be in managed code. */
 JS_API bool js_breakpoint_is_managed(const char *location);
@@ -108,17 +112,20 @@ JS_API void js_inferior_set_breakpoints(js_inferior *inferior, int64_t tid, cons
 /* False if the debugger has moved a breakpoint into the wrong method, and must disable it there. */
 JS_API bool js_inferior_accepts_breakpoint(js_inferior *inferior, const char *location, uint64_t address);
 /* True if the thread is to stop at this trap, which ends a step. */
-JS_API bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address,
-                                js_register_reader *read, void *context);
+JS_API bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address);
 
 typedef enum js_step_kind { JS_STEP_OVER, JS_STEP_INTO, JS_STEP_OUT } js_step_kind;
 
-/* `sp` is the selected frame's. What this sets up lasts until the next js_inferior_sync after a run. */
-JS_API void js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, js_step_kind kind,
-                                  js_register_reader *read, void *context);
+/* For JS_STEP_OUT, `sp` is the selected frame's. What this sets up lasts until the next js_inferior_sync after
+ * a run. If the thread's frame returns into a wrapper, where a step should not end, gives that address. */
+JS_API uint64_t js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, js_step_kind kind);
+/* For a host that had to guess JS_STEP_INTO: the process was resumed by a step over the line, or else in
+ * another way. It may be called at a trap, which it may remove. */
+JS_API void js_inferior_revise_step(js_inferior *inferior, bool is_step_over);
+/* Whether the trap at this address is there only for a step. */
+JS_API bool js_inferior_is_step_trap(js_inferior *inferior, uint64_t address);
 /* True if the signal is a fault in managed code, which the runtime turns into an exception. */
-JS_API bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal, js_register_reader *read,
-                                     void *context);
+JS_API bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal);
 /* Undoes every change. */
 JS_API void js_inferior_will_detach(js_inferior *inferior, int64_t tid);
 /* For a host that is not told of libraries: the functions to stop at, and then set the breakpoints. NULL past

@@ -1,0 +1,53 @@
+"""Lets a fault in managed code go to the runtime, and the runtime's own signals too."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import signal
+
+import gdb
+
+from . import inferiors
+from .native import library
+from .selection import quietly
+
+_FAULTS = ("SIGSEGV", "SIGFPE")
+_catchpoints: list[gdb.Breakpoint] = []
+
+
+class _StopsAtFault(gdb.Function):  # type: ignore[misc]
+    """Whether the signal at hand is one to stop at, rather than a fault that a managed runtime handles."""
+
+    def invoke(self) -> bool:
+        fault = gdb.parse_and_eval("$_siginfo")
+        number = int(fault["si_signo"])
+        setting = re.search(r"(Yes|No)\s+\w+\s+(Yes|No)", quietly(f"info signals {number}"))
+        stops, passes = (answer == "Yes" for answer in setting.groups()) if setting else (True, False)
+        current = inferiors.live()
+        if not (stops and passes and current and int(fault["si_code"]) > 0):
+            return stops
+        return not library.js_inferior_passes_fault(current.handle, current.tid(), number)
+
+
+def catch() -> None:
+    """Only a catchpoint lets a condition decide about a signal. The user may disable it."""
+    if (_catchpoints and _catchpoints[0].is_valid()) or not inferiors.live():
+        return
+    quietly(f"catch signal {' '.join(_FAULTS)}")
+    _catchpoints[:] = [max(gdb.breakpoints(), key=lambda each: int(each.number))]
+    _catchpoints[0].condition = "$_jitscope_stops_at_fault()"
+
+
+def pass_private_signals(export: str) -> None:
+    numbers = library.js_runtime_private_signals(export.encode())
+    for number in itertools.takewhile(bool, (numbers[index] for index in itertools.count())):
+        name = signal.Signals(number).name if number <= signal.SIGSYS else f"SIG{number}"
+        is_untouched = re.search(r"\bYes\s+Yes\s+Yes\b", quietly(f"info signals {name}"))
+        if is_untouched:
+            quietly(f"handle {name} nostop noprint pass")
+
+
+def start() -> None:
+    _StopsAtFault("_jitscope_stops_at_fault")
+    gdb.events.cont.connect(lambda _event: catch())
