@@ -1,10 +1,9 @@
 #include "support/file.h"
 
-#include "support/buffer.h"
+#include "support/cleanup.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -51,28 +50,4 @@ bool js_file_write_all(int descriptor, js_bytes contents) {
         done += written < 0 ? 0 : written;
     }
     return true;
-}
-
-bool js_file_replace(const char *path, js_bytes contents, js_error *error) {
-    JS_AUTO_FREE char *resolved = realpath(path, NULL);
-    const char *destination = resolved ? resolved : path;
-    struct stat status;
-    bool exists = stat(destination, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return js_fail(error, JS_USAGE, "%s is not a regular file", path);
-
-    JS_AUTO_BUFFER temporary = {0};
-    js_buffer_printf(&temporary, "%s.%ld.tmp", destination, (long)getpid());
-    if (!js_buffer_check(&temporary, error))
-        return false;
-    JS_AUTO_CLOSE int descriptor =
-        open(temporary.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
-    if (descriptor < 0)
-        return js_fail_errno(error, "cannot write %s", path);
-    if (js_file_write_all(descriptor, contents) && (!exists || fchmod(descriptor, status.st_mode) == 0) &&
-        fsync(descriptor) == 0 && rename(temporary.data, destination) == 0)
-        return true;
-    js_error_set_errno(error, "cannot write %s", path);
-    unlink(temporary.data);
-    return false;
 }

@@ -13,7 +13,7 @@ bool js_file_map(const char *path, js_bytes *contents, js_error *error);
 void js_file_unmap(js_bytes *contents);
 
 bool js_file_write_all(int descriptor, js_bytes contents);
-/* Replaces the file atomically, through a symbolic link and keeping its mode. */
+/* Replaces the file atomically, through a symbolic link and keeping its mode and owner. It forks. */
 bool js_file_replace(const char *path, js_bytes contents, js_error *error);
 
 #endif
