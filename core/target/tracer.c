@@ -2,6 +2,8 @@
 
 #include "support/map.h"
 #include "support/text.h"
+#include "target/proc_status.h"
+#include "target/refusal.h"
 
 #include <dirent.h>
 #include <elf.h>
@@ -31,36 +33,6 @@ bool js_list_tids(int pid, js_tids *tids, js_error *error) {
     return listed || js_fail_memory(error);
 }
 
-/* A field of /proc/TID/status, or "" once the thread is gone. */
-static const char *status_field(int tid, const char *name, char *line, int size) {
-    snprintf(line, size, "/proc/%d/status", tid);
-    FILE *file = fopen(line, "re");
-    const char *value = "";
-    while (file && !*value && fgets(line, size, file))
-        if (js_text_starts_with(line, name))
-            value = line + strlen(name);
-    if (file)
-        fclose(file);
-    return value;
-}
-
-/* True if the thread was only exiting. */
-static bool explain_refusal(int pid, int tid, js_error *error) {
-    char line[256];
-    char state = *status_field(tid, "State:\t", line, sizeof line);
-    if (state == '\0' || state == 'Z' || state == 'X')
-        return true;
-    long tracer = strtol(status_field(tid, "TracerPid:\t", line, sizeof line), NULL, 10);
-    if (tracer)
-        return js_fail(error, JS_SYSTEM,
-                       "process %d is being debugged by process %ld; run the command in that debugger", pid,
-                       tracer);
-    return js_fail(error, JS_SYSTEM,
-                   "not permitted to attach to process %d; run as root, or as its owner with "
-                   "`sysctl kernel.yama.ptrace_scope=0`; a container needs the SYS_PTRACE capability",
-                   pid);
-}
-
 /* WNOWAIT leaves a pending signal with the thread, where it survives our death. */
 static bool peek_stop(int tid, siginfo_t *stop) {
     *stop = (siginfo_t){0};
@@ -87,8 +59,8 @@ static bool stop_new_threads(int pid, js_map *seen, js_tids *held, time_t deadli
         if (ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0) {
             held->items[held->count++] = tid;
             ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
-        } else if (!explain_refusal(pid, tid, error)) {
-            return false;
+        } else if (!js_thread_is_exiting(tid)) {
+            return js_fail_refused(pid, tid, error);
         }
     }
     siginfo_t stop;
