@@ -20,9 +20,9 @@ from harness import (
     program,
     stack_threads,
 )
+from harness.cores import CoreFile
 
 NEWEST = RUNTIMES[-1]
-PT_LOAD = 1
 
 
 def copy_of(assembly, folder):
@@ -141,29 +141,10 @@ def test_unknown_runtime_version_in_a_debugger(debugger, old_process):
     assert ".NET 7" in said[1]
 
 
-def core_offset(core, address):
-    """Where in a core file the memory at `address` is."""
-    with open(core, "rb") as file:
-        table, count = struct.unpack("<32xQ16xH", file.read(58))
-        file.seek(table)
-        for kind, offset, start, size in struct.iter_unpack("<I4xQQ8xQ16x", file.read(56 * count)):
-            if kind == PT_LOAD and start <= address < start + size:
-                return offset + address - start
-    raise AssertionError(f"{core} does not have {address:#x}")
-
-
-def overwrite(core, address, data):
-    """Gives what was there."""
-    with open(core, "r+b") as file:
-        offset = core_offset(core, address)
-        former = os.pread(file.fileno(), len(data), offset)
-        os.pwrite(file.fileno(), data, offset)
-    return former
-
-
-class DemoCore:
+class DemoCore(CoreFile):
     def __init__(self, process):
-        self.path, self.tid = process.core("kernel"), process.tid
+        super().__init__(process.core("kernel"))
+        self.tid = process.tid
         self.frames = self.thread()["frames"]
         self.depth = {frame["function"]: depth for depth, frame in enumerate(self.frames)}
 
@@ -181,7 +162,7 @@ def demo_core(runtime):
 
 
 def test_core_cut_in_the_stack(demo_core):
-    os.truncate(demo_core.path, core_offset(demo_core.path, demo_core.sp("probe_call")))
+    os.truncate(demo_core.path, demo_core.offset(demo_core.sp("probe_call")))
     thread = demo_core.thread()
     assert thread["frames"] == demo_core.frames[: demo_core.depth["probe_call"] + 1]
     assert "truncated" in thread["end"]
@@ -202,7 +183,7 @@ def test_core_cut_anywhere(demo_core):
 
 @pytest.mark.parametrize("byte", [b"\0", b"A"], ids=["zeros", "text"])
 def test_smashed_stack(demo_core, byte):
-    overwrite(demo_core.path, demo_core.sp("Shop.Program.Checkout"), byte * 512)
+    demo_core.write(demo_core.sp("Shop.Program.Checkout"), byte * 512)
     thread = demo_core.thread()
     intact = demo_core.depth["Shop.Program.Checkout"] + 1
     assert thread["frames"][:intact] == demo_core.frames[:intact]
@@ -213,7 +194,7 @@ def test_smashed_stack(demo_core, byte):
 def test_smashed_stack_in_a_debugger(debugger):
     with NEWEST.start(program("Demo")) as process:
         core = DemoCore(process)
-        overwrite(core.path, core.sp("Shop.Program.Checkout"), b"A" * 512)
+        core.write(core.sp("Shop.Program.Checkout"), b"A" * 512)
         threads = len(stack_threads("--core", core.path))
         said = debugger.run("bt", debugger.backtrace_all, core=core.path, exe=NEWEST.dotnet)
     assert [frame.place for frame in parse_backtrace(said[0]) if frame.place in DEMO] == DEMO[:-1]
@@ -228,5 +209,5 @@ def test_shuffled_stack_never_crashes_or_hangs(demo_core):
     words = (demo_core.sp("Shop.Program.Main") - start) // 8
     for _ in range(10 * SCALE):
         junk = b"".join(struct.pack("<Q", generator.choice(plausible)) for _ in range(words))
-        overwrite(demo_core.path, start, junk)
+        demo_core.write(start, junk)
         assert demo_core.thread()["frames"][0] == demo_core.frames[0]

@@ -10,6 +10,11 @@ import subprocess
 from .places import BUILD, JITSCOPE
 
 TIMEOUT = 180
+# A sanitizer's own exit status is 1, which is also asmdiff's for a difference.
+SANITIZERS = {
+    "ASAN_OPTIONS": "exitcode=99:hard_rss_limit_mb=2000",
+    "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+}
 
 
 def environment(additions=None):
@@ -17,7 +22,7 @@ def environment(additions=None):
     unwanted = ("DOTNET_", "COMPlus_", "DEBUGINFOD_", "PYTHON")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
     added = {name: str(value) for name, value in (additions or {}).items()}
-    return {**kept, "LC_ALL": "C.UTF-8", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", **added}
+    return {**SANITIZERS, **kept, "LC_ALL": "C.UTF-8", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", **added}
 
 
 def run(command, *, status=0, env=None, input=None, cwd=None, timeout=TIMEOUT, merge=False):

@@ -14,6 +14,8 @@ PROGRAMS = ROOT / "tests" / "programs"
 BUILD = _place("JITSCOPE_BUILD", ROOT / "build")
 CACHE = _place("JITSCOPE_CACHE", _place("XDG_CACHE_HOME", Path.home() / ".cache") / "jitscope")
 JITSCOPE = BUILD / "bin" / "jitscope"
+_SETTINGS = BUILD / "CMakeCache.txt"
+IS_SANITIZED = _SETTINGS.exists() and "JITSCOPE_SANITIZE:BOOL=ON" in _SETTINGS.read_text()
 
 # Tests that sample multiply their counts by this.
 SCALE = int(os.environ.get("JITSCOPE_TEST_SCALE", "1"))

@@ -1,0 +1,91 @@
+"""Running every command on a core that may be damaged."""
+
+import json
+import re
+import shlex
+
+from harness import JITSCOPE, jitscope, run, tool
+from harness.cores import CoreFile
+from harness.places import IS_SANITIZED
+
+# The limit on time is of the processor's, so that a busy machine does not fail a test.
+LIMITS = ["prlimit", "--core=0", *(["--cpu=40"] if IS_SANITIZED else ["--cpu=10", f"--data={1 << 30}"])]
+DEBUGGER_LIMITS = ["prlimit", "--core=0", "--cpu=60"]
+FRAMES_LOOKED_AT = 32
+
+
+class Subject:
+    """The core of a scene."""
+
+    def __init__(self, scene, path):
+        self.core, self._scene = CoreFile(path), scene
+        whole, self._made = path.with_suffix(".whole"), path.with_suffix(".made")
+        jitscope("snapshot", "-o", whole, "--core", path)
+        self._commands = self.commands_for(scene, str(whole), str(self._made))
+
+    @staticmethod
+    def commands_for(scene, whole_snapshot, new_snapshot):
+        return [
+            ["status"],
+            ["stack", "--registers"],
+            ["gcinfo"],
+            ["gcinfo", scene.methods],
+            ["disasm", "--gc", scene.methods],
+            ["unwindinfo", scene.methods],
+            ["asmdiff", *scene.pair],
+            ["asmdiff", whole_snapshot, "--top", "all"],
+            ["snapshot", "-o", new_snapshot],
+        ]
+
+    def reads(self):
+        log = self.core.path.with_suffix(".reads")
+        run([tool("mock_debugger"), self.core.path, "--reads", log, *map(shlex.join, self._commands)])
+        return log.read_text()
+
+    def run_all(self, as_json, is_whole=False):
+        """Gives all that was printed."""
+        said = [run([*LIMITS, tool("mock_debugger"), self.core.path]).stdout]
+        self._made.unlink(missing_ok=True)
+        for command in self._commands:
+            words = [*LIMITS, JITSCOPE, *command, "--core", self.core.path, *["--json"] * as_json]
+            result = run(words, status=None)
+            report = f"{shlex.join(result.args)}\nended with {result.returncode}\n{result.stderr[-4000:]}"
+            has_failed = result.returncode not in ((0, 1) if command[0] == "asmdiff" else (0,))
+            if has_failed:
+                assert result.returncode == 2 and result.stderr.startswith("jitscope: "), report
+                assert not is_whole, report
+            elif as_json:
+                json.loads(result.stdout)
+            assert "out of memory" not in result.stdout + result.stderr, report
+            said.append(result.stdout + result.stderr)
+        if self._made.exists():
+            # What was saved can be read.
+            run([*LIMITS, JITSCOPE, "asmdiff", self._made, self._made])
+        return said
+
+    def debug(self, debugger, program):
+        """Shows the backtraces and every frame's variables, runs jitscope's commands, and gives the text."""
+        commands = [debugger.backtrace_all, "jitscope status", "gcinfo --all"]
+        for level in range(FRAMES_LOOKED_AT):
+            commands += debugger.pick([f"frame {level}", "info locals"], [f"frame select {level}", "v"])
+        commands += [f"jitscope disasm --gc {self._scene.pair[0]}", "jitscope help status"]
+        target = {"core": self.core.path, "exe": program}
+        if debugger.kind == "lldb":
+            # Otherwise LLDB gives up at the first command that fails.
+            script = self.core.path.with_suffix(".lldb")
+            script.write_text("\n".join(commands) + "\n")
+            commands = [f"command source --stop-on-error false {script}"]
+        words = [*DEBUGGER_LIMITS, *debugger.command(commands, **target)]
+        result = run(words, env={**debugger.env, **sanitizer_for_a_debugger()}, merge=True, status=None)
+        said = result.stdout
+        assert result.returncode in (0, 1) and "usage: jitscope status" in said, said[-4000:]
+        assert not re.search("Python Exception|Traceback|internal-error", said), said[-4000:]
+        return said
+
+
+def sanitizer_for_a_debugger():
+    """A sanitized plugin needs ASan to be in the debugger from its start. Debuggers leak by themselves."""
+    if not IS_SANITIZED:
+        return {}
+    library = run(["cc", "-print-file-name=libasan.so"]).stdout.strip()
+    return {"LD_PRELOAD": library, "LSAN_OPTIONS": "detect_leaks=0"}
