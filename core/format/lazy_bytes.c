@@ -4,17 +4,8 @@
 
 #include <sys/mman.h>
 
-enum { PAGE = 4096 };
-
-struct js_lazy_bytes {
-    js_byte_source source;
-    uint8_t *data;
-    size_t size;
-    bool present[]; /* for each page of the target that the run touches */
-};
-
 js_lazy_bytes *js_lazy_create(js_byte_source source, size_t size, js_bytes *bytes, js_error *error) {
-    js_lazy_bytes *lazy = calloc(1, sizeof *lazy + size / PAGE + 2);
+    js_lazy_bytes *lazy = calloc(1, sizeof *lazy + size / JS_LAZY_PAGE + 2);
     /* Pages of an anonymous mapping cost nothing until they are written. */
     void *data = lazy ? mmap(NULL, size + 1, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
@@ -36,13 +27,12 @@ void js_lazy_destroy(js_lazy_bytes *lazy) {
 }
 
 bool js_lazy_fetch_pages(js_lazy_bytes *lazy, js_bytes slice, js_error *error) {
-    size_t lead = lazy->source.address % PAGE;
-    size_t first = lead + (slice.data - lazy->data);
-    for (size_t page = first / PAGE; page <= (first + slice.size - 1) / PAGE; page++) {
+    size_t lead = js_lazy_place(lazy, lazy->data), first = js_lazy_place(lazy, slice.data);
+    for (size_t page = first / JS_LAZY_PAGE; page <= (first + slice.size - 1) / JS_LAZY_PAGE; page++) {
         if (lazy->present[page])
             continue;
-        size_t start = page ? page * PAGE - lead : 0;
-        size_t end = JS_MIN((page + 1) * PAGE - lead, lazy->size);
+        size_t start = page ? page * JS_LAZY_PAGE - lead : 0;
+        size_t end = JS_MIN((page + 1) * JS_LAZY_PAGE - lead, lazy->size);
         if (!lazy->source.read(lazy->source.context, lazy->source.address + start, lazy->data + start,
                                end - start, error))
             return false;

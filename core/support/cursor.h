@@ -23,22 +23,23 @@ static inline bool js_bytes_slice(js_bytes bytes, uint64_t offset, uint64_t size
     return true;
 }
 
-/* Unchecked loads, for buffers whose size the caller fixed. */
+/* Unchecked loads, for buffers whose size the caller fixed. They stay single instructions in a file that is
+ * compiled with -fno-builtin-memcpy. */
 static inline uint16_t js_le16(const void *bytes) {
     uint16_t value;
-    memcpy(&value, bytes, sizeof value);
+    __builtin_memcpy(&value, bytes, sizeof value);
     return le16toh(value);
 }
 
 static inline uint32_t js_le32(const void *bytes) {
     uint32_t value;
-    memcpy(&value, bytes, sizeof value);
+    __builtin_memcpy(&value, bytes, sizeof value);
     return le32toh(value);
 }
 
 static inline uint64_t js_le64(const void *bytes) {
     uint64_t value;
-    memcpy(&value, bytes, sizeof value);
+    __builtin_memcpy(&value, bytes, sizeof value);
     return le64toh(value);
 }
 
