@@ -1,6 +1,7 @@
 #include "format/mono_aot.h"
 
 #include "format/metadata.h"
+#include "isa/arm64_encoding.h"
 
 enum {
     HAS_GENERIC_INFO = 1,
@@ -11,7 +12,7 @@ enum {
     HAS_EPILOG = 128,
 };
 
-enum { CALL_OPCODE = 0xe8, VALUES_PER_HOLE = 3, VALUES_PER_FIXED_CONTEXT = 3 };
+enum { VALUES_PER_HOLE = 3, VALUES_PER_FIXED_CONTEXT = 3 };
 
 /* The leading bits of a packed integer's first byte give its length. */
 enum { TWO_BYTES = 0x80, FOUR_BYTES = 0xc0, FULL_WORD = 0xff, TWO_BYTE_MASK = 0x3f, FOUR_BYTE_MASK = 0x1f };
@@ -36,12 +37,31 @@ static void skip_values(js_cursor *cursor, uint64_t count) {
         js_mono_aot_value(cursor);
 }
 
-bool js_mono_aot_method_offset(js_bytes table, uint32_t index, int64_t *offset, js_error *error) {
-    js_cursor cursor = js_cursor_at(table, (uint64_t)index * JS_MONO_AOT_CALL_SIZE);
-    if (js_cursor_u8(&cursor) != CALL_OPCODE)
+unsigned js_mono_aot_call_size(const js_cpu *cpu) {
+    return cpu == &js_cpu_arm64 ? JS_ARM64_INSTRUCTION_SIZE : 1 + sizeof(int32_t);
+}
+
+static bool read_x64_call(js_cursor *cursor, int64_t *target) {
+    enum { CALL = 0xe8 };
+    bool is_call = js_cursor_u8(cursor) == CALL;
+    int32_t distance = (int32_t)js_cursor_u32(cursor);
+    *target = (int64_t)cursor->offset + distance;
+    return is_call;
+}
+
+static bool read_arm64_call(js_cursor *cursor, int64_t *target) {
+    enum { DISTANCE_BITS = 26, BL = 0x25 };
+    *target = (int64_t)cursor->offset;
+    uint32_t word = js_cursor_u32(cursor);
+    *target += (int64_t)js_arm64_signed_field(word, 0, DISTANCE_BITS) * JS_ARM64_INSTRUCTION_SIZE;
+    return word >> DISTANCE_BITS == BL;
+}
+
+bool js_mono_aot_method_offset(const js_cpu *cpu, js_bytes table, uint32_t index, int64_t *offset,
+                               js_error *error) {
+    js_cursor cursor = js_cursor_at(table, (uint64_t)index * js_mono_aot_call_size(cpu));
+    if (!(cpu == &js_cpu_arm64 ? read_arm64_call : read_x64_call)(&cursor, offset))
         return js_fail(error, JS_CORRUPT, "entry %" PRIu32 " of the AOT method table is not a call", index);
-    int32_t distance = (int32_t)js_cursor_u32(&cursor);
-    *offset = (int64_t)cursor.offset + distance;
     return js_cursor_check(&cursor, "the AOT method table", error);
 }
 

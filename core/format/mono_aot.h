@@ -5,6 +5,7 @@
 #define JS_FORMAT_MONO_AOT_H
 
 #include "format/mono_maps.h"
+#include "isa/registers.h"
 
 /* The packed integer that everything here is made of. */
 uint32_t js_mono_aot_value(js_cursor *cursor);
@@ -12,8 +13,9 @@ uint32_t js_mono_aot_value(js_cursor *cursor);
 js_bytes js_mono_aot_bytes(js_cursor *cursor);
 
 /* The method table has a call instruction for each method. This gives its target relative to the table. */
-enum { JS_MONO_AOT_CALL_SIZE = 5 };
-bool js_mono_aot_method_offset(js_bytes table, uint32_t index, int64_t *offset, js_error *error);
+unsigned js_mono_aot_call_size(const js_cpu *cpu);
+bool js_mono_aot_method_offset(const js_cpu *cpu, js_bytes table, uint32_t index, int64_t *offset,
+                               js_error *error);
 
 /* An entry of a table of offsets into the image's blob. */
 bool js_mono_aot_blob_offset(js_bytes table, uint32_t index, uint32_t *offset, js_error *error);

@@ -1,6 +1,6 @@
 #include "format/mono_unwind.h"
 
-#include "support/vector.h"
+#include "format/mono_arm64.h"
 
 #include <dwarf.h>
 
@@ -9,6 +9,8 @@ enum {
     PRIMARY_MASK = 0xc0, /* an opcode with one of these bits holds its first operand in the others */
     DATA_ALIGNMENT = -8,
     REMEMBERED_LIMIT = 4,
+    ARM64_V0 = 64,
+    ARM64_V31 = 95,
 };
 
 typedef struct interpreter {
@@ -18,7 +20,7 @@ typedef struct interpreter {
     js_rule_row row;
     js_rule remembered[REMEMBERED_LIMIT];
     unsigned remembered_count;
-    JS_VECTOR(js_rule_row) rows;
+    js_mono_rows rows;
 } interpreter;
 
 static bool corrupt(const interpreter *run, const char *fault) {
@@ -29,7 +31,9 @@ static bool corrupt(const interpreter *run, const char *fault) {
 static bool finish_row(interpreter *run) {
     if (run->row.offset >= run->program.code_size)
         return true;
-    if (run->row.rule.cfa.kind == JS_PLACE_UNKNOWN || !js_rule_place(&run->row.rule, JS_X64_RIP))
+    const js_cpu *cpu = run->program.cpu;
+    if (run->row.rule.cfa.kind == JS_PLACE_UNKNOWN ||
+        (cpu->return_column == cpu->pc && !js_rule_place(&run->row.rule, cpu->pc)))
         return corrupt(run, "does not say where the return address is");
     return js_vector_push(&run->rows, run->row) || js_fail_memory(run->error);
 }
@@ -48,7 +52,7 @@ static bool advance(interpreter *run, uint64_t distance) {
 }
 
 static bool check_register(const interpreter *run, uint64_t number) {
-    return number <= JS_X64_RIP || corrupt(run, "names an unknown register");
+    return number < run->program.cpu->register_count || corrupt(run, "names an unknown register");
 }
 
 static bool define_cfa(interpreter *run, uint64_t base, uint64_t offset) {
@@ -61,8 +65,11 @@ static bool define_cfa(interpreter *run, uint64_t base, uint64_t offset) {
 static bool save(interpreter *run, uint64_t number, int64_t slots) {
     if (slots <= INT32_MAX / DATA_ALIGNMENT || slots >= INT32_MAX / -DATA_ALIGNMENT)
         return corrupt(run, "saves a register at an impossible offset");
+    if (run->program.cpu == &js_cpu_arm64 && number >= ARM64_V0 && number <= ARM64_V31)
+        return true;
     return check_register(run, number) &&
-           js_rule_save(&run->row.rule, js_saved_at_cfa(number, slots * DATA_ALIGNMENT));
+           (js_rule_save(&run->row.rule, js_saved_at_cfa(number, slots * DATA_ALIGNMENT)) ||
+            corrupt(run, "saves too many registers"));
 }
 
 static bool execute(interpreter *run) {
@@ -127,14 +134,16 @@ static bool execute_all(interpreter *run) {
            (run->rows.count || corrupt(run, "describes no code"));
 }
 
-bool js_mono_unwind_has_preamble(js_bytes bytes) {
-    return bytes.size >= 2 && bytes.data[0] == DW_CFA_def_cfa && bytes.data[1] == JS_X64_RSP;
+bool js_mono_unwind_has_preamble(const js_cpu *cpu, js_bytes bytes) {
+    return bytes.size >= 2 && bytes.data[0] == DW_CFA_def_cfa && bytes.data[1] == cpu->sp;
 }
 
 bool js_mono_unwind_decode(js_mono_unwind_program program, js_arena *arena, js_rule_table *table,
                            js_error *error) {
     interpreter run = {.program = program, .cursor = js_cursor_at(program.bytes, 0), .error = error};
-    bool done = execute_all(&run);
+    bool done =
+        execute_all(&run) && (program.cpu != &js_cpu_arm64 ||
+                              js_mono_arm64_complete_rows(program.code, &run.rows) || js_fail_memory(error));
     if (done) {
         *table = (js_rule_table){js_arena_copy_vector(arena, &run.rows), run.rows.count};
         done = table->rows || js_fail_memory(error);

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from .arm64 import QEMU, Emulated, cross_compile, cross_probe_library
 from .cli import TIMEOUT, environment, run
 from .compilers import build_once, compile_c, probe_library
 from .places import CACHE, ROOT, Missing, require
@@ -66,13 +67,15 @@ class Mono:
         identity = [self.original, self.original.stat().st_mtime]
         return build_once("bin", [], identity, make) / self.original.name
 
+    def _libraries(self):
+        return [probe_library(), compile_c(MONO_PROGRAMS / "faults.c", name="libfaults.so", flags=["-O2"])]
+
     def compile(self, *sources, flags=("-debug",)):
         """Gives an assembly from this release's mcs, with its .mdb file and the C libraries next to it."""
-        faults = compile_c(MONO_PROGRAMS / "faults.c", name="libfaults.so", flags=["-O2"])
-        libraries = [probe_library(), faults]
+        libraries = self._libraries()
 
         def make(output):
-            run([Mono(self.release).original, self.mcs, "-unsafe", *flags, f"-out:{output}", *sources])
+            run([Mono(self.release).original, Mono(self.release).mcs, "-unsafe", *flags, f"-out:{output}", *sources])
             for path in libraries:
                 shutil.copy(path, output.parent)
 
@@ -102,7 +105,47 @@ class Mono:
         return next(Path(folder).glob("core*"))
 
 
+@dataclass(frozen=True)
+class Arm64Mono(Mono):
+    """Debian's, under qemu-user."""
+
+    def __str__(self):
+        return f"{super().__str__()}-arm64"
+
+    @property
+    def sysroot(self):
+        return require(CACHE / "arm64" / "mono")
+
+    @property
+    def prefix(self):
+        return self.sysroot / "usr"
+
+    @property
+    def executable(self):
+        if not self.embedded:
+            return self.original
+        flags = ["-O0", "-Wl,--no-as-needed,--allow-shlib-undefined", self.original]
+        return cross_compile(MONO_PROGRAMS / "host.c", flags=flags)
+
+    def _libraries(self):
+        faults = cross_compile(MONO_PROGRAMS / "faults.c", name="libfaults.so", flags=["-O2"])
+        return [cross_probe_library(), faults]
+
+    def _own_command(self, assembly, arguments, options):
+        return super().command(assembly, *arguments, options=options)
+
+    def command(self, assembly, *arguments, options=()):
+        emulator = [require(QEMU), "-L", self.sysroot, "-E", f"MONO_CFG_DIR={self.sysroot / 'etc'}"]
+        return [*emulator, *self._own_command(assembly, arguments, options)]
+
+    def start(self, assembly, *arguments, options=(), env=None, **process_options):
+        env = {"MONO_CFG_DIR": self.sysroot / "etc", "MONO_DEBUG": "no-gdb-backtrace", **(env or {})}
+        command = self._own_command(assembly, arguments, options)
+        return Emulated(command, sysroot=self.sysroot, env=env, **process_options)
+
+
 DEBIAN_MONO = Mono("6.8")
+ARM64_MONO = Arm64Mono("6.8")
 MONO_RELEASES = [DEBIAN_MONO, Mono("6.12"), Mono("5.14"), Mono("4.8")]
 MONO_VARIANTS = [
     Mono("6.8", "boehm"),

@@ -3,11 +3,11 @@
 import re
 
 import pytest
+from scenes import FAULT, INTEROP, SCENES, assert_in_order, at, callers_of_the_crash, places
 
-from harness import DEBUGGERS, parse_backtrace, parse_threads, run, source_line, stack_threads
-from harness.mono import DEBIAN_MONO, MONO_PROGRAMS, MONO_RELEASES, Mono
+from harness import DEBUGGERS, parse_threads, run, stack_threads
+from harness.mono import DEBIAN_MONO, MONO_RELEASES, Mono
 
-SCENES, CRASH, FAULTS = (MONO_PROGRAMS / name for name in ("Scenes.cs", "Crash.cs", "faults.c"))
 # Each debugger meets the distribution's Mono, and each other release meets one debugger or two.
 PAIRS = [
     *((DEBIAN_MONO, debugger) for debugger in DEBUGGERS),
@@ -18,25 +18,6 @@ PAIRS = [
     ),
 ]
 on_each_pair = pytest.mark.parametrize(("build", "debugger"), PAIRS, ids=str)
-
-
-def at(function, path, mark):
-    return function, path.name, source_line(path, mark)
-
-
-def places(text):
-    return [frame.place for frame in parse_backtrace(text)]
-
-
-def assert_in_order(expected, found):
-    assert [place for place in found if place in expected] == expected
-
-
-INTEROP = [
-    at("Shop.Scenes.CalledBack", SCENES, "called-back"),
-    at("Shop.Scenes.Interop", SCENES, "interop"),
-    at("Shop.Scenes.Main", SCENES, "main"),
-]
 
 
 @on_each_pair
@@ -66,14 +47,6 @@ def test_attach_and_core_show_what_stack_shows(build, debugger):
     for out in (attached, dumped):
         assert_in_order(expected, [(function, line) for function, _, line in places(out[0])])
         assert "mono_jit_exec" in out[0]
-
-
-def callers_of_the_crash(mark):
-    descent = at("Crash.Descend", CRASH, "descend")
-    return [at("Crash.Descend", CRASH, mark), descent, descent, at("Crash.Main", CRASH, "main")]
-
-
-FAULT = [at("fault_leaf", FAULTS, "leaf"), at("fault_segv", FAULTS, "segv"), *callers_of_the_crash("segv")]
 
 
 @pytest.mark.parametrize("build", [*MONO_RELEASES, Mono("6.8", embedded=True)], ids=str)

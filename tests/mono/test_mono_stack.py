@@ -1,36 +1,16 @@
 """`jitscope stack` on Mono, against Mono's own StackTrace."""
 
 import functools
-import os
 import random
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+from scenes import SCENES, assert_agrees, managed_places, own_traces
 
 from harness import SCALE, jitscope, run, source_line, stack_threads
-from harness.mono import DEBIAN_MONO, MONO_PROGRAMS, MONO_RELEASES, MONO_VARIANTS, Mono, mono_sources
-
-SCENES = MONO_PROGRAMS / "Scenes.cs"
-# In these, Mono's trace leaves out the frames that are still on the stack below the handler.
-HANDLER_SCENES = {"Unwinding", "Filter", "Null", "Divide", "Index"}
-
-
-def place(frame):
-    return frame["function"], frame["file"] and os.path.basename(frame["file"]), frame["line"]
-
-
-def managed_places(thread):
-    assert thread["end"] == "outermost"
-    return [place(frame) for frame in thread["frames"] if frame["kind"] == "managed"]
-
-
-def without_type_arguments(name):
-    while (shorter := re.sub(r"(?<=\w)<[^<>]*>", "", name)) != name:
-        name = shorter
-    return name
-
+from harness.mono import DEBIAN_MONO, MONO_RELEASES, MONO_VARIANTS, Mono, mono_sources
 
 def scenes_of(process):
     """Yields the name of each scene, while the program is stopped in it."""
@@ -43,44 +23,9 @@ def scenes_of(process):
 
 
 @functools.cache
-def own_traces(mono):
-    """What Mono says of each scene under --debug. It has lines only for what it compiles itself."""
-    traces = {}
-    for line in run(mono.command(mono.program("Scenes"), options=["--debug", "-O=-aot"])).stdout.splitlines():
-        kind, *fields = re.split(r"\t|(?<=^scene) ", line)
-        if kind == "scene":
-            frames = traces[fields[0]] = []
-        elif kind == "frame":
-            frames.append((fields[0], fields[1] or None, int(fields[2]) or None))
-    return traces
-
-
-@functools.cache
 def our_traces(mono, *options):
     with mono.start(mono.program("Scenes"), options=options) as process:
         return {name: stack_threads("--pid", process.pid)[process.tid] for name in scenes_of(process)}
-
-
-def assert_agrees(scene, thread, expected):
-    # Mono counts a P/Invoke or an internal call as a frame, which for us is a stub.
-    frames = [
-        (without_type_arguments(frame["function"].removeprefix("[managed-to-native] ")), *place(frame)[1:])
-        for frame in thread["frames"]
-        if frame["kind"] == "managed" or (frame["function"] or "").startswith("[managed-to-native]")
-    ]
-    assert [name for name, *_ in frames[:2]] == ["Probe.Stop", "Witness.Stop"]
-    frames = frames[2:]
-    if scene in HANDLER_SCENES:
-        handler = next(i for i, frame in enumerate(frames) if re.search("Filter|Finally", frame[0]))
-        parent = next(i for i, frame in enumerate(frames) if i > handler and frame[0] == frames[handler][0])
-        del frames[handler + 1 : parent + 1]
-    if scene == "Domain":  # Mono looks for lines in the current domain only
-        assert all(line for _, _, line in frames)
-        frames[1:] = [(name, None, None) for name, *_ in frames[1:]]
-    if scene == "Dynamic":
-        expected = [(name.removeprefix("System.Object."), *rest) for name, *rest in expected]
-    assert thread["end"] == "outermost"
-    assert frames == expected, scene
 
 
 @pytest.mark.parametrize("build", MONO_RELEASES + MONO_VARIANTS, ids=str)

@@ -17,8 +17,9 @@ static void the_epilog_is_placed_from_the_end(void **state) {
     (void)state;
     JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
     js_rule_table table;
-    assert_true(js_mono_unwind_decode((js_mono_unwind_program){{framed, sizeof framed}, 100, 30}, &arena,
-                                      &table, NULL));
+    assert_true(
+        js_mono_unwind_decode((js_mono_unwind_program){{framed, sizeof framed}, 100, 30, .cpu = &js_cpu_x64},
+                              &arena, &table, NULL));
     static const struct {
         uint32_t offset, base, distance;
         bool saves_rbp;
@@ -35,8 +36,8 @@ static void assert_refused(js_bytes bytes, uint32_t epilog_size, const char *cau
     JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
     js_rule_table table;
     js_error error;
-    assert_false(
-        js_mono_unwind_decode((js_mono_unwind_program){bytes, 100, epilog_size}, &arena, &table, &error));
+    assert_false(js_mono_unwind_decode((js_mono_unwind_program){bytes, 100, epilog_size, .cpu = &js_cpu_x64},
+                                       &arena, &table, &error));
     assert_int_equal(error.status, JS_CORRUPT);
     assert_non_null(strstr(error.message, cause));
 }

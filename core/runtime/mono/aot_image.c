@@ -1,7 +1,7 @@
 #include "runtime/mono/aot_image.h"
 
-#include "format/mono_unwind.h"
 #include "runtime/mono/jit_table.h"
+#include "runtime/mono/parts.h"
 #include "support/search.h"
 
 enum { METHOD_LIMIT = 1 << 24 };
@@ -105,7 +105,8 @@ static bool index_methods(js_mono_aot_image *image, js_error *error) {
     if (count > METHOD_LIMIT)
         return js_fail(error, JS_CORRUPT, "an AOT image claims %" PRIu32 " methods", count);
     uint64_t address = header_word(image, mono->layout.aot_header.methods);
-    size_t size = (size_t)count * JS_MONO_AOT_CALL_SIZE;
+    const js_cpu *cpu = js_target_cpu(mono->target);
+    size_t size = (size_t)count * js_mono_aot_call_size(cpu);
     JS_AUTO_FREE uint8_t *table = malloc(size + 1);
     if (!table || !js_vector_reserve(&image->starts, count))
         return js_fail_memory(error);
@@ -116,7 +117,7 @@ static bool index_methods(js_mono_aot_image *image, js_error *error) {
     image->starts.count = 0;
     for (uint32_t index = 0, previous = 0; index < count; index++) {
         int64_t distance;
-        if (!js_mono_aot_method_offset((js_bytes){table, size}, index, &distance, error))
+        if (!js_mono_aot_method_offset(cpu, (js_bytes){table, size}, index, &distance, error))
             return false;
         uint64_t offset = address + distance - image->code;
         if (offset >= image->code_size) /* it was not compiled */
@@ -210,10 +211,9 @@ bool js_mono_aot_rules(js_method *method, js_error *error) {
     JS_AUTO_MONO_WINDOW window = {image->mono->target, .address = programs + record.fields.unwind_offset};
     while (js_mono_window_grow(&window, error)) {
         js_cursor cursor = js_cursor_at(window.bytes, 0);
-        js_mono_unwind_program program = {js_mono_aot_bytes(&cursor), method->code.size,
-                                          record.fields.epilog_size};
+        js_bytes program = js_mono_aot_bytes(&cursor);
         if (js_cursor_check(&cursor, "an unwind program of an AOT image", error))
-            return js_mono_unwind_decode(program, &method->arena, &method->rules, error);
+            return js_mono_run_unwind_program(method, program, record.fields.epilog_size, error);
     }
     return false;
 }

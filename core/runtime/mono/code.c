@@ -9,7 +9,7 @@
 bool js_mono_is_own_code(js_mono *mono, const js_mono_entry *entry) {
     js_code stub;
     bool is_small = entry->code_size <= (entry->is_trampoline ? JS_MONO_STUB_LIMIT : JS_MONO_LAZY_STUB_LIMIT);
-    return !entry->is_aot && !(is_small && js_mono_find_stub(mono, entry->code, &stub));
+    return !entry->is_aot && !(is_small && mono->cpu->find_stub(mono, entry->code, &stub));
 }
 
 /* A dynamic method can take over the code, the entry and the record of one that was freed. */

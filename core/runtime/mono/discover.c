@@ -1,7 +1,7 @@
 /* Finding a Mono that has no symbols, and checking a layout against the process before trusting it. */
 #include "format/mono_unwind.h"
+#include "runtime/mono/cpu.h"
 #include "runtime/mono/jit_table.h"
-#include "runtime/mono/memory.h"
 #include "runtime/mono/records.h"
 #include "support/text.h"
 
@@ -98,7 +98,7 @@ static bool caches_program(const js_mono *mono, uint64_t cache, uint32_t index) 
     uint8_t start[2];
     return js_mono_cached_unwind_program(mono, cache, index, &address, &size) &&
            js_target_read(mono->target, address, start, sizeof start, NULL) &&
-           js_mono_unwind_has_preamble((js_bytes){start, sizeof start});
+           js_mono_unwind_has_preamble(mono->cpu->cpu, (js_bytes){start, sizeof start});
 }
 
 /* Every method has a program, but a few trampolines have an empty one. */
@@ -155,11 +155,12 @@ static bool is_verified_release(const char *version) {
 /* The version says which known layout to try first, but the process has the last word. */
 static bool choose_known_layout(js_mono *mono, const char *version, js_error *error) {
     js_mono_family likeliest = version[0] == '4' ? JS_MONO_4 : version[0] == '5' ? JS_MONO_5 : JS_MONO_6;
+    likeliest = JS_MAX(likeliest, mono->cpu->first_family);
     js_mono_layout_of_family(likeliest, &mono->layout);
     if (check_layout(mono, !is_verified_release(version), error))
         return true;
-    for (js_mono_family family = 0; family < JS_MONO_FAMILY_COUNT && error->status != JS_NOT_FOUND;
-         family++) {
+    for (js_mono_family family = mono->cpu->first_family;
+         family <= mono->cpu->last_family && error->status != JS_NOT_FOUND; family++) {
         js_mono_layout_of_family(family, &mono->layout);
         if (family != likeliest && check_layout(mono, true, NULL))
             return true;

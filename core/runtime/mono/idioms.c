@@ -1,8 +1,8 @@
 #include "runtime/mono/idioms.h"
 
 #include "runtime/mono/assemblies.h"
+#include "runtime/mono/cpu.h"
 #include "runtime/mono/heap.h"
-#include "runtime/mono/memory.h"
 #include "runtime/mono/parts.h"
 #include "support/text.h"
 
@@ -34,7 +34,8 @@ static source source_at(const site *self, ptrdiff_t distance) {
 }
 
 /* The constant that an argument of the call at this site is loaded with. */
-static source argument(const site *self, unsigned wanted) {
+static source argument(const site *self, unsigned position) {
+    unsigned wanted = self->mono->cpu->arguments[position];
     for (ptrdiff_t distance = -1; distance >= -REACH; distance--) {
         source load = source_at(self, distance);
         if (load.instruction && load.instruction->flow != JS_FLOW_NEXT)
@@ -75,11 +76,11 @@ static void refine_call(const site *self) {
     if (!name)
         return;
     if (strstr(name, "helper_ldstr(")) {
-        source image = argument(self, JS_X64_RDI);
+        source image = argument(self, 0);
         if (image.instruction)
-            name_literal(self, image.operand->value, argument(self, JS_X64_RSI));
+            name_literal(self, image.operand->value, argument(self, 1));
     } else if (strstr(name, "_with_cache(")) {
-        name_handle(argument(self, JS_X64_RDX), "cast cache");
+        name_handle(argument(self, 2), "cast cache");
     }
 }
 

@@ -10,7 +10,7 @@ typedef struct member {
     size_t place; /* in js_mono_layout */
     const char *structure, *name;
     measure_unit unit;
-    js_mono_offset known[JS_MONO_FAMILY_COUNT]; /* in 4.8, in 5.14, and in 6.8 and 6.12 */
+    js_mono_offset known[JS_MONO_6 + 1]; /* on x86-64: in 4.8, in 5.14, and in 6.8 and 6.12 */
 } member;
 
 #define AT(name) offsetof(js_mono_layout, name)
@@ -111,10 +111,24 @@ static js_mono_offset *place_of(js_mono_layout *layout, const member *wanted) {
     return (js_mono_offset *)((char *)layout + wanted->place);
 }
 
+/* Its mutexes and its saved contexts are larger. */
+static void adapt_to_arm64(js_mono_layout *layout) {
+    layout->domain.assemblies = 208;
+    layout->domain.vtables = 232;
+    layout->domain.jit_table = 344;
+    layout->domain.aot_table = 352;
+    layout->domain.jit_state = 528;
+    layout->domain.debug_table = 536;
+    layout->thread.jit_data = 1928;
+    layout->jit_data.original_context = 3296;
+}
+
 void js_mono_layout_of_family(js_mono_family family, js_mono_layout *layout) {
     *layout = (js_mono_layout){.has_isinst_wrapper = family == JS_MONO_4};
     for (size_t i = 0; i < JS_COUNT(members); i++)
-        *place_of(layout, &members[i]) = members[i].known[family];
+        *place_of(layout, &members[i]) = members[i].known[family == JS_MONO_6_ARM64 ? JS_MONO_6 : family];
+    if (family == JS_MONO_6_ARM64)
+        adapt_to_arm64(layout);
 }
 
 /* Mono puts underscores around the names of structure tags, and of members that it wants to hide. */
@@ -186,7 +200,7 @@ static void consider(search *found, Dwarf_Die *die) {
 }
 
 static bool is_optional(const member *wanted) {
-    for (unsigned family = 0; family < JS_MONO_FAMILY_COUNT; family++)
+    for (unsigned family = 0; family < JS_COUNT(wanted->known); family++)
         if (wanted->known[family] == NONE)
             return true;
     return false;

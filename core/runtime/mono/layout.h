@@ -78,7 +78,7 @@ typedef struct js_mono_layout {
     bool has_isinst_wrapper;
 } js_mono_layout;
 
-typedef enum js_mono_family { JS_MONO_4, JS_MONO_5, JS_MONO_6, JS_MONO_FAMILY_COUNT } js_mono_family;
+typedef enum js_mono_family { JS_MONO_4, JS_MONO_5, JS_MONO_6, JS_MONO_6_ARM64 } js_mono_family;
 
 void js_mono_layout_of_family(js_mono_family family, js_mono_layout *layout);
 /* JS_NOT_FOUND if the module has no debug information. */

@@ -1,5 +1,7 @@
 #include "runtime/mono/memory.h"
 
+#include "runtime/mono/cpu.h"
+
 #include <gelf.h>
 
 uint64_t js_mono_word(const js_mono *mono, uint64_t address) {
@@ -17,7 +19,7 @@ uint32_t js_mono_bits(js_peek *peek, uint64_t structure, unsigned first_bit, uns
 }
 
 bool js_mono_is_pointer(uint64_t value) {
-    enum { LOWEST_MAPPING = 0x10000, ADDRESS_BITS = 47 };
+    enum { LOWEST_MAPPING = 0x10000, ADDRESS_BITS = 48 };
     return value % JS_MONO_WORD == 0 && value >= LOWEST_MAPPING && !(value >> ADDRESS_BITS);
 }
 
@@ -73,21 +75,8 @@ uint64_t js_mono_static_used_by(js_mono *mono, const char *function, js_mono_rec
     uint64_t address;
     if (!js_module_export(mono->target, mono->module, function, &address))
         return 0;
-    js_bytes rest = {code, js_target_read_some(mono->target, address, code, sizeof code)};
-    for (js_instruction instruction; js_decode(mono->decoder, rest, address, &instruction);) {
-        for (unsigned i = 0; i < instruction.operand_count; i++) {
-            const js_operand *operand = &instruction.operands[i];
-            /* Code that is not position-independent gives an address as an immediate. */
-            bool is_static = operand->kind == JS_OPERAND_MEMORY ? operand->is_relative
-                                                                : operand->kind == JS_OPERAND_IMMEDIATE;
-            if (is_static && js_module_at(mono->target, operand->value) == mono->module &&
-                recognise(mono, operand->value, operand->size))
-                return operand->value;
-        }
-        address += instruction.size;
-        rest = (js_bytes){rest.data + instruction.size, rest.size - instruction.size};
-    }
-    return 0;
+    js_bytes bytes = {code, js_target_read_some(mono->target, address, code, sizeof code)};
+    return mono->cpu->find_static(mono, (js_mono_text){address, bytes}, recognise);
 }
 
 js_mono_range js_mono_writable_data(js_mono *mono) {

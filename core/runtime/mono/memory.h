@@ -41,6 +41,12 @@ typedef struct js_mono_range {
 /* The runtime's .data and .bss; empty if its file is missing. */
 js_mono_range js_mono_writable_data(js_mono *mono);
 
+/* Some of the runtime's code or constants. */
+typedef struct js_mono_text {
+    uint64_t address;
+    js_bytes bytes;
+} js_mono_text;
+
 /* Says whether the variable at `address` is the one sought. `size` is how much of it the code reads. */
 typedef bool js_mono_recogniser(js_mono *mono, uint64_t address, unsigned size);
 

@@ -30,6 +30,7 @@ typedef struct js_mono_loaded {
 typedef struct js_mono {
     js_target *target;
     const js_module *module;
+    const struct js_mono_cpu *cpu;
     js_decoder *decoder;
     js_mono_layout layout;
 
@@ -60,6 +61,12 @@ typedef enum js_mono_kind {
     JS_MONO_LAZY_STUB,
     JS_MONO_CALL_FILTER,
     JS_MONO_RESTORE_CONTEXT,
+    /* On x86-64 the rest are trampolines. */
+    JS_MONO_THUNK,
+    JS_MONO_THROW,
+    JS_MONO_RETHROW,
+    JS_MONO_RETHROW_PRESERVE,
+    JS_MONO_THROW_CORLIB,
 } js_mono_kind;
 
 /* The bits above the kind tell apart the dynamic methods that reuse one place. */
@@ -72,13 +79,6 @@ static inline js_mono_kind js_mono_kind_of(const js_code *code) {
 static inline js_mono *js_mono_of(const js_method *method) {
     return method->runtime->state;
 }
-
-/* A saved MonoContext has the general registers, in the order of their encoding, and then rip. */
-enum {
-    JS_MONO_CONTEXT_RSP = 4 * JS_MONO_WORD,
-    JS_MONO_CONTEXT_RSI = 6 * JS_MONO_WORD,
-    JS_MONO_CONTEXT_RIP = 16 * JS_MONO_WORD,
-};
 
 typedef bool js_mono_part_decoder(js_method *method, js_error *error);
 

@@ -128,12 +128,23 @@ bool js_mono_decode_identity(js_method *method, js_error *error) {
     return is_named;
 }
 
+bool js_mono_run_unwind_program(js_method *method, js_bytes bytes, uint32_t epilog_size, js_error *error) {
+    js_target *target = method->runtime->target;
+    const js_cpu *cpu = js_target_cpu(target);
+    size_t size = cpu == &js_cpu_arm64 ? method->code.size : 0;
+    JS_AUTO_FREE uint8_t *code = malloc(size + 1);
+    if (!code)
+        return js_fail_memory(error);
+    js_mono_unwind_program program = {bytes, method->code.size, epilog_size, cpu, {code, size}};
+    return js_target_read(target, method->code.start, code, size, error) &&
+           js_mono_unwind_decode(program, &method->arena, &method->rules, error);
+}
+
 static bool decode_cached_rules(js_method *method, js_error *error) {
     js_mono *mono = js_mono_of(method);
     js_mono_entry entry;
-    js_mono_unwind_program program = {.code_size = method->code.size};
-    if (!read_entry(method, &entry, error) ||
-        !js_mono_entry_epilog_size(mono, &entry, &program.epilog_size, error))
+    uint32_t epilog_size;
+    if (!read_entry(method, &entry, error) || !js_mono_entry_epilog_size(mono, &entry, &epilog_size, error))
         return false;
     uint64_t address;
     uint32_t size;
@@ -144,9 +155,8 @@ static bool decode_cached_rules(js_method *method, js_error *error) {
     JS_AUTO_FREE uint8_t *bytes = malloc(size);
     if (!bytes)
         return js_fail_memory(error);
-    program.bytes = (js_bytes){bytes, size};
     return js_target_read(mono->target, address, bytes, size, error) &&
-           js_mono_unwind_decode(program, &method->arena, &method->rules, error);
+           js_mono_run_unwind_program(method, (js_bytes){bytes, size}, epilog_size, error);
 }
 
 bool js_mono_decode_rules(js_method *method, js_error *error) {

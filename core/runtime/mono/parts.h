@@ -7,6 +7,9 @@
 js_mono_part_decoder js_mono_decode_identity, js_mono_decode_rules, js_mono_decode_clauses,
     js_mono_decode_lines, js_mono_decode_variables;
 
+/* Sets the method's rules. */
+bool js_mono_run_unwind_program(js_method *method, js_bytes bytes, uint32_t epilog_size, js_error *error);
+
 /* What --debug keeps for a method that the JIT compiled. Leaves the map empty if there is no record. */
 bool js_mono_read_debug_record(const js_method *method, js_mono_map *map, js_error *error);
 

@@ -53,17 +53,30 @@ static js_referent_kind name_lazy_stub(js_namer *namer, uint64_t address, js_buf
     return kind_if(name->size, JS_REFERENT_HELPER);
 }
 
+static js_referent_kind follow(js_namer *namer, uint64_t stub, js_buffer *name) {
+    js_mono *mono = mono_of(namer);
+    uint64_t destination = mono->cpu->skip_stub ? mono->cpu->skip_stub(mono, stub) : 0;
+    return destination ? js_namer_forward(namer, JS_USE_CALL, destination, name)
+                       : js_namer_follow(namer, stub, name);
+}
+
 /* The namer does the methods that are not stubs. */
 static js_referent_kind name_stub(js_namer *namer, js_method *stub, js_buffer *name) {
     js_mono *mono = mono_of(namer);
     js_mono_kind kind = js_mono_kind_of(&stub->code);
     if (kind == JS_MONO_LAZY_STUB)
         return name_lazy_stub(namer, stub->code.start, name);
+    if (kind == JS_MONO_THUNK)
+        return follow(namer, stub->code.start, name);
     if (kind == JS_MONO_TRAMPOLINE) {
         uint64_t record = js_mono_word(mono, stub->code.private[JS_MONO_RECORD] + mono->layout.entry.owner);
         if (js_mono_trampoline_name(mono, record, name))
             return JS_REFERENT_HELPER;
-        return js_namer_follow(namer, stub->code.start, name);
+        return follow(namer, stub->code.start, name);
+    }
+    if (js_mono_stub_name(kind)) {
+        js_buffer_put(name, js_mono_stub_name(kind));
+        return JS_REFERENT_HELPER;
     }
     const js_identity *identity = js_method_identity(stub);
     js_buffer_printf(name, "%s%s", identity->name, identity->signature ? identity->signature : "");
@@ -207,7 +220,7 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
         return module == mono_of(namer)->module ? name_runtime_function(mono_of(namer), address, name)
                                                 : JS_REFERENT_UNKNOWN;
     if (use == JS_USE_CALL)
-        return js_namer_follow(namer, address, name);
+        return follow(namer, address, name);
     js_referent_kind kind = name_record(namer, address, name);
     if (kind != JS_REFERENT_UNKNOWN)
         return kind;

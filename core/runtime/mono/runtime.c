@@ -27,12 +27,17 @@ static bool open_mono(js_runtime *runtime, js_error *error) {
     const js_module *module = js_native_export(runtime->target, "mono_get_root_domain", &address);
     if (!module)
         return js_fail(error, JS_NOT_FOUND, "the process has no Mono");
-    if (js_target_cpu(runtime->target) != &js_cpu_x64)
-        return js_fail(error, JS_UNSUPPORTED, "Mono is supported only on x86-64");
+    const js_cpu *cpu = js_target_cpu(runtime->target);
+    js_isa isa;
+    if (cpu != &js_cpu_x64 && cpu != &js_cpu_arm64)
+        return js_fail(error, JS_UNSUPPORTED, "Mono is supported only on x86-64 and arm64");
+    if (!js_isa_of_cpu(cpu, &isa, error))
+        return false;
     js_mono *mono = malloc(sizeof *mono);
     if (!mono)
         return js_fail_memory(error);
-    *mono = (js_mono){runtime->target, module, .decoder = js_decoder_create(JS_ISA_X64, error)};
+    *mono = (js_mono){runtime->target, module, cpu == &js_cpu_x64 ? &js_mono_x64 : &js_mono_arm64,
+                      .decoder = js_decoder_create(isa, error)};
     runtime->state = mono;
     runtime->library = module;
     if (mono->decoder && js_mono_discover(mono, runtime->description, sizeof runtime->description, error))
@@ -82,7 +87,7 @@ static bool find_code(js_runtime *runtime, uint64_t address, js_code *code, js_e
         *code = js_mono_code_of(mono, &entry, domain);
         return true;
     }
-    return (!js_module_at(mono->target, address) && js_mono_find_stub(mono, address, code)) ||
+    return (!js_module_at(mono->target, address) && mono->cpu->find_stub(mono, address, code)) ||
            js_fail(error, JS_NOT_FOUND, "Mono has no code at 0x%" PRIx64, address);
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/mono/threads.h"
 
-#include "runtime/mono/memory.h"
+#include "runtime/mono/cpu.h"
 
 /* A node of the list begins with the next, whose low bits mark a removal, and then the pthread_t. */
 enum { NODE_KEY = 8, MARK_BITS = 3, THREAD_LIMIT = 1 << 16 };
@@ -20,15 +20,14 @@ static thread read_thread(const js_mono *mono, uint64_t node) {
                     js_mono_word(mono, node + mono->layout.thread.jit_data)};
 }
 
-/* A pthread_t points to a block whose first and third words point back at it, unlike its second. */
 static bool is_thread_list(js_mono *mono, uint64_t address, unsigned size) {
+    enum { PAGE = 4096 };
     (void)size;
     uint64_t node = js_mono_word(mono, address), pthread = js_mono_word(mono, node + NODE_KEY);
     thread first = read_thread(mono, node);
-    return js_mono_is_pointer(pthread) && js_mono_word(mono, pthread) == pthread &&
-           js_mono_word(mono, pthread + JS_MONO_WORD) != pthread &&
-           js_mono_word(mono, pthread + 2 * JS_MONO_WORD) == pthread &&
-           js_mono_is_pointer(first.stack_start) && first.stack_start < first.stack_end;
+    return js_mono_is_pointer(pthread) && js_mono_is_pointer(first.stack_start) &&
+           first.stack_start % PAGE == 0 && js_mono_is_pointer(first.stack_end) &&
+           first.stack_start < first.stack_end && mono->cpu->is_pthread(mono, pthread);
 }
 
 static void read_threads(js_mono *mono, struct js_mono_threads *threads) {

@@ -1,10 +1,12 @@
 #include "runtime/mono/variables.h"
 
 #include "runtime/il_lines.h"
+#include "runtime/mono/cpu.h"
 #include "runtime/mono/parts.h"
 
 /* Mono records variables only when it also gives each one place for the whole method. */
-static js_variable convert_variable(const js_mono_variable *variable, uint32_t start, uint32_t end) {
+static js_variable convert_variable(const js_mono_cpu *cpu, const js_mono_variable *variable, uint32_t start,
+                                    uint32_t end) {
     js_variable converted = {.is_argument = variable->is_argument,
                              .index = variable->index,
                              .start = start,
@@ -13,9 +15,9 @@ static js_variable convert_variable(const js_mono_variable *variable, uint32_t s
     converted.by_reference =
         variable->storage == JS_MONO_ADDRESS_IN_FRAME || variable->storage == JS_MONO_STRUCT_ADDRESS_IN_FRAME;
     converted.in_memory = converted.by_reference || variable->storage == JS_MONO_IN_FRAME;
-    if (variable->base < JS_COUNT(js_x64_from_encoding) &&
+    if (variable->base < cpu->register_count &&
         (converted.in_memory || variable->storage == JS_MONO_IN_REGISTER)) {
-        converted.base = js_x64_from_encoding[variable->base];
+        converted.base = cpu->from_encoding[variable->base];
         converted.offset = converted.in_memory ? variable->offset : 0;
     }
     return converted;
@@ -35,7 +37,8 @@ bool js_mono_decode_variables(js_method *method, js_error *error) {
     if (!items || !pairs)
         return js_fail_memory(error);
     for (size_t i = 0; i < count; i++)
-        items[i] = convert_variable(&map.variables.items[i], map.prolog_end, method->code.size);
+        items[i] = convert_variable(js_mono_of(method)->cpu, &map.variables.items[i], map.prolog_end,
+                                    method->code.size);
     for (size_t i = 0; i < map.points.count; i++) {
         js_mono_point point = map.points.items[i];
         bool is_in_body = point.il_offset != JS_MONO_IL_EXIT && point.native_offset >= map.prolog_end;

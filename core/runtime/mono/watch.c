@@ -3,19 +3,14 @@
 
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/code.h"
-#include "runtime/mono/memory.h"
+#include "runtime/mono/cpu.h"
 #include "target/imports.h"
 
-typedef struct section {
-    uint64_t address;
-    js_bytes bytes;
-} section;
-
-static section section_named(js_mono *mono, const char *name) {
+static js_mono_text section_named(js_mono *mono, const char *name) {
     GElf_Shdr header;
     uint64_t bias;
     js_bytes file = {0};
-    section found = {0};
+    js_mono_text found = {0};
     Elf *elf = js_module_elf(mono->target, mono->module, &bias, NULL);
     if (elf && js_module_section(mono->target, mono->module, name, &header) &&
         (file.data = (const uint8_t *)elf_rawfile(elf, &file.size)) &&
@@ -24,51 +19,39 @@ static section section_named(js_mono *mono, const char *name) {
     return found;
 }
 
-/* Where the code loads this address, relative to the next instruction or as a number; or 0. */
-static uint64_t find_use(section code, uint64_t address) {
-    enum { LEA = 0x8d, MOV_FIRST = 0xb8, MOV_LAST = 0xbf };
-    for (size_t at = 2; at + sizeof(int32_t) <= code.bytes.size; at++) {
-        const uint8_t *field = code.bytes.data + at;
-        int32_t number = (int32_t)js_le32(field);
-        if ((code.address + at + sizeof number + number == address && field[-2] == LEA) ||
-            ((uint64_t)number == address && field[-1] >= MOV_FIRST && field[-1] <= MOV_LAST))
-            return code.address + at;
-    }
-    return 0;
-}
-
 /* It is mono_jit_info_table_add, the only function with this assertion. */
 static bool find_hook(js_runtime *runtime, uint64_t *address, js_error *error) {
     static const char assertion[] = "ji->d.method != NULL";
     js_mono *mono = runtime->state;
-    section constants = section_named(mono, ".rodata");
+    js_mono_text constants = section_named(mono, ".rodata");
     const uint8_t *text =
         constants.address ? memmem(constants.bytes.data, constants.bytes.size, assertion, sizeof assertion)
                           : NULL;
-    uint64_t use =
-        text ? find_use(section_named(mono, ".text"), constants.address + (text - constants.bytes.data)) : 0;
+    uint64_t use = text ? mono->cpu->find_use(section_named(mono, ".text"),
+                                              constants.address + (text - constants.bytes.data))
+                        : 0;
     uint64_t size;
     return (use && js_module_function_bounds(mono->target, mono->module, use, address, &size)) ||
            js_fail(error, JS_UNSUPPORTED, "cannot find where %s registers new code", mono->module->path);
 }
 
-/* An AOT image's methods are not announced, but its PLT is, as a trampoline that begins: jmp [rip + ...] */
+/* An AOT image's methods are not announced, but its PLT is, as a trampoline without a name. */
 static bool is_plt(const js_mono *mono, const js_mono_entry *entry) {
-    enum { JUMP_THROUGH_CELL = 0x25ff };
     return !js_mono_word(mono, entry->owner + mono->layout.trampoline.name) &&
-           (uint16_t)js_mono_u32(mono, entry->code) == JUMP_THROUGH_CELL;
+           mono->cpu->begins_plt(js_mono_u32(mono, entry->code));
 }
 
 static bool read_news(js_runtime *runtime, const js_registers *registers, js_news *news, js_error *error) {
     js_mono *mono = runtime->state;
+    uint64_t domain = registers->values[mono->cpu->arguments[0]];
     js_mono_entry entry;
     *news = (js_news){JS_NEWS_NONE};
-    if (!js_mono_entry_read(mono, registers->values[JS_X64_RSI], &entry, error))
+    if (!js_mono_entry_read(mono, registers->values[mono->cpu->arguments[1]], &entry, error))
         return false;
     if (entry.is_trampoline)
         news->kind = is_plt(mono, &entry) ? JS_NEWS_ASSEMBLY : JS_NEWS_NONE;
     else if (js_mono_is_own_code(mono, &entry))
-        *news = (js_news){JS_NEWS_CODE, js_mono_code_of(mono, &entry, registers->values[JS_X64_RDI])};
+        *news = (js_news){JS_NEWS_CODE, js_mono_code_of(mono, &entry, domain)};
     return true;
 }
 
