@@ -271,8 +271,10 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
                          .was_signed = was_signed};
     frame->cfa = step.caller.values[cpu->sp];
 
-    /* Only a signal can change stacks, and only an interrupted frame can be empty. */
-    if (caller->interrupted || frame->cfa > frame->sp || (frame->cfa == frame->sp && frame->interrupted))
+    /* Only a signal can change stacks. A frame is empty only if it was interrupted, or is a handler that
+     * keeps its return address in its method's frame. */
+    bool may_be_empty = frame->interrupted || (repaired && !frame->repaired);
+    if (caller->interrupted || frame->cfa > frame->sp || (frame->cfa == frame->sp && may_be_empty))
         return JS_STEP_DONE;
     js_error_set(error, JS_CORRUPT, "the stack is corrupt: the caller of 0x%" PRIx64 " is not above it",
                  frame->pc);
