@@ -39,4 +39,9 @@ static inline bool js_arm64_is_register_jump(uint32_t word) {
     return (word & 0xfffffc1f) == 0xd61f0000;
 }
 
+/* b, br or ret, also in the forms that authenticate */
+static inline bool js_arm64_ends_run(uint32_t word) {
+    return (word & 0xfc000000) == 0x14000000 || (word & 0xfebff000) == 0xd61f0000;
+}
+
 #endif

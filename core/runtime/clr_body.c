@@ -1,56 +1,33 @@
 #include "runtime/clr_body.h"
 
-#include "format/windows_unwind.h"
+#include "runtime/clr_functions.h"
 #include "runtime/il_lines.h"
 
 enum { DEBUG_PART_LIMIT = 16 << 20 };
 
-typedef struct function {
-    uint32_t offset, size; /* within the method */
-    uint64_t unwind_record;
-} function;
-
-static bool read_function(const js_method *method, const js_clr_body *body, uint32_t index, function *result,
-                          js_error *error) {
-    uint8_t entry[JS_RUNTIME_FUNCTION_SIZE];
-    if (!js_target_read(method->runtime->target, body->functions + (uint64_t)index * sizeof entry, entry,
-                        sizeof entry, error))
+static bool read_function(const js_method *method, const js_clr_body *body, uint32_t index,
+                          js_clr_function *function, js_error *error) {
+    if (!js_clr_function_read(method->runtime->target, body->base, body->functions, index, function, error))
         return false;
-    uint64_t start = body->base + js_le32(entry) - method->code.start;
-    uint64_t end = body->base + js_le32(entry + 4) - method->code.start;
+    uint64_t start = function->start - method->code.start, end = function->end - method->code.start;
     if (start > end || end > method->code.size || end > JS_CLR_CODE_LIMIT || (index == 0) != (start == 0))
         return js_fail(error, JS_CORRUPT, "the function table of the method at 0x%" PRIx64 " is corrupt",
                        method->code.start);
-    *result = (function){start, end - start, body->base + js_le32(entry + 8)};
     return true;
-}
-
-static bool add_function_rows(js_method *method, function part, js_rule_rows *rows, js_error *error) {
-    js_target *target = method->runtime->target;
-    uint8_t record[JS_WINDOWS_UNWIND_LIMIT + 2];
-    JS_AUTO_FREE uint8_t *code = malloc((size_t)part.size + 1);
-    if (!code)
-        return js_fail_memory(error);
-    if (!js_target_read(target, part.unwind_record, record, 4, error) ||
-        !js_target_read(target, part.unwind_record, record, js_windows_unwind_size(record), error))
-        return false;
-    /* A small dump keeps only the code around each pc. That costs the epilogs, where no caller stands. */
-    size_t code_size = js_target_read_some(target, method->code.start + part.offset, code, part.size);
-    return js_windows_unwind_rows((js_bytes){record, js_windows_unwind_size(record)},
-                                  (js_bytes){code, code_size}, part.offset, rows, error);
 }
 
 bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *error) {
     JS_AUTO_FREE js_rule_rows rows = {0};
-    uint32_t covered = 0;
+    uint64_t covered = 0;
     for (uint32_t i = 0; i < body->function_count; i++) {
-        function part;
+        js_clr_function part;
         if (!read_function(method, body, i, &part, error))
             return false;
-        if (part.offset < covered || !part.size)
+        if (part.start < covered || part.start == part.end)
             return js_fail(error, JS_CORRUPT, "the funclets at 0x%" PRIx64 " overlap", method->code.start);
-        covered = part.offset + part.size;
-        if (!add_function_rows(method, part, &rows, error))
+        covered = part.end;
+        if (!js_clr_function_rows(method->runtime->target, &part, part.start - method->code.start, &rows,
+                                  error))
             return js_fail_within(error, "the method at 0x%" PRIx64, method->code.start);
     }
     if (!rows.count)
@@ -62,10 +39,11 @@ bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *err
 bool js_clr_body_funclets(js_method *method, const js_clr_body *body, js_error *error) {
     JS_AUTO_VECTOR(uint32_t) starts = {0};
     for (uint32_t i = 1; i < body->function_count; i++) {
-        function part;
+        js_clr_function part;
         if (!read_function(method, body, i, &part, error))
             return false;
-        if (!js_vector_push(&starts, part.offset))
+        if (!js_clr_function_is_fragment(method->runtime->target, &part) &&
+            !js_vector_push(&starts, part.start - method->code.start))
             return js_fail_memory(error);
     }
     method->funclets = (js_funclet_table){js_arena_copy_vector(&method->arena, &starts), starts.count};

@@ -6,12 +6,12 @@
 #include "runtime/assembly.h"
 #include "runtime/runtime.h"
 
-enum { JS_RUNTIME_FUNCTION_SIZE = 12, JS_CLR_CODE_LIMIT = 64 << 20 };
+enum { JS_CLR_CODE_LIMIT = 64 << 20 };
 
 /* Addresses are in the method's target. */
 typedef struct js_clr_body {
     uint64_t base;      /* that the functions' offsets count from */
-    uint64_t functions; /* x86-64 RUNTIME_FUNCTIONs: the main body's, then the funclets' */
+    uint64_t functions; /* RUNTIME_FUNCTIONs: the main body's, then the funclets' */
     uint32_t function_count;
     uint64_t debug_info; /* its header, after any flag byte and what that announces; 0 if there is none */
     js_clr_debug_format debug_format;

@@ -20,15 +20,31 @@ static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *cou
     return js_metadata_check(metadata, error) && js_cursor_check(&signature, "a method's signature", error);
 }
 
-/* The JIT numbers them after its general registers, of which it knows 32 from .NET 10. */
-static uint8_t float_register(const js_clr_body *body, const js_clr_variable *source) {
-    enum { XMM0 = 17, DESCRIBED_COUNT = 16 };
-    uint32_t number = source->base - (body->debug_format >= JS_CLR_DEBUG_10 ? 32 : 16);
-    bool is_in_register = source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_REGISTER;
-    return is_in_register && number < DESCRIBED_COUNT ? XMM0 + number : 0;
+/* How the JIT numbers a CPU's registers. The floating-point ones come after the general ones. */
+typedef struct numbering {
+    const js_cpu *cpu;
+    const uint8_t *general; /* DWARF's number for each, or NULL if that is the same */
+    uint8_t general_count, sp_after_prolog;
+    uint8_t first_float, float_count, first_dwarf_float;
+} numbering;
+
+static numbering numbering_of(const js_cpu *cpu, const js_clr_body *body) {
+    enum { XMM0 = 17, V0 = 64 };
+    if (cpu == &js_cpu_arm64)
+        return (numbering){cpu, NULL, 32, 34, 32, 32, V0};
+    /* It knows 32 general registers from .NET 10. */
+    return (numbering){cpu, js_x64_from_encoding, 16, 17, body->debug_format >= JS_CLR_DEBUG_10 ? 32 : 16, 16,
+                       XMM0};
 }
 
-static js_variable convert(const js_clr_body *body, const js_clr_variable *source, uint32_t argument_count) {
+static uint8_t float_register(const numbering *registers, const js_clr_variable *source) {
+    uint32_t number = source->base - registers->first_float;
+    bool is_in_register = source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_REGISTER;
+    return is_in_register && number < registers->float_count ? registers->first_dwarf_float + number : 0;
+}
+
+static js_variable convert(const numbering *registers, const js_clr_variable *source,
+                           uint32_t argument_count) {
     bool is_argument = (uint32_t)source->number < argument_count;
     js_variable variable = {
         .is_argument = is_argument,
@@ -40,15 +56,14 @@ static js_variable convert(const js_clr_body *body, const js_clr_variable *sourc
         .by_reference =
             source->location == JS_CLR_REGISTER_BY_REFERENCE || source->location == JS_CLR_STACK_BY_REFERENCE,
         .offset = source->offset,
-        .float_register = float_register(body, source),
+        .float_register = float_register(registers, source),
     };
-    enum { SP_AFTER_PROLOG = 17 };
     if (source->location == JS_CLR_FLOAT_REGISTER || source->location == JS_CLR_ELSEWHERE)
         return variable;
-    if (source->base < JS_COUNT(js_x64_from_encoding))
-        variable.base = js_x64_from_encoding[source->base];
-    else if (source->base == SP_AFTER_PROLOG && variable.in_memory)
-        variable.base = JS_X64_RSP;
+    if (source->base < registers->general_count)
+        variable.base = registers->general ? registers->general[source->base] : source->base;
+    else if (source->base == registers->sp_after_prolog && variable.in_memory)
+        variable.base = registers->cpu->sp;
     return variable;
 }
 
@@ -76,10 +91,11 @@ bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assemb
     js_variable *variables = js_arena_alloc(&method->arena, found.count, sizeof *variables);
     if (!variables)
         return js_fail_memory(error);
+    numbering registers = numbering_of(js_target_cpu(method->runtime->target), body);
     size_t count = 0;
     for (size_t i = 0; i < found.count; i++)
         if (found.items[i].number >= 0)
-            variables[count++] = convert(body, &found.items[i], argument_count);
+            variables[count++] = convert(&registers, &found.items[i], argument_count);
     method->variables = (js_variable_table){.items = variables, .count = count};
     return keep_il_map(method, body, error) &&
            js_assembly_name_variables(assembly, token, variables, count, &method->arena, error);

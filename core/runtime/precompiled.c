@@ -213,9 +213,8 @@ bool js_precompiled_decode(js_precompiled *image, js_method *method, js_method_p
     if (!find_body(image, method->code.start, &body, error))
         return false;
     js_clr_body parts = describe(image, &body);
-    if ((part == JS_PART_RULES || part == JS_PART_VARIABLES) && image->r2r.arch != JS_GC_X64)
-        return js_fail(error, JS_UNSUPPORTED, "the %s of %s code are not read",
-                       part == JS_PART_RULES ? "unwind rules" : "variables",
+    if (part == JS_PART_VARIABLES && !js_target_cpu(image->target)->register_count)
+        return js_fail(error, JS_UNSUPPORTED, "the variables of %s code are not read",
                        js_gc_arch_name(image->r2r.arch));
     switch (part) {
     case JS_PART_IDENTITY:

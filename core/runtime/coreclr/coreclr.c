@@ -1,6 +1,7 @@
 /* CoreCLR as a runtime: finding it, and sending each question to the right kind of code. */
 #include "runtime/coreclr/code.h"
 
+#include "runtime/coreclr/cpu.h"
 #include "runtime/coreclr/name_filter.h"
 #include "runtime/coreclr/referents.h"
 #include "runtime/coreclr/value_types.h"
@@ -28,6 +29,14 @@ static const js_module *find_library(js_target *target, uint64_t *dac_table, js_
     return NULL;
 }
 
+static const js_coreclr_cpu *cpu_of(js_target *target) {
+    static const js_coreclr_cpu *const cpus[] = {&js_coreclr_x64, &js_coreclr_arm64};
+    for (size_t i = 0; i < JS_COUNT(cpus); i++)
+        if (cpus[i]->cpu == js_target_cpu(target))
+            return cpus[i];
+    return NULL;
+}
+
 static void close_runtime(js_runtime *runtime) {
     js_coreclr *clr = js_coreclr_of(runtime);
     for (size_t i = 0; i < clr->opened_images.count; i++)
@@ -50,13 +59,14 @@ static bool open_runtime(js_runtime *runtime, js_error *error) {
     const js_module *library = find_library(runtime->target, &dac_table, error);
     if (!library)
         return false;
-    if (js_target_cpu(runtime->target) != &js_cpu_x64)
+    const js_coreclr_cpu *cpu = cpu_of(runtime->target);
+    if (!cpu)
         return js_fail(error, JS_UNSUPPORTED, ".NET on %s is not supported",
                        js_target_cpu(runtime->target)->name);
     js_coreclr *clr = malloc(sizeof *clr);
     if (!clr)
         return js_fail_memory(error);
-    *clr = (js_coreclr){.runtime = runtime, .target = runtime->target, .library = library};
+    *clr = (js_coreclr){.runtime = runtime, .target = runtime->target, .library = library, .cpu = cpu};
     runtime->state = clr;
     runtime->library = library;
     if (!js_coreclr_layout_read(clr->target, library, dac_table, &clr->layout, error)) {

@@ -11,6 +11,7 @@ typedef struct js_coreclr {
     js_runtime *runtime;
     js_target *target;
     const js_module *library; /* libcoreclr.so, or the program that it is linked into */
+    const struct js_coreclr_cpu *cpu;
     js_coreclr_layout layout;
 
     js_map modules;    /* by the runtime's Module */

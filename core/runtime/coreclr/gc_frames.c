@@ -1,6 +1,7 @@
 /* The frames that CoreCLR's collector passes over. */
 #include "runtime/clr_funclets.h"
 #include "runtime/coreclr/coreclr.h"
+#include "runtime/coreclr/cpu_offsets.h"
 
 #include "support/text.h"
 
@@ -76,7 +77,8 @@ void js_coreclr_judge_frames(js_runtime *runtime, const js_thread *thread, js_sc
         js_peek peek = {.target = clr->target};
         js_coreclr_apply_transitions(runtime, js_peek_u64(&peek, record + layout->first_record), frames,
                                      count);
-        uint64_t exception = js_peek_u64(&peek, record + layout->exception);
+        uint64_t exception = js_peek_u64(&peek, record + js_coreclr_cpu_offset(clr->target, clr->layout.major,
+                                                                               "Thread", layout->exception));
         judge_exceptions(&peek, layout, exception, frames, count);
         judge_ended_exception(&peek, layout, exception, frames, count);
     }

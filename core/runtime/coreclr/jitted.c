@@ -2,9 +2,11 @@
 #include "runtime/coreclr/code.h"
 
 #include "runtime/clr_clauses.h"
+#include "runtime/clr_functions.h"
+#include "runtime/coreclr/cpu.h"
 
 enum { HEADER_DEBUG_INFO = 0, HEADER_CLAUSES = 8, HEADER_GC_INFO = 16, HEADER_METHOD = 24 };
-enum { HEADER_FUNCTION_COUNT = 32, HEADER_FUNCTIONS = 36, FUNCTION_END = 4, CLAUSE_LIMIT = 1 << 20 };
+enum { HEADER_FUNCTION_COUNT = 32, HEADER_FUNCTIONS = 36, CLAUSE_LIMIT = 1 << 20 };
 
 /* An address is reused as soon as it is freed, often with the same MethodDesc and size. */
 static uint64_t fingerprint(js_coreclr *clr, const js_code *code, const js_coreclr_method_desc *desc) {
@@ -23,19 +25,22 @@ static uint64_t fingerprint(js_coreclr *clr, const js_code *code, const js_corec
 bool js_coreclr_jitted_code(js_coreclr *clr, const js_coreclr_section *section, uint64_t start,
                             uint64_t header, js_code *code, js_error *error) {
     js_peek peek = {.target = clr->target};
-    uint64_t count = js_peek_u32(&peek, header + HEADER_FUNCTION_COUNT),
-             functions = header + HEADER_FUNCTIONS;
-    uint64_t first = section->begin + js_peek_u32(&peek, functions);
-    uint64_t end = section->begin +
-                   js_peek_u32(&peek, functions + (count - 1) * JS_RUNTIME_FUNCTION_SIZE + FUNCTION_END);
-    *code =
-        (js_code){.start = start, .size = end - start, .handle = js_peek_u64(&peek, header + HEADER_METHOD)};
-    code->private[JS_CODE_HEADER] = header;
-    code->private[JS_CODE_BASE] = section->begin;
+    uint32_t count = js_peek_u32(&peek, header + HEADER_FUNCTION_COUNT);
+    uint64_t functions = header + HEADER_FUNCTIONS, handle = js_peek_u64(&peek, header + HEADER_METHOD);
     if (!js_peek_check(&peek, "a method's code header", error))
         return false;
-    if (count == 0 || first != start || end <= start || end > section->end || end - start > JS_CLR_CODE_LIMIT)
+    js_clr_function first = {0};
+    if (count && !js_clr_function_read(clr->target, section->begin, functions, 0, &first, error))
+        return js_fail_within(error, "a method's code header");
+    js_clr_function last = first;
+    if (count > 1 && !js_clr_function_read(clr->target, section->begin, functions, count - 1, &last, error))
+        return js_fail_within(error, "a method's code header");
+    if (first.start != start || last.end <= start || last.end > section->end ||
+        last.end - start > JS_CLR_CODE_LIMIT)
         return js_fail(error, JS_CORRUPT, "the code header of the method at 0x%" PRIx64 " is corrupt", start);
+    *code = (js_code){.start = start, .size = last.end - start, .handle = handle};
+    code->private[JS_CODE_HEADER] = header;
+    code->private[JS_CODE_BASE] = section->begin;
     /* A MethodDesc that cannot be read costs the name, but the frame still unwinds. */
     js_coreclr_method_desc desc;
     code->may_unload =
@@ -90,8 +95,8 @@ bool js_coreclr_jitted_decode(js_method *method, js_method_part part, js_error *
     case JS_PART_CLAUSES:
         return read_clauses(method, &peek, js_peek_u64(&peek, header + HEADER_CLAUSES), error);
     case JS_PART_GC:
-        method->gc =
-            (js_gc_source){js_peek_u64(&peek, header + HEADER_GC_INFO), clr->layout.gc_format, JS_GC_X64};
+        method->gc = (js_gc_source){js_peek_u64(&peek, header + HEADER_GC_INFO), clr->layout.gc_format,
+                                    clr->cpu->gc_arch};
         return js_peek_check(&peek, "a method's code header", error);
     default:
         break;

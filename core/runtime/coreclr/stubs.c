@@ -1,47 +1,23 @@
 /* The short pieces of code that lie between a call and its callee. */
 #include "runtime/coreclr/code.h"
 
-enum { LONGEST_PRECODE = 19, LOAD_SIZE = 7, JUMP_SIZE = 6 };
-
-/* Both forms load the MethodDesc from a data page, and then jump. */
-static const struct {
-    uint8_t size, load_offset;
-    uint8_t instruction_offsets[3];
-} precodes[] = {
-    {LONGEST_PRECODE, JUMP_SIZE, {0, JUMP_SIZE, JUMP_SIZE + LOAD_SIZE}}, /* tries the method's code first */
-    {LOAD_SIZE + JUMP_SIZE, 0, {0, LOAD_SIZE}},
-};
-
-static bool is_indirect_jump(const uint8_t *bytes) {
-    return memcmp(bytes, "\xff\x25", 2) == 0;
-}
-
-static bool match_precode(js_coreclr *clr, size_t form, uint64_t start, js_code *code) {
-    uint8_t bytes[LONGEST_PRECODE];
-    const uint8_t *load = bytes + precodes[form].load_offset;
-    if (!js_target_read(clr->target, start, bytes, precodes[form].size, NULL) ||
-        memcmp(load, "\x4c\x8b\x15", 3) != 0 || !is_indirect_jump(load + LOAD_SIZE) ||
-        (load != bytes && !is_indirect_jump(bytes)))
-        return false;
-    uint64_t cell = start + precodes[form].load_offset + LOAD_SIZE + (int32_t)js_le32(load + 3), handle;
-    js_coreclr_method_desc desc;
-    bool has_method = js_target_read_u64(clr->target, cell, &handle, NULL) &&
-                      js_coreclr_read_method_desc(clr, handle, &desc, NULL);
-    code->start = start;
-    code->size = precodes[form].size;
-    code->handle = has_method ? handle : 0;
-    code->private[JS_CODE_HEADER] = JS_STUB_PRECODE;
-    code->private[JS_CODE_FINGERPRINT] = has_method ? desc.token ^ desc.method_table : 0;
-    return true;
-}
+#include "runtime/coreclr/cpu.h"
 
 void js_coreclr_stub_code(js_coreclr *clr, unsigned kind, uint64_t address, js_code *code) {
     *code = (js_code){.start = address, .size = 1, .is_stub = true, .may_unload = true};
     code->private[JS_CODE_HEADER] = kind;
-    for (size_t form = 0; form < JS_COUNT(precodes); form++)
-        for (size_t i = 0; i < JS_COUNT(precodes[form].instruction_offsets); i++)
-            if (match_precode(clr, form, address - precodes[form].instruction_offsets[i], code))
-                return;
+    js_clr_precode precode;
+    if (!clr->cpu->find_precode(clr->target, address, &precode))
+        return;
+    uint64_t handle;
+    js_coreclr_method_desc desc;
+    bool has_method = js_target_read_u64(clr->target, precode.cell, &handle, NULL) &&
+                      js_coreclr_read_method_desc(clr, handle, &desc, NULL);
+    code->start = precode.start;
+    code->size = precode.size;
+    code->handle = has_method ? handle : 0;
+    code->private[JS_CODE_HEADER] = JS_STUB_PRECODE;
+    code->private[JS_CODE_FINGERPRINT] = has_method ? desc.token ^ desc.method_table : 0;
 }
 
 static const char *kind_name(uint64_t kind) {
