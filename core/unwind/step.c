@@ -61,11 +61,6 @@ static const js_rule *table_rule(js_unwinder *unwinder, js_method *method, uint6
     return rules ? js_rule_table_find(rules, address - method->code.start) : NULL;
 }
 
-static bool is_mapped_code(js_target *target, uint64_t address) {
-    const js_mapping *mapping = js_target_mapping_at(target, address);
-    return mapping && (mapping->flags == 0 || (mapping->flags & JS_MAP_EXECUTE));
-}
-
 bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *frame, js_error *error) {
     const js_cpu *cpu = js_target_cpu(unwinder->target);
     frame->pc = frame->registers.values[cpu->pc];
@@ -81,7 +76,7 @@ bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *fra
     if (runtime && !js_runtime_method_at(runtime, frame->place, &failure) && failure.status != JS_NOT_FOUND)
         return js_fail_as(error, &failure);
     /* Runtimes make a few small pieces of code that they keep no record of. */
-    if (runtime && frame->interrupted && is_mapped_code(unwinder->target, frame->pc))
+    if (runtime && frame->interrupted && js_target_has_code_at(unwinder->target, frame->pc))
         frame->kind = JS_FRAME_STUB;
     return js_fail(error, JS_NOT_FOUND, "0x%" PRIx64 " is in no known code", frame->pc);
 }
@@ -124,7 +119,7 @@ bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *f
     if (error->status != JS_NOT_FOUND || (!frame->interrupted && frame->kind != JS_FRAME_STUB))
         return false;
     /* A call through a bad pointer faults before the callee has done anything. */
-    if (!frame->method && !is_mapped_code(target, frame->pc)) {
+    if (!frame->method && !js_target_has_code_at(target, frame->pc)) {
         *rule = js_rule_at_entry(js_target_cpu(target));
         return true;
     }
