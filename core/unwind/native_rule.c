@@ -6,14 +6,14 @@
 
 /* Older C libraries give a program's first few instructions no CFI. */
 static bool entry_point_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule) {
-    enum { START_SIZE = 48 };
+    enum { START_SIZE = 48, ARM64_START_SIZE = 72 };
     const js_cpu *cpu = js_target_cpu(target);
     uint64_t bias;
     GElf_Ehdr header;
     *rule =
         (js_rule){.cfa = js_cfa_from(cpu->sp, 0), .save_count = 1, .saves = {{.number = cpu->return_column}}};
     return gelf_getehdr(js_module_elf(target, module, &bias, NULL), &header) && header.e_entry &&
-           address - bias - header.e_entry < START_SIZE;
+           address - bias - header.e_entry < (cpu == &js_cpu_arm64 ? ARM64_START_SIZE : START_SIZE);
 }
 
 bool js_native_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule,
