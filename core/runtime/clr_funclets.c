@@ -22,9 +22,8 @@ static bool is_filter(js_method *method, uint32_t funclet) {
 static size_t parent_of(const js_scanned_frame *frames, size_t count, size_t funclet) {
     unsigned fp = js_target_cpu(frames[funclet].method->runtime->target)->fp;
     size_t i = funclet + 1;
-    while (i < count &&
-           (frames[i].method != frames[funclet].method ||
-            frames[i].registers->values[fp] != frames[funclet].registers->values[fp]))
+    while (i < count && (frames[i].method != frames[funclet].method ||
+                         frames[i].registers->values[fp] != frames[funclet].registers->values[fp]))
         i++;
     return i;
 }

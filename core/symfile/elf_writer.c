@@ -44,19 +44,30 @@ static size_t add_bytes(elf_file *file, const char *name, uint32_t type, const j
     return add_section(file, header, contents->data, ELF_T_BYTE);
 }
 
+static uint64_t end_of_run(const js_symfile_function *functions, size_t count) {
+    size_t last = 0;
+    while (last + 1 < count && functions[last + 1].joins_previous)
+        last++;
+    return functions[last].start + functions[last].size;
+}
+
 /* Unless a section is writable, LLDB takes its bytes from this file rather than from the process. */
 static void add_code(elf_file *file, const js_symfile_function *functions, size_t count, Elf64_Sym *symbols,
                      js_buffer *symbol_names) {
     Elf64_Shdr text = {.sh_name = add_name(&file->section_names, ".text"),
                        .sh_type = SHT_NOBITS,
                        .sh_flags = SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE};
+    size_t section = 0;
     for (size_t i = 0; i < count; i++) {
-        text.sh_addr = functions[i].start;
-        text.sh_size = functions[i].size;
+        if (!functions[i].joins_previous) {
+            text.sh_addr = functions[i].start;
+            text.sh_size = end_of_run(functions + i, count - i) - text.sh_addr;
+            section = add_section(file, text, NULL, ELF_T_BYTE);
+        }
         /* Local, so that a method named like a C function cannot take its place. */
         symbols[i + 1] = (Elf64_Sym){.st_name = add_name(symbol_names, functions[i].name),
                                      .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FUNC),
-                                     .st_shndx = add_section(file, text, NULL, ELF_T_BYTE),
+                                     .st_shndx = section,
                                      .st_value = functions[i].start,
                                      .st_size = functions[i].size};
     }

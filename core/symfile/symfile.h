@@ -5,7 +5,7 @@
 #include "runtime/types.h"
 #include "support/buffer.h"
 
-/* LLDB's time grows faster than the number of sections, and each function has its own. */
+/* LLDB's time grows faster than the number of sections, and a function may have its own. */
 enum { JS_SYMFILE_FUNCTION_LIMIT = 2048 };
 
 /* A frame whose return address is not the one on the stack. */
@@ -24,7 +24,8 @@ typedef struct js_symfile_function {
     const js_true_return *true_returns;
     size_t true_return_count;
     uint64_t fixed_cfa;
-    js_method *method; /* whose variables to describe, or NULL */
+    js_method *method;   /* whose variables to describe, or NULL */
+    bool joins_previous; /* in one section with the function before it: see bridges.h */
 } js_symfile_function;
 
 /* The result points into the method. */
