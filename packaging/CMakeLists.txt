@@ -20,7 +20,7 @@ foreach(folder site-functions vendor-completions)
 endforeach()
 
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/jitscope)
-install(DIRECTORY ../docs ../examples DESTINATION share/doc/jitscope REGEX "/examples/.*/(bin|obj|build)$" EXCLUDE)
+install(DIRECTORY ../docs ../examples DESTINATION share/doc/jitscope REGEX "/examples/.*/(obj|out)$" EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(jitscope-config-version.cmake COMPATIBILITY SameMajorVersion)

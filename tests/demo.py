@@ -3,7 +3,8 @@
 import shlex
 import sys
 
-from harness import DEBUGGERS, JITSCOPE, RUNTIMES, parse_backtrace, program
+from harness import DEBUGGERS, JITSCOPE, PROGRAMS, RUNTIMES, Missing, parse_backtrace, program
+from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 
 EXPECTED = ["probe_stop", "Shop.Ledger<int>.Post", "Shop.Program.OnOrder", "probe_call", "Shop.Program.Main"]
 
@@ -15,8 +16,15 @@ def show(title, debugger, launch, plugin):
     return [frame.function for frame in parse_backtrace(backtrace)]
 
 
+def command_line():
+    try:
+        return RUNTIMES[-1].command(program("Demo"))
+    except Missing:
+        return DEBIAN_MONO.command(DEBIAN_MONO.compile(PROGRAMS / "MonoDemo.cs", MONO_PROGRAMS / "Probe.cs"))
+
+
 def main():
-    launch = RUNTIMES[-1].command(program("Demo", optimize=False))
+    launch = command_line()
     for debugger in DEBUGGERS[:2]:
         name = f"{debugger.kind.upper()} {debugger.version}"
         show(f"{name} alone", debugger, launch, plugin=False)
