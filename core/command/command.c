@@ -42,13 +42,17 @@ void js_invocation_note(js_invocation *invocation, const char *format, ...) {
     say(&invocation->messages, "note: ", js_buffer_text(&note));
 }
 
+void js_invocation_tell_notes(js_invocation *invocation, const js_target *target) {
+    const char *note;
+    for (size_t i = 0; (note = js_target_note_at(target, i)); i++)
+        say(&invocation->messages, "note: ", note);
+}
+
 static int finish(js_invocation *invocation, bool done, js_error *error) {
     done = done && js_buffer_check(&invocation->out.pending, error);
     if (invocation->session && (invocation->pid || invocation->core)) {
-        const char *note;
-        for (size_t i = 0;
-             !invocation->has_shown_notes && (note = js_target_note_at(invocation->session->target, i)); i++)
-            js_invocation_note(invocation, "%s", note);
+        if (!invocation->has_shown_notes)
+            js_invocation_tell_notes(invocation, invocation->session->target);
         js_session_destroy(invocation->session);
         invocation->session = NULL;
     }

@@ -41,4 +41,18 @@ json_t *js_json_hex(uint64_t value);
 /* JSON's null for NULL. */
 json_t *js_json_text(const char *text);
 
+/* For JSON that is streamed: appends `lead` as it is, and then the text as a value. */
+static inline void js_output_json_text(js_output *output, const char *lead, const char *text) {
+    js_buffer_put(&output->pending, lead);
+    js_output_json_part(output, js_json_text(text));
+}
+
+/* For the end of a line of columns, whose last ones may be blank. */
+static inline void js_output_trim(js_output *output) {
+    size_t size = output->pending.size;
+    while (size && output->pending.data[size - 1] == ' ')
+        size--;
+    js_buffer_truncate(&output->pending, size);
+}
+
 #endif

@@ -1,30 +1,20 @@
 #include "command/symbol_report.h"
 
-/* Rows are most of the output, and printf or jansson would be most of the time. */
-static void put_number(js_buffer *text, const char *before, uint32_t value, unsigned base, int least_digits) {
-    char digits[10], *first = digits + sizeof digits;
-    for (; value || least_digits > 0; value /= base, least_digits--)
-        *--first = "0123456789abcdef"[value % base];
-    js_buffer_put(text, before);
-    js_buffer_append(text, first, digits + sizeof digits - first);
-}
-
-static void put_decimal(js_buffer *text, const char *before, uint32_t value) {
-    put_number(text, before, value, 10, 1);
-}
+#include "support/numbers.h"
 
 static void print_point(js_buffer *text, const js_sequence_point *point) {
-    put_number(text, "    IL_", point->il_offset, 16, 4);
+    js_buffer_put(text, "    IL_");
+    js_buffer_digits(text, point->il_offset, 16, 4);
     if (point->is_hidden) {
         js_buffer_put(text, "  hidden\n");
         return;
     }
-    put_decimal(text, "  ", point->line);
+    js_buffer_decimal(text, "  ", point->line);
     if (point->column || point->end_line)
-        put_decimal(text, ":", point->column);
+        js_buffer_decimal(text, ":", point->column);
     if (point->end_line) {
-        put_decimal(text, "-", point->end_line);
-        put_decimal(text, ":", point->end_column);
+        js_buffer_decimal(text, "-", point->end_line);
+        js_buffer_decimal(text, ":", point->end_column);
     }
     js_buffer_put(text, "\n");
 }
@@ -76,7 +66,8 @@ void js_symbol_report_text(js_output *out, const js_symbol_report *report) {
 }
 
 static void put_number_or_null(js_buffer *text, const char *before, uint32_t value) {
-    put_number(text, before, value, 10, 0);
+    js_buffer_put(text, before);
+    js_buffer_digits(text, value, 10, 0);
     js_buffer_put(text, value ? "" : "null");
 }
 
@@ -89,7 +80,7 @@ static void print_rows_json(js_output *out, const js_sequence_points *points) {
             js_buffer_truncate(&file.pending, 0);
             js_output_json_part(&file, js_json_text(point->file));
         }
-        put_decimal(text, i ? ", {\"il\": " : "{\"il\": ", point->il_offset);
+        js_buffer_decimal(text, i ? ", {\"il\": " : "{\"il\": ", point->il_offset);
         js_buffer_put(text, ", \"file\": ");
         js_buffer_put(text, js_buffer_text(&file.pending));
         put_number_or_null(text, ", \"line\": ", point->line);
@@ -126,18 +117,13 @@ static void print_item(js_output *out, size_t index, json_t *item) {
     js_output_json_part(out, item);
 }
 
-static void print_text_member(js_output *out, const char *key, const char *text) {
-    js_output_printf(out, ", \"%s\": ", key);
-    js_output_json_part(out, js_json_text(text));
-}
-
 void js_symbol_report_json(js_output *out, const js_symbol_report *report) {
     const js_method_details *details = &report->details;
     js_output_printf(out, "{\"token\": \"%#010x\"", report->token);
-    print_text_member(out, "name", report->name);
-    print_text_member(out, "signature", report->signature);
-    print_text_member(out, "namespace", details->name_space);
-    print_text_member(out, "error", report->failure);
+    js_output_json_text(out, ", \"name\": ", report->name);
+    js_output_json_text(out, ", \"signature\": ", report->signature);
+    js_output_json_text(out, ", \"namespace\": ", details->name_space);
+    js_output_json_text(out, ", \"error\": ", report->failure);
     js_output_printf(out, ", \"rows\": [");
     print_rows_json(out, &report->points);
     js_output_printf(out, "], \"locals\": [");
@@ -158,8 +144,8 @@ void js_symbol_documents_json(js_output *out, js_symbols *symbols) {
     for (uint32_t i = 0; i < symbols->document_count; i++) {
         const js_document *document = js_symbols_document(symbols, i, NULL);
         js_buffer_truncate(&checksum, 0);
-        for (size_t byte = 0; document && byte < document->checksum.size; byte++)
-            js_buffer_printf(&checksum, "%02x", document->checksum.data[byte]);
+        if (document)
+            js_buffer_hex(&checksum, document->checksum.data, document->checksum.size);
         print_item(out, i,
                    json_pack("{so so}", "path", js_json_text(document ? document->path : NULL), "checksum",
                              js_json_text(checksum.size ? checksum.data : NULL)));

@@ -1,6 +1,6 @@
 #include "runtime/snapshot.h"
 
-#include "support/text.h"
+#include "support/numbers.h"
 
 void js_snapshot_deinit(js_snapshot *snapshot) {
     free(snapshot->facts.items);
@@ -22,12 +22,9 @@ const char *js_snapshot_fact(const js_snapshot *snapshot, const char *name) {
 }
 
 bool js_body_matches(const js_body *body, const char *method) {
-    if (js_text_starts_with(method, "0x")) {
-        char *end;
-        uint64_t address = strtoull(method, &end, 16);
-        if (!*end)
-            return address - body->address < body->code.size;
-    }
+    uint64_t address;
+    if (js_parse_hex(method, &address))
+        return address - body->address < body->code.size;
     if (js_method_name_matches(method, body->identity.name))
         return true;
 

@@ -19,4 +19,10 @@ const char *js_text_after(const char *text, const char *prefix);
 bool js_text_starts_with(const char *text, const char *prefix);
 bool js_text_ends_with(const char *text, const char *ending);
 
+/* Editors on Windows put one at the start of a file. */
+static inline const char *js_skip_byte_order_mark(const char *text) {
+    const char *rest = js_text_after(text, "\xef\xbb\xbf");
+    return rest ? rest : text;
+}
+
 #endif

@@ -64,6 +64,17 @@ def test_source_with_crlf_and_escapes_stays_text(tmp_path):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_source_as_editors_save_it(encoding, tmp_path):
+    source = tmp_path / "main.c"
+    text = "int main(void) {\r\r\n\n  return 0; /* año */\r}"
+    source.write_bytes(text.encode())
+    run(["cc", "-g", source, "-o", tmp_path / "program"])
+    source.write_bytes(text.encode(encoding))
+    shown = re.findall(r"; main\.c:(.*)", jitscope("disasm", tmp_path / "program", "main").stdout)
+    assert shown == ["1  int main(void) {", "4  return 0; /* año */", "5  }"]
+
+
 def test_edited_source_is_flagged(tmp_path):
     source = shutil.copy(SOURCE, tmp_path)
     run(["cc", "-g", source, "-o", tmp_path / "program"])

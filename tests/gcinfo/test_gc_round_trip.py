@@ -123,7 +123,7 @@ def test_a_huge_range_is_one_span():
 
 def test_each_line_of_a_file_has_its_answer(tmp_path):
     path = tmp_path / "blobs é.txt"
-    path.write_bytes(b"81e00480144f01\r\n81 E0 04 80 14 4F 01\n\n81e\n81\x1bz\n81e00480144f01")
+    path.write_bytes(b"\xef\xbb\xbf81e00480144f01\r\n81 E0 04 80 14 4F 01\n\n81e\n81\x1bz\n81e00480144f01")
     output = jitscope("gcinfo", "--hex", path, "--format", 4, "--json").stdout
     first, spaced, empty, odd, junk, last = map(json.loads, output.splitlines())
     assert first["interruptible"] == [[10, 154]]
@@ -146,3 +146,8 @@ def test_each_line_of_a_file_has_its_answer(tmp_path):
 )
 def test_bad_requests_are_explained(arguments, cause):
     assert cause in jitscope("gcinfo", *arguments, status=2).stderr
+
+
+def test_blobs_between_carriage_returns_are_not_taken_for_one():
+    (line,) = decode("81e00480144f01\r81e00480144f01\r", "--format", 4).splitlines()
+    assert "column 15 is a carriage return" in json.loads(line)["error"]

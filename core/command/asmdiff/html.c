@@ -1,7 +1,7 @@
 /* One page that needs no other file and loads nothing. */
 #include "command/asmdiff/report.h"
 
-#include "support/text.h"
+#include "support/markup.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -64,22 +64,9 @@ static const char script[] =
     "};\n"
     "</script>\n";
 
-void js_report_escape_html(js_buffer *out, const char *text, size_t size) {
-    JS_AUTO_BUFFER safe = {0};
-    js_text_printable(&safe, text, size);
-    out->failed |= safe.failed;
-    for (const char *rest = js_buffer_text(&safe); *rest;) {
-        size_t plain = strcspn(rest, "<>&\"'");
-        js_buffer_append(out, rest, plain);
-        rest += plain;
-        if (*rest)
-            js_buffer_printf(out, "&#%d;", *rest++);
-    }
-}
-
 static void put_element(js_output *out, const char *opening, const char *text, const char *closing) {
     js_buffer_put(&out->pending, opening);
-    js_report_escape_html(&out->pending, text, strlen(text));
+    js_markup_text(&out->pending, text, strlen(text));
     js_buffer_put(&out->pending, closing);
 }
 
@@ -97,7 +84,7 @@ static void put_cell(js_output *out, const js_view_row *row, unsigned side) {
         bool is_marked;
         length = js_view_piece(cell, position, &is_marked);
         js_buffer_put(&out->pending, is_marked ? "<mark>" : "");
-        js_report_escape_html(&out->pending, cell->text + position, length);
+        js_markup_text(&out->pending, cell->text + position, length);
         js_buffer_put(&out->pending, is_marked ? "</mark>" : "");
     }
 }

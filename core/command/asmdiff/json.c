@@ -62,11 +62,6 @@ static json_t *rows_json(const js_view *view) {
     return rows;
 }
 
-static void put_text(js_output *out, const char *lead, const char *text) {
-    js_buffer_put(&out->pending, lead);
-    js_output_json_part(out, js_json_text(text));
-}
-
 static void put_side_fields(js_output *out, const js_diff_entry *entry, unsigned side) {
     const js_body *body = entry->bodies[side];
     char letter = (char)('a' + side);
@@ -77,17 +72,17 @@ static void put_side_fields(js_output *out, const js_diff_entry *entry, unsigned
     }
     js_output_printf(out, ", \"size_%c\": %zu, \"instructions_%c\": %" PRIu32 ", \"tier_%c\": ", letter,
                      body->code.size, letter, entry->instruction_counts[side], letter);
-    put_text(out, "", body->identity.tier);
+    js_output_json_text(out, "", body->identity.tier);
 }
 
 /* Streamed, since an object for each of a hundred thousand methods would take longer than comparing them. */
 static bool put_method(const js_report *report, const js_diff_entry *entry, js_output *out, js_error *error) {
     const js_identity *identity = js_diff_identity(entry);
-    put_text(out, "{\"name\": ", identity->name);
-    put_text(out, ", \"signature\": ", identity->signature);
-    put_text(out, ", \"assembly\": ", identity->assembly);
+    js_output_json_text(out, "{\"name\": ", identity->name);
+    js_output_json_text(out, ", \"signature\": ", identity->signature);
+    js_output_json_text(out, ", \"assembly\": ", identity->assembly);
     if (entry->bodies[JS_SIDE_B] && strcmp(entry->bodies[JS_SIDE_B]->identity.name, identity->name) != 0)
-        put_text(out, ", \"name_b\": ", entry->bodies[JS_SIDE_B]->identity.name);
+        js_output_json_text(out, ", \"name_b\": ", entry->bodies[JS_SIDE_B]->identity.name);
     put_side_fields(out, entry, JS_SIDE_A);
     put_side_fields(out, entry, JS_SIDE_B);
     js_output_printf(out,

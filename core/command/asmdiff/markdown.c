@@ -1,6 +1,7 @@
 /* GitHub's Markdown. A target's text appears only as code, where it cannot link, mention or format. */
 #include "command/asmdiff/report.h"
 
+#include "support/markup.h"
 #include "support/text.h"
 
 enum { COMMENT_LIMIT = 64000 /* GitHub takes 65,536 characters */, NAME_LIMIT = 300 };
@@ -84,7 +85,7 @@ static bool put_listing(const js_report *report, const js_diff_entry *entry, js_
         return false;
     js_report_title(entry, &text);
     js_output_printf(out, "\n<details%s><summary><code>", report->is_detailed ? " open" : "");
-    js_report_escape_html(&out->pending, js_buffer_text(&text), text.size);
+    js_markup_text(&out->pending, js_buffer_text(&text), text.size);
     js_output_printf(out, "</code></summary>\n\n```diff\n");
     js_report_unified(&view, out);
     js_output_printf(out, "```\n\n</details>\n");

@@ -21,8 +21,6 @@ bool js_report_html(const js_report *report, js_output *out, js_error *error);
 
 /* The rows of a unified view, each line beginning with ' ', '-', '+' or '@'. */
 void js_report_unified(const js_view *view, js_output *out);
-/* Appends a target's text as HTML that shows it. */
-void js_report_escape_html(js_buffer *out, const char *text, size_t size);
 
 /* Each of these empties `text`, writes plain text there that is not yet safe to print, and gives it. */
 

@@ -12,10 +12,7 @@ enum {
 static const js_style side_styles[JS_SIDES] = {JS_STYLE_WARNING, JS_STYLE_ADDED};
 
 static void end_line(js_output *out) {
-    size_t size = out->pending.size;
-    while (size && out->pending.data[size - 1] == ' ')
-        size--;
-    js_buffer_truncate(&out->pending, size);
+    js_output_trim(out);
     js_output_printf(out, "\n");
 }
 

@@ -3,6 +3,7 @@
 #include "command/symbol_report.h"
 #include "runtime/assembly.h"
 #include "support/file.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 typedef struct listing {
@@ -98,8 +99,7 @@ static void print_heading(listing *self) {
     }
     js_output_printf(out, "{\"format\": \"%s\", \"symbols\": ", self->symbols->format_name);
     js_output_json_part(out, js_json_text(self->symbols_path));
-    js_output_printf(out, ", \"assembly\": ");
-    js_output_json_part(out, js_json_text(self->assembly ? self->assembly->path : NULL));
+    js_output_json_text(out, ", \"assembly\": ", self->assembly ? self->assembly->path : NULL);
     js_output_printf(out, ",\n\"documents\": ");
     js_symbol_documents_json(out, self->symbols);
     js_output_printf(out, ",\n\"methods\": [");
@@ -128,9 +128,8 @@ static void print_method(listing *self) {
 }
 
 static uint32_t parse_token(const char *text) {
-    char *end;
-    unsigned long long value = strtoull(text, &end, 16);
-    return strncasecmp(text, "0x", 2) == 0 && !*end && value <= UINT32_MAX ? value : 0;
+    uint64_t value;
+    return js_parse_hex(text, &value) && value <= UINT32_MAX ? value : 0;
 }
 
 static bool run(js_invocation *invocation, js_error *error) {
@@ -138,7 +137,7 @@ static bool run(js_invocation *invocation, js_error *error) {
     if (!open_input(&self, invocation->operands[0], error))
         return false;
     self.pattern = invocation->operand_count > 1 ? invocation->operands[1] : NULL;
-    self.token = self.pattern ? parse_token(self.pattern) : 0;
+    self.token = parse_token(self.pattern);
     for (uint32_t i = 0; i < self.symbols->method_count; i++) {
         self.report.token = js_symbols_token_at(self.symbols, i);
         if (is_chosen(&self))

@@ -98,8 +98,7 @@ static void print_thread(js_invocation *invocation, const js_thread *thread, boo
     bool complete = js_unwinder_walk(session->unwinder, js_session_runtime(session, NULL), thread,
                                      invocation->json ? print_frame_json : print_frame, &self, &end);
     if (invocation->json) {
-        js_output_printf(out, "], \"end\": ");
-        js_output_json_part(out, js_json_text(complete ? "outermost" : end.message));
+        js_output_json_text(out, "], \"end\": ", complete ? "outermost" : end.message);
         js_output_printf(out, "}");
     } else if (!complete) {
         js_output_styled(out, JS_STYLE_WARNING, "Backtrace stopped: %s", end.message);

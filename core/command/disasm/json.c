@@ -1,5 +1,7 @@
 #include "command/disasm/view.h"
 
+#include "support/numbers.h"
+
 static json_t *describe_references(const js_row *row) {
     json_t *references = json_array();
     for (size_t i = 0; i < row->reference_count; i++) {
@@ -20,7 +22,7 @@ static json_t *describe_row(const js_listing_view *view, const js_listing *listi
                        : row->instruction.traits & JS_IS_NOP ? "nop"
                                                              : flows[row->instruction.flow];
     JS_AUTO_BUFFER bytes = {0};
-    js_row_put_bytes(listing, row, &bytes);
+    js_buffer_hex(&bytes, listing->body->code.data + row->offset, row->size);
     return json_pack("{so sI ss so ss so? so? so so so so? so sb sb sb}", "address",
                      js_json_hex(listing->body->address + row->offset), "offset", (json_int_t)row->offset,
                      "bytes", js_buffer_text(&bytes), "text", js_json_text(row->text), "kind", kind, "label",

@@ -9,7 +9,7 @@
 enum { SOURCE_SIZE_LIMIT = 64 << 20, LINE_LIMIT = 200 };
 
 typedef struct source_file {
-    js_bytes contents;
+    js_buffer text;
     JS_VECTOR(uint32_t) line_starts;
 } source_file;
 
@@ -17,7 +17,7 @@ void js_sources_deinit(js_sources *sources) {
     for (size_t i = 0; i < sources->files.capacity; i++) {
         source_file *file = sources->files.slots[i].value;
         if (file) {
-            js_file_unmap(&file->contents);
+            js_buffer_deinit(&file->text);
             free(file->line_starts.items);
         }
     }
@@ -40,25 +40,36 @@ static void note_if_newer(js_target *target, const char *module, const char *sou
     }
 }
 
+/* A lone carriage return ends a line too, for the compilers of both C and C#. */
+static void find_lines(source_file *file) {
+    const char *text = js_buffer_text(&file->text);
+    size_t start = js_skip_byte_order_mark(text) - text;
+    while (start < file->text.size && js_vector_push(&file->line_starts, (uint32_t)start)) {
+        while (start < file->text.size && text[start] != '\r' && text[start] != '\n')
+            start++;
+        start += js_text_starts_with(text + start, "\r\n") ? 2 : 1;
+    }
+}
+
 static void read_file(js_target *target, const char *module, const char *path, source_file *file) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const size_t mark_size = sizeof byte_order_mark - 1;
+    enum { UTF16_MARK = 0xfeff };
     JS_AUTO_BUFFER located = {0};
+    JS_CLEANUP(js_file_unmap) js_bytes contents = {0};
     if (target)
         js_target_locate(target, path, &located);
     /* Sources are usually on the machine that debugs, whatever the target's root is. */
-    if (js_file_map(js_buffer_text(&located), &file->contents, NULL))
+    if (js_file_map(js_buffer_text(&located), &contents, NULL))
         path = located.data;
-    else if (!js_file_map(path, &file->contents, NULL))
+    else if (!js_file_map(path, &contents, NULL))
         return;
     note_if_newer(target, module, path);
-    js_bytes text = file->contents;
-    size_t start = text.size >= mark_size && !memcmp(text.data, byte_order_mark, mark_size) ? mark_size : 0;
-    while (start < text.size && text.size <= SOURCE_SIZE_LIMIT &&
-           js_vector_push(&file->line_starts, (uint32_t)start)) {
-        const uint8_t *end = memchr(text.data + start, '\n', text.size - start);
-        start = end ? (size_t)(end + 1 - text.data) : text.size;
-    }
+    if (contents.size > SOURCE_SIZE_LIMIT)
+        return;
+    if (contents.size >= sizeof(uint16_t) && js_le16(contents.data) == UTF16_MARK)
+        js_text_from_utf16(&file->text, contents.data, contents.size / sizeof(uint16_t));
+    else
+        js_buffer_append(&file->text, contents.data, contents.size);
+    find_lines(file);
 }
 
 void js_sources_line(js_sources *sources, const char *module, const js_line_row *line, js_buffer *text) {
@@ -74,10 +85,9 @@ void js_sources_line(js_sources *sources, const char *module, const js_line_row 
     }
     if (!line->line || line->line > file->line_starts.count)
         return;
-    const uint8_t *data = file->contents.data;
+    const uint8_t *data = js_buffer_bytes(&file->text).data;
     size_t start = file->line_starts.items[line->line - 1];
-    size_t end =
-        line->line < file->line_starts.count ? file->line_starts.items[line->line] : file->contents.size;
+    size_t end = line->line < file->line_starts.count ? file->line_starts.items[line->line] : file->text.size;
     while (start < end && isspace(data[start]))
         start++;
     while (end > start && isspace(data[end - 1]))

@@ -1,5 +1,6 @@
 #include "command/disasm/view.h"
 
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -16,11 +17,6 @@ typedef struct printer {
     js_buffer scratch;
 } printer;
 
-void js_row_put_bytes(const js_listing *listing, const js_row *row, js_buffer *out) {
-    for (uint32_t i = 0; i < row->size; i++)
-        js_buffer_printf(out, "%02x", listing->body->code.data[row->offset + i]);
-}
-
 static void put_spaces(js_output *out, int count) {
     char *spaces = count > 0 ? js_buffer_extend(&out->pending, count) : NULL;
     if (spaces)
@@ -35,22 +31,15 @@ static void put_own(js_output *out, js_style style, const char *text) {
         js_buffer_put(&out->pending, text);
 }
 
-/* A whole program has millions of numbers, and printf would take most of the time. Gives the first digit. */
-static char *spell_before(char *end, uint64_t value, unsigned base, int least_digits) {
-    do
-        *--end = "0123456789abcdef"[value % base];
-    while ((--least_digits > 0) | ((value /= base) > 0));
-    return end;
-}
-
 static void print_position(const printer *self, const js_row *row) {
     char text[sizeof "0x0123456789abcdef"] = "", *end = text + sizeof text - 1;
-    char *address = spell_before(end, self->listing->body->address + row->offset, 16, self->address_digits);
+    char *address =
+        js_digits_before(end, self->listing->body->address + row->offset, 16, self->address_digits);
     *--address = 'x';
     *--address = '0';
     js_buffer_put(&self->out->pending, js_row_is_current(self->view, self->listing, row) ? "=> " : "   ");
     put_own(self->out, JS_STYLE_ADDRESS, address);
-    const char *offset = spell_before(end, row->offset, 10, 1);
+    const char *offset = js_digits_before(end, row->offset, 10, 1);
     js_buffer_put(&self->out->pending, " <+");
     js_buffer_put(&self->out->pending, offset);
     js_buffer_put(&self->out->pending, "> ");
@@ -138,7 +127,7 @@ static void print_row(printer *self, const js_row *row) {
     print_position(self, row);
     if (self->view->shows_bytes) {
         js_buffer_truncate(&self->scratch, 0);
-        js_row_put_bytes(self->listing, row, &self->scratch);
+        js_buffer_hex(&self->scratch, self->listing->body->code.data + row->offset, row->size);
         js_output_printf(out, "%-*s ", BYTES_WIDTH, js_buffer_text(&self->scratch));
     }
     print_lanes(self, row->lanes);

@@ -31,7 +31,4 @@ static inline bool js_row_is_current(const js_listing_view *view, const js_listi
     return view->current && view->current - listing->body->address - row->offset < row->size;
 }
 
-/* Appends the row's bytes in hexadecimal. */
-void js_row_put_bytes(const js_listing *listing, const js_row *row, js_buffer *out);
-
 #endif

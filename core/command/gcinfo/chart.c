@@ -98,12 +98,9 @@ static void print_slot(js_buffer *out, const chart *drawing, uint32_t slot) {
     js_buffer_put(out, js_gc_flag_names(info->slots[slot].flags));
 }
 
-static void end_row(js_buffer *out) {
-    size_t size = out->size;
-    while (size && out->data[size - 1] == ' ')
-        size--;
-    js_buffer_truncate(out, size);
-    js_buffer_put(out, "\n");
+static void end_row(js_output *output) {
+    js_output_trim(output);
+    js_buffer_put(&output->pending, "\n");
 }
 
 bool js_gc_print_chart(js_output *output, const js_gc_info *info, js_method *method, js_error *error) {
@@ -130,13 +127,13 @@ bool js_gc_print_chart(js_output *output, const js_gc_info *info, js_method *met
                      "= always live):\n    %-*s",
                      drawing.column_bytes, drawing.column_bytes == 1 ? "" : "s", NAME_WIDTH, "code");
     put_row(out, &drawing, drawing.safepoints, '|', drawing.interruptible, '-');
-    end_row(out);
+    end_row(output);
     const js_variable_table *variables = method ? js_method_variables(method, NULL) : NULL;
     for (uint32_t slot = 0; slot < info->slot_count; slot++) {
         print_slot(out, &drawing, slot);
         if (variables)
             print_variables(output, info, slot, variables, live);
-        end_row(out);
+        end_row(output);
     }
     return true;
 }

@@ -46,8 +46,7 @@ static void print_frames(report *state, const js_thread *thread, js_root_scan *s
     for (size_t i = first; i < end; i = next_managed(scan, i + 1))
         print_frame(state, scan, i, i == first);
     if (state->invocation->json) {
-        js_output_printf(out, "], \"end\": ");
-        js_output_json_part(out, js_json_text(scan->is_complete ? "outermost" : scan->end.message));
+        js_output_json_text(out, "], \"end\": ", scan->is_complete ? "outermost" : scan->end.message);
         js_output_printf(out, "}");
     } else if (!scan->is_complete && end == scan->frames.count) {
         js_output_styled(out, JS_STYLE_WARNING, "The stack walk stopped: %s", scan->end.message);

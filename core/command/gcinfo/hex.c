@@ -2,6 +2,7 @@
 #include "command/gcinfo/table.h"
 
 #include "runtime/gc_table.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -18,6 +19,10 @@ static bool parse_line(char *line, size_t length, size_t *size, js_error *error)
     *size = 0;
     for (size_t i = 0; i < length; i++) {
         int high = digit_value(line[i]);
+        /* Else the blobs after it would pass for bytes beyond the end of the first. */
+        if (line[i] == '\r' && digit_value(line[i + 1]) >= 0)
+            return js_fail(error, JS_CORRUPT,
+                           "column %zu is a carriage return; end each line with a line feed", i + 1);
         if (high < 0 && isspace((unsigned char)line[i]))
             continue;
         int low = high < 0 ? -1 : digit_value(line[++i]); /* the line ends with a NUL */
@@ -83,7 +88,8 @@ bool js_gc_print_hex_file(js_invocation *invocation, const char *path, unsigned 
     size_t capacity = 0;
     ssize_t length;
     for (size_t number = 1; (length = getline(&line, &capacity, file)) >= 0; number++) {
-        print_line(&invocation->out, &wanted, number, line, length);
+        size_t skipped = js_skip_byte_order_mark(line) - line;
+        print_line(&invocation->out, &wanted, number, line + skipped, length - skipped);
         /* Whoever feeds a pipe may be waiting for this answer. */
         if (is_input)
             js_output_flush(&invocation->out);

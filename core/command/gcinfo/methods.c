@@ -19,16 +19,11 @@ static void print_text(js_output *out, js_method *method, const js_gc_info *info
     js_output_printf(out, "\n");
 }
 
-static void print_member(js_output *out, const char *lead, const char *text) {
-    js_buffer_put(&out->pending, lead);
-    js_output_json_part(out, js_json_text(text));
-}
-
 static void print_json(js_output *out, js_method *method, const js_gc_info *info, js_error *problem) {
     const js_identity *identity = js_method_identity(method);
-    print_member(out, "{\"name\": ", identity->name);
-    print_member(out, ", \"signature\": ", identity->signature);
-    print_member(out, ", \"tier\": ", identity->tier);
+    js_output_json_text(out, "{\"name\": ", identity->name);
+    js_output_json_text(out, ", \"signature\": ", identity->signature);
+    js_output_json_text(out, ", \"tier\": ", identity->tier);
     js_output_printf(out, ", \"address\": \"0x%" PRIx64 "\", \"funclets\": [", method->code.start);
     const js_funclet_table *funclets = js_method_funclets(method, NULL);
     for (size_t i = 0; funclets && i < funclets->count; i++)
@@ -41,7 +36,7 @@ static void print_json(js_output *out, js_method *method, const js_gc_info *info
                          js_gc_arch_name(info->arch));
     if (!info || !js_gc_print_table_json(out, info, problem)) {
         js_buffer_truncate(&out->pending, start);
-        print_member(out, ", \"error\": ", problem->message);
+        js_output_json_text(out, ", \"error\": ", problem->message);
     }
     js_buffer_put(&out->pending, "}");
 }

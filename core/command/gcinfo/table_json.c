@@ -2,17 +2,7 @@
  * it is written as it is decoded rather than built as a tree first. */
 #include "command/gcinfo/table.h"
 
-static void put_number(js_buffer *out, const char *lead, int64_t value) {
-    char digits[24], *first = digits + sizeof digits;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do
-        *--first = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (value < 0)
-        *--first = '-';
-    js_buffer_put(out, lead);
-    js_buffer_append(out, first, digits + sizeof digits - first);
-}
+#include "support/numbers.h"
 
 static void put_word(js_buffer *out, const char *lead, const char *word) {
     js_buffer_put(out, lead);
@@ -21,7 +11,7 @@ static void put_word(js_buffer *out, const char *lead, const char *word) {
 
 static void put_optional(js_buffer *out, const char *lead, bool present, int64_t value) {
     if (present)
-        put_number(out, lead, value);
+        js_buffer_decimal(out, lead, value);
     else
         put_word(out, lead, "null");
 }
@@ -54,7 +44,7 @@ static void put_header(js_buffer *out, const js_gc_info *info) {
     const js_gc_header *header = &info->header;
     put_word(out, "\"header\": {\"form\": ", header->is_fat ? "\"fat\"" : "\"slim\"");
     put_optional(out, ", \"flags\": ", header->is_fat, header->flags);
-    put_number(out, ", \"code_length\": ", header->code_length);
+    js_buffer_decimal(out, ", \"code_length\": ", header->code_length);
     put_optional(out, ", \"return_kind\": ", header->has_return_kind, header->return_kind);
     if (header->has_frame_register) {
         put_word(out, ", \"stack_base_register\": \"",
@@ -75,7 +65,7 @@ static void put_header(js_buffer *out, const js_gc_info *info) {
         put_optional(out, ", \"enc_frame_size\": ", header->has_edit_and_continue, header->enc_frame_size);
     put_optional(out, ", \"reverse_pinvoke_frame\": ", header->has_reverse_pinvoke_frame,
                  header->reverse_pinvoke_offset);
-    put_number(out, ", \"outgoing_area_size\": ", header->outgoing_area_size);
+    js_buffer_decimal(out, ", \"outgoing_area_size\": ", header->outgoing_area_size);
     js_buffer_put(out, "}");
 }
 
@@ -87,7 +77,7 @@ static void put_slot(js_buffer *out, const js_gc_info *info, const js_gc_slot *s
         js_buffer_put(out, "\"");
     } else {
         put_word(out, "{\"base\": \"", bases[slot->base]);
-        put_number(out, "\", \"offset\": ", slot->offset);
+        js_buffer_decimal(out, "\", \"offset\": ", slot->offset);
     }
     if (slot->flags & JS_GC_INTERIOR)
         js_buffer_put(out, ", \"interior\": true");
@@ -98,7 +88,7 @@ static void put_slot(js_buffer *out, const js_gc_info *info, const js_gc_slot *s
 
 static void write_label(js_buffer *out, const js_gc_info *info, uint32_t slot) {
     (void)info;
-    put_number(out, ", ", slot);
+    js_buffer_decimal(out, ", ", slot);
 }
 
 /* Ends an array with a live set. */
@@ -111,8 +101,8 @@ static bool put_set(js_gc_lister *lister, const uint64_t *live, js_error *error)
 
 static bool put_span(void *context, js_gc_range span, const uint64_t *live, js_error *error) {
     js_gc_lister *lister = context;
-    put_number(lister->out, span.start == lister->info->ranges[0].start ? "[" : ", [", span.start);
-    put_number(lister->out, ", ", span.end);
+    js_buffer_decimal(lister->out, span.start == lister->info->ranges[0].start ? "[" : ", [", span.start);
+    js_buffer_decimal(lister->out, ", ", span.end);
     return put_set(lister, live, error);
 }
 
@@ -129,15 +119,15 @@ bool js_gc_print_table_json(js_output *output, const js_gc_info *info, js_error 
     }
     js_buffer_put(out, "], \"safepoints\": [");
     for (uint32_t i = 0; i < info->safepoint_count; i++) {
-        put_number(out, i ? ", [" : "[", info->safepoints[i]);
+        js_buffer_decimal(out, i ? ", [" : "[", info->safepoints[i]);
         js_gc_safepoint_live(info, i, lister.live);
         if (!put_set(&lister, lister.live, error))
             return false;
     }
     js_buffer_put(out, "], \"interruptible\": [");
     for (uint32_t i = 0; i < info->range_count; i++) {
-        put_number(out, i ? ", [" : "[", info->ranges[i].start);
-        put_number(out, ", ", info->ranges[i].end);
+        js_buffer_decimal(out, i ? ", [" : "[", info->ranges[i].start);
+        js_buffer_decimal(out, ", ", info->ranges[i].end);
         js_buffer_put(out, "]");
     }
     js_buffer_put(out, "], \"range_live\": [");

@@ -3,6 +3,8 @@
 #include "command/ia64/gdb_frames.h"
 #include "command/ia64/personas.h"
 #include "command/ia64/stub.h"
+#include "support/markup.h"
+#include "support/numbers.h"
 #include "support/text.h"
 #include "target/elf_header.h"
 #include "target/target_state.h"
@@ -55,7 +57,7 @@ static size_t register_offset(unsigned number) {
 static void set_register(void *context, unsigned number, const void *bytes) {
     js_buffer *reply = context;
     JS_AUTO_BUFFER digits = {0};
-    js_stub_hex(&digits, bytes, register_offset(number + 1) - register_offset(number));
+    js_buffer_hex(&digits, bytes, register_offset(number + 1) - register_offset(number));
     if (!(reply->failed |= digits.failed))
         memcpy(reply->data + 2 * register_offset(number), digits.data, digits.size);
 }
@@ -68,16 +70,6 @@ static void report_registers(void *context, size_t thread, js_buffer *reply) {
         return;
     memset(digits, 'x', size);
     js_gdb_innermost_registers(self->core, thread, set_register, reply);
-}
-
-static void put_xml_text(js_buffer *out, const char *text) {
-    JS_AUTO_BUFFER printable = {0};
-    js_text_printable(&printable, text, js_path_length_without_deleted(text));
-    for (const char *next = js_buffer_text(&printable); *next; next++)
-        if (strchr("&<>\"", *next))
-            js_buffer_printf(out, "&#%d;", *next);
-        else
-            js_buffer_byte(out, (uint8_t)*next);
 }
 
 static void describe_library(js_target *target, const js_module *module, js_buffer *out) {
@@ -94,7 +86,7 @@ static void describe_library(js_target *target, const js_module *module, js_buff
     elf_end(elf);
     uint64_t bias = module->start - lowest;
     js_buffer_put(out, "<library lmid=\"0x0\" name=\"");
-    put_xml_text(out, module->path);
+    js_markup_text(out, module->path, js_path_length_without_deleted(module->path));
     js_buffer_printf(out, "\" lm=\"0x%" PRIx64 "\" l_addr=\"0x%" PRIx64 "\" l_ld=\"0x%" PRIx64 "\"/>",
                      module->start, bias, bias + dynamic);
 }

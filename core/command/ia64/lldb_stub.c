@@ -2,6 +2,7 @@
 #include "command/ia64/lldb_layout.h"
 #include "command/ia64/personas.h"
 #include "command/ia64/stub.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 enum { WORD = sizeof(uint64_t), DWARF_FIRST_BR = 320, DWARF_UNUSED = 1000 };
@@ -73,7 +74,7 @@ static void report_register(js_served_core *core, size_t thread, uint64_t number
         return;
     }
     value = htole64(value);
-    js_stub_hex(reply, &value, sizeof value);
+    js_buffer_hex(reply, &value, sizeof value);
 }
 
 /* Only `p` can say that one register has no value. */
@@ -104,7 +105,7 @@ static void describe_register(uint64_t index, js_buffer *reply) {
 static void describe_process(const js_served_core *core, js_buffer *reply) {
     static const char triple[] = "x86_64-unknown-linux-gnu";
     js_buffer_printf(reply, "pid:%" PRIx64 ";endian:little;ptrsize:8;triple:", core->threads->items[0].tid);
-    js_stub_hex(reply, triple, strlen(triple));
+    js_buffer_hex(reply, triple, strlen(triple));
     js_buffer_put(reply, ";");
 }
 

@@ -1,6 +1,7 @@
 #include "command/ia64/stub.h"
 
 #include "support/file.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -16,16 +17,6 @@ typedef struct stub {
     size_t next, available;
     char received[4096];
 } stub;
-
-void js_stub_hex(js_buffer *reply, const void *bytes, size_t size) {
-    static const char digits[] = "0123456789abcdef";
-    char *text = js_buffer_extend(reply, 2 * size);
-    for (size_t i = 0; text && i < size; i++) {
-        uint8_t byte = ((const uint8_t *)bytes)[i];
-        text[2 * i] = digits[byte >> 4];
-        text[2 * i + 1] = digits[byte & 0xf];
-    }
-}
 
 /* "ADDRESS,LENGTH", in hex. */
 static size_t parse_range(const char *text, uint64_t *start) {
@@ -123,7 +114,7 @@ static void read_memory(const stub *self, const char *range, js_buffer *reply) {
     uint64_t address;
     size_t length = parse_range(range, &address);
     size_t got = self->persona->read(self->persona->context, address, bytes, length);
-    js_stub_hex(reply, bytes, got);
+    js_buffer_hex(reply, bytes, got);
     if (!got)
         js_buffer_put(reply, "E0e");
 }
@@ -132,12 +123,12 @@ static void refuse_to_run(const stub *self, js_buffer *out, js_buffer *reply) {
     static const char message[] = "This is a core file, so it cannot run.\n";
     JS_AUTO_BUFFER console = {0};
     js_buffer_put(&console, "O");
-    js_stub_hex(&console, message, strlen(message));
+    js_buffer_hex(&console, message, strlen(message));
     frame_packet(out, &console);
     /* LLDB would resume again after a stop without a reason. */
     report_stop(self, 0, reply);
     js_buffer_put(reply, "reason:exception;description:");
-    js_stub_hex(reply, message, strlen(message) - 1);
+    js_buffer_hex(reply, message, strlen(message) - 1);
     js_buffer_put(reply, ";");
 }
 

@@ -19,7 +19,6 @@ typedef struct js_stub_persona {
 bool js_stub_serve(js_served_core *core, const js_stub_persona *persona, int input, int output,
                    js_error *error);
 
-void js_stub_hex(js_buffer *reply, const void *bytes, size_t size);
 /* Answers a qXfer read whose packet ends in "OFFSET,LENGTH". */
 void js_stub_transfer(js_buffer *reply, const char *packet, const js_buffer *object);
 

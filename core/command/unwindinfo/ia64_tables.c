@@ -2,6 +2,7 @@
 #include "command/unwindinfo/ia64_words.h"
 #include "command/unwindinfo/listings.h"
 #include "support/file.h"
+#include "support/numbers.h"
 #include "target/native.h"
 #include "unwind/ia64/table.h"
 #include "unwind/ia64/walk.h"
@@ -25,7 +26,7 @@ typedef struct listing {
 
 static listing begin_listing(js_invocation *invocation, const char *where) {
     listing self = {.out = &invocation->out, .json = invocation->json, .where = where};
-    self.by_address = js_unwindinfo_address(where, &self.address);
+    self.by_address = js_parse_hex(where, &self.address);
     return self;
 }
 

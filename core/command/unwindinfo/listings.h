@@ -5,9 +5,6 @@
 
 #include "command/command.h"
 
-/* Whether WHERE is an address. */
-bool js_unwindinfo_address(const char *where, uint64_t *address);
-
 bool js_list_ia64_file(js_invocation *invocation, const char *path, const char *where, js_error *error);
 bool js_list_ia64_target(js_invocation *invocation, js_target *target, const char *where, js_error *error);
 bool js_list_method_rules(js_invocation *invocation, js_runtime *runtime, const char *where, js_error *error);

@@ -1,6 +1,8 @@
 /* The unwind programs of managed methods, as the rules that they were decoded to. */
 #include "command/unwindinfo/listings.h"
 
+#include "support/numbers.h"
+
 #include <stdio.h>
 
 enum { PLACE_SIZE = 32 };
@@ -83,7 +85,7 @@ bool js_list_method_rules(js_invocation *invocation, js_runtime *runtime, const 
         return false;
     js_output *out = &invocation->out;
     uint64_t address;
-    bool by_address = js_unwindinfo_address(where, &address);
+    bool by_address = js_parse_hex(where, &address);
     js_output_printf(out, "%s", invocation->json ? "{\"methods\": [" : "");
     for (size_t i = 0; i < methods.count; i++) {
         if (invocation->json) {
