@@ -1,11 +1,13 @@
 /* From an address to its range section, and within a code heap to its block. */
 #include "runtime/coreclr/coreclr.h"
 
+#include "support/chain.h"
+
 enum { LEVELS = 5, LEVEL_BITS = 8, FAN_OUT = 1 << LEVEL_BITS, LEAF_SHIFT = 17, COLLECTIBLE_TAG = 1 };
 enum { FRAGMENT_NEXT = 0, FRAGMENT_BEGIN = 8, FRAGMENT_END = 16, FRAGMENT_SECTION = 24 };
 enum { SECTION_BEGIN = 0, SECTION_END = 8, SECTION_FLAGS = 16, SECTION_MODULE = 32, SECTION_HEAP = 40 };
 enum { HEAP_START = 16, HEAP_END = 24, HEAP_MAP_BASE = 32, HEAP_MAP = 40 };
-enum { CHAIN_LIMIT = 1 << 10, NODE_LIMIT = 1 << 20 };
+enum { NODE_LIMIT = 1 << 20 };
 
 /* The nibble map has a nibble for each bucket of code, eight to a word with the first highest. It is 0, or
  * one more than the offset of the block that starts in the bucket, counted in units. */
@@ -32,8 +34,8 @@ bool js_coreclr_section_at(js_coreclr *clr, uint64_t address, js_coreclr_section
     uint64_t node = address >> (LEAF_SHIFT + LEVELS * LEVEL_BITS) ? 0 : clr->layout.code_map;
     for (int level = LEVELS - 1; level >= 0 && node; level--)
         node = read_link(&peek, node + 8 * (address >> (LEAF_SHIFT + level * LEVEL_BITS) & (FAN_OUT - 1)));
-    for (unsigned count = 0; node; node = read_link(&peek, node + FRAGMENT_NEXT)) {
-        if (++count > CHAIN_LIMIT)
+    for (js_chain chain = {0}; node; node = read_link(&peek, node + FRAGMENT_NEXT)) {
+        if (js_chain_repeats(&chain, node))
             return fail_corrupt_map(error);
         if (address < js_peek_u64(&peek, node + FRAGMENT_BEGIN) ||
             address >= js_peek_u64(&peek, node + FRAGMENT_END))
@@ -55,9 +57,9 @@ typedef struct section_walk {
 } section_walk;
 
 static bool add_fragments(section_walk *walk, uint64_t fragment, js_error *error) {
-    for (; fragment; fragment = read_link(&walk->peek, fragment + FRAGMENT_NEXT)) {
+    for (js_chain chain = {0}; fragment; fragment = read_link(&walk->peek, fragment + FRAGMENT_NEXT)) {
         uint64_t section = js_peek_u64(&walk->peek, fragment + FRAGMENT_SECTION);
-        if (++walk->nodes > NODE_LIMIT)
+        if (++walk->nodes > NODE_LIMIT || js_chain_repeats(&chain, fragment))
             return fail_corrupt_map(error);
         if (!js_map_get(&walk->seen, section) &&
             (!js_map_put(&walk->seen, section, walk) ||

@@ -1,11 +1,12 @@
 #include "runtime/coreclr/importer.h"
 
+#include "support/chain.h"
 #include "support/map.h"
 
 enum { TABLE_COUNT = JS_TABLE_GENERIC_PARAM_CONSTRAINT + 1, HEAP_COUNT = 4, EMITTED_LIMIT = 256 << 20 };
 
 /* A pool of bytes is a chain of segments, the first of which lies inside it. */
-enum { POOL_SEGMENT = 8, SEGMENT_DATA = 0, SEGMENT_NEXT = 8, SEGMENT_USED = 20, SEGMENT_LIMIT = 1 << 16 };
+enum { POOL_SEGMENT = 8, SEGMENT_DATA = 0, SEGMENT_NEXT = 8, SEGMENT_USED = 20 };
 
 /* MDInternalRO, the same in .NET 8 to 10. */
 enum { FIXED_ROW_COUNTS = 48, FIXED_TABLES = 976 };
@@ -59,9 +60,9 @@ static bool read_pool(js_peek *peek, uint64_t pool, js_arena *memory, size_t *bu
                       js_error *error) {
     JS_AUTO_BUFFER joined = {0};
     uint64_t segment = pool + POOL_SEGMENT;
-    for (unsigned count = 0; segment; count++, segment = js_peek_u64(peek, segment + SEGMENT_NEXT)) {
+    for (js_chain chain = {0}; segment; segment = js_peek_u64(peek, segment + SEGMENT_NEXT)) {
         size_t size = js_peek_u32(peek, segment + SEGMENT_USED);
-        if (count == SEGMENT_LIMIT || size > *budget)
+        if (js_chain_repeats(&chain, segment) || size > *budget)
             return js_fail(error, JS_LIMIT, "it is larger than %d MB, or corrupt", EMITTED_LIMIT >> 20);
         *budget -= size;
         void *part = js_buffer_extend(&joined, size);

@@ -1,11 +1,13 @@
 /* Walking the runtime's lists of modules and types. What cannot be read ends a walk, and stays unnamed. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include "support/chain.h"
+
 enum { MAP_NEXT = 0, MAP_ITEMS = 8, MAP_COUNT = 16, MAP_FLAGS = 3 };
 enum { HASH_BUCKETS = 16, BUCKETS_RESERVED = 3, ENTRY_NEXT = 8, END_TAG = 1 };
 enum { ID_BUCKET_SIZE = 64, ID_BUCKET_KEYS = 4, ID_FIRST = 2 };
 enum { TABLE_FLAGS2 = 8, TABLE_VIRTUAL_COUNT = 12, SLOTS_PER_RUN = 8, CANONICAL_TAG = 1, TYPE_DESC_TAG = 2 };
-enum { TYPE_LIMIT = 1 << 22, CHAIN_LIMIT = 1 << 10 };
+enum { TYPE_LIMIT = 1 << 22 };
 
 static uint32_t read_count(const js_clr_naming *self, uint64_t address) {
     return (uint32_t)js_clr_word(self, address);
@@ -27,7 +29,8 @@ bool js_clr_is_module(js_clr_naming *self, uint64_t address) {
 
 uint64_t js_clr_type_of_row(js_clr_naming *self, uint64_t module, uint32_t row) {
     uint64_t map = module + self->layout.module_types;
-    for (unsigned depth = 0; map && depth < CHAIN_LIMIT; depth++, map = js_clr_word(self, map + MAP_NEXT)) {
+    for (js_chain chain = {0}; map && !js_chain_repeats(&chain, map);
+         map = js_clr_word(self, map + MAP_NEXT)) {
         uint32_t count = read_count(self, map + MAP_COUNT);
         if (row < count)
             return js_clr_word(self, js_clr_word(self, map + MAP_ITEMS) + (uint64_t)JS_CLR_WORD * row) &
@@ -40,7 +43,8 @@ uint64_t js_clr_type_of_row(js_clr_naming *self, uint64_t module, uint32_t row) 
 static void visit_definitions(js_clr_naming *self, uint64_t module, size_t *budget,
                               js_clr_type_visitor *visit) {
     js_peek peek = {.target = self->namer->target};
-    for (uint64_t map = module + self->layout.module_types; map && *budget;
+    js_chain chain = {0};
+    for (uint64_t map = module + self->layout.module_types; map && *budget && !js_chain_repeats(&chain, map);
          map = js_peek_u64(&peek, map + MAP_NEXT)) {
         uint64_t items = js_peek_u64(&peek, map + MAP_ITEMS), count = js_peek_u32(&peek, map + MAP_COUNT);
         for (uint64_t row = 0; --*budget && row < count && !peek.failed; row++) {
@@ -59,7 +63,9 @@ static void visit_instantiations(js_clr_naming *self, uint64_t module, size_t *b
     uint64_t count = js_peek_u64(&peek, buckets);
     for (uint64_t i = 0; i < count && *budget && !peek.failed; i++) {
         uint64_t entry = js_peek_u64(&peek, buckets + JS_CLR_WORD * (BUCKETS_RESERVED + i));
-        for (; --*budget && entry && !(entry & END_TAG); entry = js_peek_u64(&peek, entry + ENTRY_NEXT)) {
+        for (js_chain chain = {0};
+             --*budget && entry && !(entry & END_TAG) && !js_chain_repeats(&chain, entry);
+             entry = js_peek_u64(&peek, entry + ENTRY_NEXT)) {
             uint64_t type = js_peek_u64(&peek, entry) & ~(uint64_t)END_TAG;
             if (type && !(type & TYPE_DESC_TAG))
                 visit(self, module, type);
