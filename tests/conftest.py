@@ -6,13 +6,36 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "expectations")
 
-from harness import DEBUGGERS, RUNTIMES  # noqa: E402
+from harness import DEBUGGERS, RUNTIMES, SCALE  # noqa: E402
+from harness.dotnet import NET11  # noqa: E402
+
+# To save time, only these run on .NET 11, unless the tests are scaled up or RUNTIMES has it.
+ON_NET11 = {
+    "test_after_on_stack_replacement[net11-gdb]",
+    "test_every_kind_of_frame[net11-release]",
+    "test_everything_is_named[net11]",
+    "test_frames_under_a_handler_are_dead[net11]",
+    "test_gc_holes_are_flagged[net11-server]",
+    "test_precompiled_code_is_named_as_in_its_file[net11]",
+    "test_prologs_epilogs_and_stubs[net11-tier-0]",
+    "test_roots_equal_the_dacs[net11-tiered]",
+    "test_suspension_for_a_collection[net11]",
+}
 
 
-@pytest.fixture(scope="session", params=RUNTIMES, ids=str)
+@pytest.fixture(scope="session", params=list(dict.fromkeys([*RUNTIMES, NET11])), ids=str)
 def runtime(request):
     """Each .NET runtime in turn."""
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    def is_spared(item):
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        return parameters.get("runtime") is NET11 and item.name not in ON_NET11
+
+    if SCALE == 1:
+        items[:] = [item for item in items if not is_spared(item)]
 
 
 @pytest.fixture(params=DEBUGGERS, ids=str)

@@ -17,6 +17,10 @@ static const char *const helpers[] = {
     [0x25] = "ThrowNullRef",
     [0x26] = "ThrowDivZero",
     [0x27] = "ThrowExact",
+    [0x28] = "ThrowArgument",
+    [0x29] = "ThrowArgumentOutOfRange",
+    [0x2a] = "ThrowPlatformNotSupported",
+    [0x2b] = "ThrowNotImplemented",
     [0x30] = "WriteBarrier",
     [0x31] = "CheckedWriteBarrier",
     [0x32] = "ByRefWriteBarrier",
@@ -91,6 +95,11 @@ static const char *const helpers[] = {
     [0xf9] = "MonitorExit",
     [0x111] = "StackProbe",
     [0x112] = "GetCurrentManagedThreadId",
+    [0x113] = "AllocContinuation",
+    [0x114] = "AllocContinuationClass",
+    [0x115] = "AllocContinuationMethod",
+    [0x116] = "InitClass",
+    [0x117] = "InitInstClass",
 };
 
 const char *js_r2r_helper_name(uint32_t number) {

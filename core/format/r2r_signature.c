@@ -179,6 +179,13 @@ static void spell_helper(js_speller *speller, js_cursor *signature) {
         js_buffer_printf(speller->out, "helper %#x", number);
 }
 
+/* The type of an async method's saved state is made up from its base type and a layout. */
+static void spell_continuation(js_speller *speller, js_cursor *signature) {
+    js_spell_type(speller, signature);
+    js_cursor_packed(signature); /* what the layout has after its size */
+    js_buffer_printf(speller->out, "_%u", js_cursor_packed(signature));
+}
+
 static void spell_lookup(js_speller *speller, js_cursor *signature);
 
 static void spell_lookup_in_this(js_speller *speller, js_cursor *signature) {
@@ -226,6 +233,7 @@ static const struct fixup {
     [0x2c] = {JS_CELL_HELPER, "new delegate ", spell_delegate, ""},
     [0x2e] = {JS_CELL_HANDLE, "address of the P/Invoke target of ", spell_method, ""},
     [0x2f] = {JS_CELL_HANDLE, "P/Invoke target of ", spell_method, ""},
+    [0x37] = {JS_CELL_TYPE, "", spell_continuation, ""},
 };
 
 static js_r2r_cell_kind spell_fixup(js_speller *speller, unsigned number, js_cursor *signature) {

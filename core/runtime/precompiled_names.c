@@ -25,13 +25,30 @@ static js_referent_kind name_cell(js_precompiled *image, uint32_t signature_rva,
     return kinds[kind];
 }
 
+/* From .NET 11, an async method has a record for each await, which begins with the code that resumes it. */
+static bool is_resumption_record(js_precompiled *image, uint32_t rva) {
+    js_bytes word;
+    js_r2r_body body;
+    if (image->r2r.debug_format < JS_CLR_DEBUG_11 || rva % sizeof(uint64_t) ||
+        !js_pe_read(&image->pe, (js_pe_range){rva, sizeof(uint64_t)}, "a constant", &word, NULL))
+        return false;
+    uint64_t code = js_le64(word.data) - image->base;
+    return code < image->pe.image_size && js_r2r_find_body(&image->r2r, code, &body, NULL) &&
+           body.rva == code;
+}
+
 js_referent_kind js_precompiled_name(js_precompiled *image, uint64_t address, js_buffer *name) {
     if (address - image->base >= image->pe.image_size)
         return JS_REFERENT_UNKNOWN;
     uint32_t rva = address - image->base, signature;
     if (js_r2r_cell_signature(&image->r2r, rva, &signature, NULL))
         return name_cell(image, signature, name);
-    return name_data(image, rva, name) ? JS_REFERENT_STATIC : JS_REFERENT_UNKNOWN;
+    if (name_data(image, rva, name))
+        return JS_REFERENT_STATIC;
+    if (!is_resumption_record(image, rva))
+        return JS_REFERENT_UNKNOWN;
+    js_buffer_put(name, "async resumption");
+    return JS_REFERENT_HANDLE;
 }
 
 bool js_precompiled_is_constant(js_precompiled *image, uint64_t address) {
@@ -42,5 +59,5 @@ bool js_precompiled_is_constant(js_precompiled *image, uint64_t address) {
     js_r2r_body body;
     return !js_r2r_cell_signature(&image->r2r, rva, &signature, &cell) && cell.status == JS_NOT_FOUND &&
            !js_r2r_find_body(&image->r2r, rva, &body, &code) && code.status == JS_NOT_FOUND &&
-           !name_data(image, rva, NULL);
+           !name_data(image, rva, NULL) && !is_resumption_record(image, rva);
 }

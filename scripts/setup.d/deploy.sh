@@ -1,10 +1,11 @@
 # shellcheck shell=bash
-# For tests/deploy, which names the same versions: the hosts of published programs, more patch releases, a
+# For tests/deploy and tests/net11, which name the same versions: the hosts of published programs, more patch releases, a
 # runtime for musl, debuggers' servers, and PowerShell.
 
 apt_install gdbserver musl-tools
-for package in Host.linux-x64:{8.0.22,9.0.20,10.0.12} {Host,Runtime}.linux-musl-x64:10.0.12 \
-    Runtime.linux-x64:{8.0.0,8.0.22,8.0.31,9.0.20,10.0.0,10.0.12,11.0.0} Crossgen2.linux-x64:10.0.12; do
+for package in Host.linux-x64:{8.0.22,9.0.20,10.0.12,11.0.0} {Host,Runtime}.linux-musl-x64:10.0.12 \
+    Runtime.linux-x64:{8.0.0,8.0.22,8.0.34,9.0.20,9.0.23,10.0.0,10.0.12,10.0.15,11.0.0} \
+    Crossgen2.linux-x64:{10.0.12,11.0.0}; do
     nuget_fetch "Microsoft.NETCore.App.${package%:*}" "${package#*:}" >/dev/null
 done
 conda_install powershell powershell ||

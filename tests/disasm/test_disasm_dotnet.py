@@ -121,8 +121,9 @@ def test_a_name_finds_what_a_glob_does(tiered):
         assert [listing["address"] for listing in plain] == [listing["address"] for listing in by_glob]
 
 
-def test_a_stub_without_il_is_listed_without_lines(tiered):
-    rows = [row for listing in methods(*tiered, "*IL_STUB_PInvoke*") for row in listing["instructions"]]
+def test_a_stub_without_il_is_listed_without_lines(runtime, tiered):
+    stub = "*IL_STUB_PInvoke*" if runtime.major < 11 else "Uses.atoi"
+    rows = [row for listing in methods(*tiered, stub) for row in listing["instructions"]]
     assert any(row["kind"] == "call" for row in rows)
     assert {row["line"] for row in rows} == {None}
 

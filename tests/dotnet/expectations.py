@@ -50,8 +50,8 @@ def frames_of(thread):
 
 
 def is_marshalling(function):
-    """Whether this is the code that the runtime writes for a call between C# and C."""
-    return bool(function and re.search(r"IL_STUB_|^Probe\.|\.CallDelegate$", function))
+    """Whether this is the code that the runtime writes for a call between C# and C, or to call Main."""
+    return bool(function and re.search(r"IL_STUB_|^Probe\.|\.CallDelegate$|\.CallEntryPoint$", function))
 
 
 def reaches_first_frame(frames):

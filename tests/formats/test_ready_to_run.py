@@ -212,7 +212,7 @@ def test_all_of_an_arm_library_is_named(pack):
 def test_async_methods_of_dotnet_11_are_named():
     folder = require(CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-x64" / "11.0.0")
     image = Image(next(folder.rglob("System.Private.CoreLib.dll")))
-    assert image.notes == ["no lines: the debug info of ReadyToRun 26 is not read"]
+    assert [note for note in image.notes if "debug info" in note] == []
     signatures = {
         method.signature
         for method in image.methods

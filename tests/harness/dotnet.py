@@ -1,5 +1,6 @@
 """The .NET runtimes that scripts/setup installs, and the programs to run on them."""
 
+import os
 from dataclasses import dataclass
 
 from .compilers import REFERENCE, compile_csharp
@@ -34,7 +35,8 @@ class Runtime:
         )
 
 
-RUNTIMES = [Runtime(8), Runtime(9), Runtime(10)]
+RUNTIMES = [Runtime(int(major)) for major in os.environ.get("JITSCOPE_TEST_RUNTIMES", "8 9 10").split()]
+NET11 = Runtime(11)
 
 
 def _sources(name):

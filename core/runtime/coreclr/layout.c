@@ -1,8 +1,11 @@
 #include "runtime/coreclr/layout.h"
 
+#include "runtime/coreclr/cpu_offsets.h"
+
 #include <stdio.h>
 
-enum { OLDEST = 8, NEWEST = 10, VERSIONS = NEWEST - OLDEST + 1, LOCAL_BUILD = 42 };
+/* The tables have a column for each version before the first whose descriptor is complete. */
+enum { OLDEST = 8, DESCRIBED = 11, NEWEST = 11, VERSIONS = DESCRIBED - OLDEST, LOCAL_BUILD = 42 };
 enum { DESCRIPTOR_LIMIT = 1 << 20 };
 
 #define FIELD(name) offsetof(js_coreclr_layout, name)
@@ -16,11 +19,14 @@ static const struct {
     {FIELD(module_flags), "Module", "Flags", {280, 296, 232}},
     {FIELD(module_ready_to_run), "Module", "ReadyToRunInfo", {1152, 984, 704}},
     {FIELD(module_dynamic_metadata), "Module", "DynamicMetadata", {0, 1120, 840}},
-    {FIELD(domain_assemblies), "AppDomain", "DomainAssemblyList", {2544, 1824, 576}},
+    {FIELD(domain_assemblies), "AppDomain", "AssemblyList", {2544, 1824, 576}},
     {FIELD(assembly_module), "Assembly", "Module", {24, 16, 16}},
     {FIELD(image_loaded_layout), "PEImage", "LoadedImageLayout", {120, 120, 128}},
+    {FIELD(image_layout_base), "PEImageLayout", "Base", {8, 8, 8}},
+    {FIELD(image_layout_flags), "PEImageLayout", "Flags", {20, 20, 20}},
     {FIELD(ready_to_run_entry_points), "ReadyToRunInfo", "EntryPointToMethodDescMap", {432, 432, 360}},
     {FIELD(method_code_data), "MethodDesc", "CodeData", {0, 8, 8}},
+    {FIELD(code_data_tier), "MethodDescCodeData", "OptimizationTier", {0, 0, 0}},
     {FIELD(method_arguments), "InstantiatedMethodDesc", "PerInstInfo", {16, 24, 24}},
     {FIELD(method_argument_count), "InstantiatedMethodDesc", "NumGenericArgs", {26, 34, 34}},
     {FIELD(method_dynamic_name), "DynamicMethodDesc", "MethodName", {24, 32, 32}},
@@ -36,10 +42,11 @@ static const struct {
     {FIELD(thread_stack_limit), "Thread", "CachedStackLimit", {240, 128, 128}},
 };
 
-static const uint8_t gc_formats[VERSIONS] = {2, 3, 4};
-static const js_clr_debug_format debug_formats[VERSIONS] = {JS_CLR_DEBUG_8, JS_CLR_DEBUG_8, JS_CLR_DEBUG_10};
-static const uint8_t thread_store_indices[VERSIONS] = {16, 16, 15};
-static const uint8_t app_domain_indices[VERSIONS] = {21, 21, 20};
+static const uint8_t gc_formats[] = {2, 3, 4, 5};
+static const js_clr_debug_format debug_formats[] = {JS_CLR_DEBUG_8, JS_CLR_DEBUG_8, JS_CLR_DEBUG_10,
+                                                    JS_CLR_DEBUG_11};
+static const js_coreclr_indices thread_store_indices = {16, 16, 15};
+static const js_coreclr_indices app_domain_indices = {21, 21, 20};
 
 /* An entry is a value, or a list of the value and its type. */
 static json_t *descriptor_value(json_t *entry) {
@@ -48,6 +55,8 @@ static json_t *descriptor_value(json_t *entry) {
 
 bool js_coreclr_descriptor_offset(const js_coreclr_layout *layout, const char *type, const char *field,
                                   uint16_t *offset) {
+    if (layout->major < DESCRIBED && strcmp(field, "AssemblyList") == 0)
+        field = "DomainAssemblyList";
     json_t *fields_of_type = json_object_get(json_object_get(layout->descriptor, "types"), type);
     const json_t *value = descriptor_value(json_object_get(fields_of_type, field));
     if (json_is_integer(value))
@@ -55,10 +64,13 @@ bool js_coreclr_descriptor_offset(const js_coreclr_layout *layout, const char *t
     return json_is_integer(value);
 }
 
+static json_t *global_entry(const js_coreclr_layout *layout, const char *name) {
+    return descriptor_value(json_object_get(json_object_get(layout->descriptor, "globals"), name));
+}
+
 bool js_coreclr_descriptor_global(js_target *target, const js_coreclr_layout *layout, const char *name,
                                   uint64_t *value) {
-    const json_t *entry =
-        descriptor_value(json_object_get(json_object_get(layout->descriptor, "globals"), name));
+    const json_t *entry = global_entry(layout, name);
     if (json_is_string(entry)) {
         *value = strtoull(json_string_value(entry), NULL, 0);
         return true;
@@ -70,10 +82,13 @@ bool js_coreclr_descriptor_global(js_target *target, const js_coreclr_layout *la
 }
 
 uint64_t js_coreclr_global(js_target *target, const js_coreclr_layout *layout, const char *name,
-                           unsigned index) {
+                           const js_coreclr_indices indices) {
     uint64_t address = 0;
-    if (!js_coreclr_descriptor_global(target, layout, name, &address))
-        js_target_read_u64(target, layout->dac_table + sizeof address * index, &address, NULL);
+    if (js_coreclr_descriptor_global(target, layout, name, &address) || layout->major >= DESCRIBED)
+        return address;
+    uint16_t offset = sizeof address * indices[layout->major - OLDEST];
+    offset = js_coreclr_cpu_offset(target, layout->major, "g_dacTable", offset);
+    js_target_read_u64(target, layout->dac_table + offset, &address, NULL);
     return address;
 }
 
@@ -112,14 +127,57 @@ static bool read_version(js_target *target, const js_module *library, js_coreclr
     return true;
 }
 
+/* From .NET 11 the descriptor has the full version, which tells a preview from a release. */
+static bool take_described_version(js_coreclr_layout *layout) {
+    const char *version = json_string_value(global_entry(layout, "RuntimeProductVersionString"));
+    if (!version || !version[0] || version[strspn(version, "0123456789.-+abcdefghijklmnopqrstuvwxyz")])
+        return false;
+    layout->major = strtoul(version, NULL, 10);
+    snprintf(layout->version, sizeof layout->version, "%s", version);
+    return true;
+}
+
 /* A runtime built from source has a placeholder for a version, but its descriptor shows its age. */
 static void identify_local_build(js_target *target, js_coreclr_layout *layout) {
     uint64_t gc_format = 0;
+    layout->major = layout->descriptor ? OLDEST + 1 : OLDEST;
     if (js_coreclr_descriptor_global(target, layout, "GCInfoVersion", &gc_format))
-        layout->major = gc_format == gc_formats[NEWEST - OLDEST] ? NEWEST : NEWEST + 1;
-    else
-        layout->major = layout->descriptor ? OLDEST + 1 : OLDEST;
+        layout->major = gc_format == gc_formats[VERSIONS - 1] ? DESCRIBED - 1 : DESCRIBED;
     snprintf(layout->version, sizeof layout->version, "%u (local build)", layout->major);
+}
+
+static bool fail_undescribed(const js_coreclr_layout *layout, const char *what, const char *detail,
+                             js_error *error) {
+    return js_fail(error, JS_UNSUPPORTED, ".NET %s is not supported: its contract descriptor lacks %s %s",
+                   layout->version, what, detail);
+}
+
+/* A contract's version stands for the algorithms and formats that offsets cannot express. */
+static bool check_contracts(js_target *target, const js_coreclr_layout *layout, js_error *error) {
+    static const char *const needed[] = {"CodeVersions", "DebugInfo",    "ExecutionManager",  "GCInfo",
+                                         "Loader",       "PrecodeStubs", "RuntimeTypeSystem", "StackWalk",
+                                         "Thread"};
+    const json_t *contracts = json_object_get(layout->descriptor, "contracts");
+    for (size_t i = 0; i < JS_COUNT(needed); i++) {
+        const char *version = json_string_value(json_object_get(contracts, needed[i]));
+        if (!version || strcmp(version, "c1") != 0)
+            return fail_undescribed(layout, "version c1 of", needed[i], error);
+    }
+    uint64_t gc_format = 0;
+    js_coreclr_descriptor_global(target, layout, "GCInfoVersion", &gc_format);
+    return gc_format == layout->gc_format || fail_undescribed(layout, "a known", "GCInfoVersion", error);
+}
+
+static bool place_fields(js_target *target, js_coreclr_layout *layout, js_error *error) {
+    bool is_tabled = layout->major < DESCRIBED;
+    for (size_t i = 0; i < JS_COUNT(fields); i++) {
+        uint16_t offset = is_tabled ? fields[i].offsets[layout->major - OLDEST] : 0;
+        offset = js_coreclr_cpu_offset(target, layout->major, fields[i].type, offset);
+        if (!js_coreclr_descriptor_offset(layout, fields[i].type, fields[i].name, &offset) && !is_tabled)
+            return fail_undescribed(layout, fields[i].type, fields[i].name, error);
+        memcpy((char *)layout + fields[i].field, &offset, sizeof offset);
+    }
+    return true;
 }
 
 bool js_coreclr_layout_read(js_target *target, const js_module *library, uint64_t dac_table,
@@ -129,26 +187,25 @@ bool js_coreclr_layout_read(js_target *target, const js_module *library, uint64_
         return js_fail_within(error, "the .NET runtime's tables");
     if (!layout->code_map)
         return js_fail(error, JS_NOT_FOUND, "the .NET runtime has not started yet");
-    if (!read_version(target, library, layout, error))
-        return false;
     read_descriptor(target, library, layout);
+    if (!take_described_version(layout) && !read_version(target, library, layout, error))
+        return false;
     if (layout->major == LOCAL_BUILD)
         identify_local_build(target, layout);
     if (layout->major < OLDEST || layout->major > NEWEST)
         return js_fail(error, JS_UNSUPPORTED, ".NET %s is not supported; jitscope %s reads .NET %d to %d",
                        layout->version, JITSCOPE_VERSION, OLDEST, NEWEST);
 
-    unsigned column = layout->major - OLDEST;
-    layout->gc_format = gc_formats[column];
-    layout->debug_format = debug_formats[column];
-    for (size_t i = 0; i < JS_COUNT(fields); i++) {
-        uint16_t offset = fields[i].offsets[column];
-        js_coreclr_descriptor_offset(layout, fields[i].type, fields[i].name, &offset);
-        memcpy((char *)layout + fields[i].field, &offset, sizeof offset);
-    }
+    layout->gc_format = gc_formats[layout->major - OLDEST];
+    layout->debug_format = debug_formats[layout->major - OLDEST];
+    if ((layout->major >= DESCRIBED && !check_contracts(target, layout, error)) ||
+        !place_fields(target, layout, error))
+        return false;
     js_coreclr_descriptor_global(target, layout, "ExecutionManagerCodeRangeMapAddress", &layout->code_map);
-    layout->thread_store = js_coreclr_global(target, layout, "ThreadStore", thread_store_indices[column]);
-    layout->app_domain = js_coreclr_global(target, layout, "AppDomain", app_domain_indices[column]);
+    js_coreclr_descriptor_global(target, layout, "ContinuationMethodTable", &layout->continuation_base);
+    js_coreclr_descriptor_global(target, layout, "ContinuationSingletonEEClass", &layout->continuation_class);
+    layout->thread_store = js_coreclr_global(target, layout, "ThreadStore", thread_store_indices);
+    layout->app_domain = js_coreclr_global(target, layout, "AppDomain", app_domain_indices);
     return (layout->code_map >= library->start && layout->code_map < library->end) ||
            js_fail(error, JS_CORRUPT, "the tables of .NET %s are not where they should be", layout->version);
 }

@@ -1,5 +1,5 @@
 /* Reading and naming a MethodDesc. */
-#include "runtime/coreclr/coreclr.h"
+#include "runtime/coreclr/async.h"
 
 enum { DESC_TOKEN = 0, DESC_CHUNK_INDEX = 2, DESC_SLOT = 4, DESC_FLAGS = 6, DESC_ALIGNMENT = 8 };
 enum { CHUNK_TABLE = 0, CHUNK_LAST_INDEX = 16, CHUNK_TOKEN = 18, CHUNK_SIZE = 24 };
@@ -65,6 +65,36 @@ static bool read_generics(js_coreclr *clr, const js_coreclr_method_desc *desc, j
            js_coreclr_spell_types(clr, handles, count, arena, &generics->method, error);
 }
 
+/* They come after the MethodDesc's optional parts. */
+uint32_t js_coreclr_async_flags(js_coreclr *clr, const js_coreclr_method_desc *desc) {
+    enum { HAS_ASYNC_DATA = 0x40 };
+    static const struct {
+        uint16_t flag;
+        const char *type;
+    } optional[] = {{0x8, "NonVtableSlot"}, {0x10, "MethodImpl"}, {0x20, "NativeCodeSlot"}};
+    js_peek peek = {.target = clr->target};
+    uint16_t flags = clr->layout.major >= 11 ? js_peek_u16(&peek, desc->address + DESC_FLAGS) : 0, size = 0;
+    const char *type =
+        desc->classification == JS_METHOD_INSTANTIATED ? "InstantiatedMethodDesc" : "MethodDesc";
+    if (!(flags & HAS_ASYNC_DATA) ||
+        !js_coreclr_descriptor_offset(&clr->layout, type, JS_DESCRIPTOR_SIZE, &size))
+        return 0;
+    uint64_t data = desc->address + size;
+    for (size_t i = 0; i < JS_COUNT(optional); i++)
+        if ((flags & optional[i].flag) &&
+            js_coreclr_descriptor_offset(&clr->layout, optional[i].type, JS_DESCRIPTOR_SIZE, &size))
+            data += size;
+    return js_peek_u32(&peek, data);
+}
+
+static bool name_signature(js_coreclr *clr, const js_coreclr_method_desc *desc, js_metadata *metadata,
+                           const js_generics *generics, js_buffer *signature, js_error *error) {
+    if (!js_name_parameters(metadata, desc->token, generics, signature, error))
+        return false;
+    js_buffer_put(signature, js_coreclr_async_flags(clr, desc) & JS_ASYNC_VARIANT ? " async" : "");
+    return js_buffer_check(signature, error);
+}
+
 bool js_coreclr_method_name(js_coreclr *clr, const js_coreclr_method_desc *desc, js_buffer *name,
                             js_buffer *signature, js_error *error) {
     if (desc->classification == JS_METHOD_DYNAMIC)
@@ -76,5 +106,5 @@ bool js_coreclr_method_name(js_coreclr *clr, const js_coreclr_method_desc *desc,
     js_assembly *assembly = js_coreclr_assembly(clr, desc->module, error);
     return assembly && read_generics(clr, desc, &arena, &generics, error) &&
            js_name_member(&assembly->metadata, desc->token, &generics, name, error) &&
-           (!signature || js_name_parameters(&assembly->metadata, desc->token, &generics, signature, error));
+           (!signature || name_signature(clr, desc, &assembly->metadata, &generics, signature, error));
 }

@@ -7,7 +7,7 @@
 #include "support/text.h"
 
 enum { PE_ASSEMBLY_IMAGE = 8, PE_ASSEMBLY_IMPORTER = 24 };
-enum { LAYOUT_BASE = 8, LAYOUT_FLAGS = 20, LAYOUT_MAPPED = 1 };
+enum { LAYOUT_MAPPED = 1 };
 enum { STRING_SIZE = 0, STRING_FLAGS = 8, STRING_TEXT = 16, STRING_ENCODING = 7, STRING_UTF16 = 4 };
 enum { PATH_LIMIT = 1 << 14, PE_HEADERS = 512, MODULE_LIMIT = 1 << 16 };
 
@@ -53,8 +53,10 @@ static module_source read_source(js_coreclr *clr, js_peek *peek, uint64_t module
     js_target_read_u64(clr->target, source.pe_assembly + PE_ASSEMBLY_IMPORTER, &source.importer, NULL);
     if (source.image) {
         uint64_t layout = js_peek_u64(peek, source.image + clr->layout.image_loaded_layout);
-        source.base = js_peek_u64(peek, layout + LAYOUT_BASE);
-        source.layout = js_peek_u32(peek, layout + LAYOUT_FLAGS) & LAYOUT_MAPPED ? JS_PE_MAPPED : JS_PE_FLAT;
+        source.base = js_peek_u64(peek, layout + clr->layout.image_layout_base);
+        source.layout = js_peek_u32(peek, layout + clr->layout.image_layout_flags) & LAYOUT_MAPPED
+                            ? JS_PE_MAPPED
+                            : JS_PE_FLAT;
     } else if (clr->layout.module_dynamic_metadata) {
         uint64_t saved = js_peek_u64(peek, module + clr->layout.module_dynamic_metadata);
         source.metadata_size = saved ? js_peek_u32(peek, saved) : 0;

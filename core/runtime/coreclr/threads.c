@@ -1,16 +1,18 @@
 /* The threads that the runtime knows. */
 #include "runtime/coreclr/coreclr.h"
 
-enum { THREAD_LIMIT = 1 << 17 };
+#include "support/chain.h"
 
 bool js_coreclr_list_threads(js_coreclr *clr, js_coreclr_threads *threads, js_error *error) {
     js_peek peek = {.target = clr->target};
     uint64_t store = js_peek_u64(&peek, clr->layout.thread_store);
     uint64_t link = store ? js_peek_u64(&peek, store + clr->layout.thread_store_first) : 0;
-    for (; link; link = js_peek_u64(&peek, link)) {
-        if (threads->count == THREAD_LIMIT)
+    /* Before .NET 11 a link points to the next link, not to the Thread that holds it. */
+    uint64_t bias = clr->layout.major < 11 ? clr->layout.thread_link : 0;
+    for (js_chain chain = {0}; link; link = js_peek_u64(&peek, link - bias + clr->layout.thread_link)) {
+        if (js_chain_repeats(&chain, link))
             return js_fail(error, JS_CORRUPT, "the runtime's list of threads does not end");
-        if (!js_vector_push(threads, link - clr->layout.thread_link))
+        if (!js_vector_push(threads, link - bias))
             return js_fail_memory(error);
     }
     return js_peek_check(&peek, "the runtime's list of threads", error);

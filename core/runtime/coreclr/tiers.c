@@ -1,16 +1,19 @@
 /* Which of a method's compilations a body is. */
 #include "runtime/coreclr/coreclr.h"
 
+#include "runtime/coreclr/cpu_offsets.h"
+
 enum { STATE_METHOD = 0, STATE_FIRST_NODE = 16, NODE_CODE = 0, NODE_NEXT = 24, NODE_TIER = 36 };
 enum { ALLOWS_OPTIMIZATION = 0x800, IMPLEMENTATION_FLAGS = 1, NO_OPTIMIZATION = 0x40, CHAIN_LIMIT = 1 << 12 };
 
 /* .NET 8 keeps the states in the system domain, in a table with double hashing. */
 static uint64_t hashed_state(js_coreclr *clr, js_peek *peek, uint64_t desc) {
-    enum { DOMAIN_GLOBAL = 21, DOMAIN_STATES = 2520 };
-    uint64_t domain =
-        js_peek_u64(peek, js_peek_u64(peek, clr->layout.dac_table + 8 * (uint64_t)DOMAIN_GLOBAL));
-    uint64_t slots = js_peek_u64(peek, domain + DOMAIN_STATES);
-    uint32_t size = js_peek_u32(peek, domain + DOMAIN_STATES + 8), hash = (uint32_t)desc;
+    enum { DOMAIN_STATES = 2520 };
+    uint64_t domain = js_peek_u64(peek, clr->layout.app_domain);
+    uint64_t table =
+        domain + js_coreclr_cpu_offset(clr->target, clr->layout.major, "AppDomain", DOMAIN_STATES);
+    uint64_t slots = js_peek_u64(peek, table);
+    uint32_t size = js_peek_u32(peek, table + 8), hash = (uint32_t)desc;
     if (size < 2)
         return 0;
     uint64_t index = hash % size;
@@ -37,18 +40,31 @@ static bool forbids_optimization(js_coreclr *clr, js_peek *peek, const js_corecl
     return assembly && js_metadata_check(&assembly->metadata, NULL) && (flags & NO_OPTIMIZATION);
 }
 
-/* A method's first body has no record of its own. */
-static const char *first_tier(js_method *method, js_peek *peek, const js_coreclr_method_desc *desc,
-                              const js_clr_body *body) {
-    if (desc->is_tiered)
-        return js_clr_body_keeps_registers(method, body) ? "Optimized" : "Tier-0";
-    return forbids_optimization(js_coreclr_of(method->runtime), peek, desc) ? "MinOpts" : "Optimized";
-}
-
-const char *js_coreclr_tier(js_method *method, const js_coreclr_method_desc *desc, const js_clr_body *body) {
+static const char *tier_at(js_peek *peek, uint64_t address) {
     static const char *const tiers[] = {
         "Tier-0", "Tier-1", "Tier-1 OSR", "Optimized", "Tier-0 instrumented", "Tier-1 instrumented",
     };
+    uint32_t tier = js_peek_u32(peek, address);
+    return !peek->failed && tier < JS_COUNT(tiers) ? tiers[tier] : NULL;
+}
+
+/* A method's first body has no node, and before .NET 11 its tier is not recorded at all. */
+static const char *first_tier(js_method *method, js_peek *peek, const js_coreclr_method_desc *desc,
+                              const js_clr_body *body) {
+    js_coreclr *clr = js_coreclr_of(method->runtime);
+    const js_coreclr_layout *layout = &clr->layout;
+    const char *recorded = desc->is_tiered && layout->code_data_tier
+                               ? tier_at(peek, js_peek_u64(peek, desc->address + layout->method_code_data) +
+                                                   layout->code_data_tier)
+                               : NULL;
+    if (recorded)
+        return recorded;
+    if (desc->is_tiered)
+        return js_clr_body_keeps_registers(method, body) ? "Optimized" : "Tier-0";
+    return forbids_optimization(clr, peek, desc) ? "MinOpts" : "Optimized";
+}
+
+const char *js_coreclr_tier(js_method *method, const js_coreclr_method_desc *desc, const js_clr_body *body) {
     if (desc->classification == JS_METHOD_DYNAMIC)
         return "Dynamic";
     js_coreclr *clr = js_coreclr_of(method->runtime);
@@ -56,10 +72,8 @@ const char *js_coreclr_tier(js_method *method, const js_coreclr_method_desc *des
     uint64_t state = versioning_state(clr, &peek, desc->address);
     uint64_t node = state ? js_peek_u64(&peek, state + STATE_FIRST_NODE) : 0;
     for (unsigned count = 0; node && count < CHAIN_LIMIT; count++) {
-        if (js_peek_u64(&peek, node + NODE_CODE) == method->code.start) {
-            uint32_t tier = js_peek_u32(&peek, node + NODE_TIER);
-            return !peek.failed && tier < JS_COUNT(tiers) ? tiers[tier] : NULL;
-        }
+        if (js_peek_u64(&peek, node + NODE_CODE) == method->code.start)
+            return tier_at(&peek, node + NODE_TIER);
         node = js_peek_u64(&peek, node + NODE_NEXT);
     }
     const char *tier = first_tier(method, &peek, desc, body);

@@ -1,7 +1,14 @@
 /* Naming the runtime's types. */
 #include "runtime/coreclr/coreclr.h"
 
-enum { TABLE_FLAGS = 0, TABLE_BASE_SIZE = 4, TABLE_FLAGS2 = 8, TABLE_MODULE = 24, TABLE_CLASS = 40 };
+enum {
+    TABLE_FLAGS = 0,
+    TABLE_BASE_SIZE = 4,
+    TABLE_FLAGS2 = 8,
+    TABLE_PARENT = 16,
+    TABLE_MODULE = 24,
+    TABLE_CLASS = 40
+};
 enum { TABLE_DICTIONARIES = 48, TABLE_ELEMENT = 48, CLASS_TABLE = 16, CANONICAL_TAG = 1, TYPE_DESC_TAG = 2 };
 enum { GENERICS_MASK = 0x30, ARRAY_MASK = 0xc0000, ARRAY = 0x80000, VECTOR = 0x20000 };
 enum { HAS_COMPONENT_SIZE_BIT = 31, VECTOR_BASE_SIZE = 24, RANK_LIMIT = 32 };
@@ -14,6 +21,17 @@ typedef struct spelling {
     size_t total; /* of all the arguments so far, which can double at each level */
 } spelling;
 
+/* .NET 11 makes up a type for the saved state of each async method. They have no metadata, and share one
+ * class, which does not point back to them. */
+static bool is_continuation(js_coreclr *clr, uint64_t table) {
+    js_peek peek = {.target = clr->target};
+    const js_coreclr_layout *layout = &clr->layout;
+    uint64_t class = layout->continuation_class ? js_peek_u64(&peek, layout->continuation_class) : 0;
+    return class && js_peek_u64(&peek, table + TABLE_CLASS) == class &&
+           js_peek_u64(&peek, table + TABLE_PARENT) == js_peek_u64(&peek, layout->continuation_base) &&
+           !peek.failed;
+}
+
 bool js_coreclr_is_method_table(js_coreclr *clr, uint64_t address) {
     js_peek peek = {.target = clr->target};
     uint64_t canonical = address, class = address % 8 ? 0 : js_peek_u64(&peek, address + TABLE_CLASS);
@@ -21,7 +39,8 @@ bool js_coreclr_is_method_table(js_coreclr *clr, uint64_t address) {
         canonical = class - CANONICAL_TAG;
         class = js_peek_u64(&peek, canonical + TABLE_CLASS);
     }
-    return class && js_peek_u64(&peek, class + CLASS_TABLE) == canonical && !peek.failed;
+    return class && (js_peek_u64(&peek, class + CLASS_TABLE) == canonical || is_continuation(clr, address)) &&
+           !peek.failed;
 }
 
 /* .NET 8 has the module that loaded the type there, and the defining one, if that differs, among the
@@ -48,7 +67,9 @@ static bool spell(spelling *self, uint64_t handle, js_buffer *name, js_error *er
 
 static bool spell_list(spelling *self, uint64_t handles, size_t count, js_type_arguments *arguments,
                        js_error *error) {
-    const char **items = count > JS_NAME_LIMIT ? NULL : js_arena_alloc(self->arena, count, sizeof *items);
+    if (count > JS_NAME_LIMIT)
+        return js_fail(error, JS_CORRUPT, "a type or a method claims %zu type arguments", count);
+    const char **items = js_arena_alloc(self->arena, count, sizeof *items);
     if (!items)
         return js_fail_memory(error);
     *arguments = (js_type_arguments){items, count};
@@ -96,6 +117,18 @@ static bool spell_array(spelling *self, js_peek *peek, uint64_t table, js_buffer
     return true;
 }
 
+/* As its base type and the size of its own fields, like the same type in a ReadyToRun image. */
+static bool spell_continuation(spelling *self, js_peek *peek, uint64_t table, js_buffer *name,
+                               js_error *error) {
+    uint64_t parent = js_peek_u64(peek, table + TABLE_PARENT);
+    if (!spell(self, parent, name, error))
+        return false;
+    js_buffer_printf(name, "_%u",
+                     js_peek_u32(peek, table + TABLE_BASE_SIZE) -
+                         js_peek_u32(peek, parent + TABLE_BASE_SIZE));
+    return js_peek_check(peek, "a type", error);
+}
+
 static bool spell_table(spelling *self, uint64_t table, js_buffer *name, js_error *error) {
     js_peek peek = {.target = self->clr->target};
     uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
@@ -107,6 +140,8 @@ static bool spell_table(spelling *self, uint64_t table, js_buffer *name, js_erro
         return js_fail(error, JS_CORRUPT, "0x%" PRIx64 " is not a type", table);
     if ((flags & ARRAY_MASK) == ARRAY)
         return spell_array(self, &peek, table, name, error);
+    if (is_continuation(self->clr, table))
+        return spell_continuation(self, &peek, table, name, error);
     if (self->clr->layout.major == 8 && row == UINT16_MAX)
         return js_fail(error, JS_LIMIT, "on .NET 8, types past an assembly's first 65,534 cannot be named");
     js_generics generics = {0};

@@ -4,12 +4,12 @@
 
 #include "runtime/coreclr/coreclr.h"
 
-enum { OLDEST = 8, WORD = 8 };
+enum { WORD = 8 };
 enum { MODULE_LOADED = 1, CODE_READY = 8, WANTS_MODULES = 1, WANTS_CODE = 1 };
 enum { RECORD_MODULE = 8, RECORD_TOKEN = 16, RECORD_SIZE = 24, RECORD_LIMIT = 1000 };
 
-/* Indices in g_dacTable for .NET 8, 9 and 10. The table of methods is just before the flags. */
-static const uint8_t flags_indices[] = {28, 32, 31}, arguments_indices[] = {88, 91, 87};
+static const js_coreclr_indices table_indices = {27, 31, 30}, flags_indices = {28, 32, 31},
+                                arguments_indices = {88, 91, 87};
 
 static bool list_assemblies(js_runtime *runtime, js_assembly_visitor *visit, void *context, js_error *error) {
     js_coreclr *clr = js_coreclr_of(runtime);
@@ -31,8 +31,8 @@ static bool read_news(js_runtime *runtime, const js_registers *registers, js_new
     (void)registers;
     js_coreclr *clr = js_coreclr_of(runtime);
     js_peek peek = {.target = clr->target};
-    uint64_t arguments = js_coreclr_global(clr->target, &clr->layout, "ClrNotificationArguments",
-                                           arguments_indices[clr->layout.major - OLDEST]);
+    uint64_t arguments =
+        js_coreclr_global(clr->target, &clr->layout, "ClrNotificationArguments", arguments_indices);
     uint64_t kind = js_peek_u64(&peek, arguments), code = js_peek_u64(&peek, arguments + (uint64_t)2 * WORD);
     news->kind = kind == MODULE_LOADED ? JS_NEWS_ASSEMBLY : kind == CODE_READY ? JS_NEWS_CODE : JS_NEWS_NONE;
     return js_peek_check(&peek, "the runtime's notification", error) &&
@@ -49,13 +49,15 @@ static bool request(js_runtime *runtime, const js_watched_method *methods, size_
                     js_target_writer *write, void *context, js_error *error) {
     js_coreclr *clr = js_coreclr_of(runtime);
     js_peek peek = {.target = clr->target};
-    uint64_t flags_entry = clr->layout.dac_table + (uint64_t)WORD * flags_indices[clr->layout.major - OLDEST];
-    uint64_t flags_address = js_peek_u64(&peek, flags_entry), described = flags_address;
-    uint64_t table = js_peek_u64(&peek, js_peek_u64(&peek, flags_entry - WORD));
+    const js_coreclr_layout *layout = &clr->layout;
+    uint64_t flags_address = js_coreclr_global(clr->target, layout, "DacNotificationFlags", flags_indices);
+    uint64_t table =
+        js_peek_u64(&peek, js_coreclr_global(clr->target, layout, "JITNotificationTable", table_indices));
+    /* .NET 10 describes the flags but not the table, so the flags vouch for the indices. */
+    uint64_t indexed = js_coreclr_global(clr->target, layout, NULL, flags_indices);
     uint8_t flags = js_peek_u8(&peek, flags_address) | WANTS_MODULES;
-    js_coreclr_descriptor_global(clr->target, &clr->layout, "DacNotificationFlags", &described);
     js_peek_u64(&peek, table + (uint64_t)RECORD_SIZE * RECORD_LIMIT);
-    if (peek.failed || described != flags_address || js_peek_u32(&peek, flags_address) > UINT8_MAX)
+    if (peek.failed || (indexed && indexed != flags_address) || js_peek_u32(&peek, flags_address) > UINT8_MAX)
         return js_fail(error, JS_UNSUPPORTED, "the notification table of .NET %s is not where it should be",
                        clr->layout.version);
     if (count > RECORD_LIMIT)

@@ -41,7 +41,8 @@ js_referent_kind js_clr_name_callee(js_clr_naming *self, uint64_t address, js_me
     size_t start = name->size;
     const js_identity *identity =
         code && !code->code.is_stub && code->code.handle == address ? js_method_identity(code) : NULL;
-    if (identity && !code->failures[JS_PART_IDENTITY]) {
+    /* A thunk is called by its method's name, compiled or not. */
+    if (identity && !code->failures[JS_PART_IDENTITY] && identity->name[0] != '[') {
         js_buffer_put(name, identity->name);
         js_buffer_put(name, identity->signature ? identity->signature : "");
     } else if (!js_coreclr_read_method_desc(self->clr, address, &desc, NULL) ||

@@ -43,7 +43,8 @@ static section read_pointers(js_target *target, const js_module *module) {
     GElf_Rela relocation;
     for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
         uint64_t offset = relocation.r_offset + bias - copy.address;
-        if (GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE && offset < copy.bytes.size &&
+        uint64_t type = GELF_R_TYPE(relocation.r_info);
+        if ((type == R_X86_64_RELATIVE || type == R_AARCH64_RELATIVE) && offset < copy.bytes.size &&
             copy.bytes.size - offset >= JS_CLR_WORD)
             js_buffer_patch(&copy.bytes, offset, bias + relocation.r_addend, JS_CLR_WORD);
     }
@@ -72,19 +73,68 @@ static void add_name(js_clr_naming *self, js_map *names, uint64_t address, const
         self->namer->failed |= !js_map_put(names, address, (void *)name);
 }
 
-static void add_helper(js_clr_naming *self, const section *runtime_pointers, uint64_t index,
-                       const char *jit_name) {
-    uint64_t globals = self->clr->layout.dac_table;
-    uint64_t table = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * HELPER_TABLE_GLOBAL);
-    uint64_t dynamic_table = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * DYNAMIC_TABLE_GLOBAL);
+typedef struct helper_tables {
+    js_clr_naming *naming;
+    const section *pointers; /* the runtime's */
+    uint64_t entries; /* for each helper: its address, or a small number, one more than its cell's index */
+    uint64_t cells;
+    uint64_t method_ids; /* for each cell, the binder's number for its managed method; 0 if not needed */
+    uint64_t methods;    /* the MethodDescs that the binder has loaded, by those numbers */
+} helper_tables;
+
+/* The binder numbers the methods of CoreLib that the runtime uses, from 1. */
+static uint32_t bound_method_id(const helper_tables *self, const section *texts, uint64_t binder,
+                                const char *wanted) {
+    enum { DESCRIPTIONS = 40, METHOD_COUNT = 58, DESCRIPTION_SIZE = 24, DESCRIPTION_NAME = 8 };
+    uint64_t descriptions = js_clr_word(self->naming, binder + DESCRIPTIONS);
+    uint16_t count = js_clr_word(self->naming, binder + METHOD_COUNT);
+    for (uint64_t i = 0; i < count; i++) {
+        const char *name =
+            text_in(texts, word_in(self->pointers, descriptions + DESCRIPTION_SIZE * i + DESCRIPTION_NAME));
+        if (name && strcmp(name, wanted) == 0)
+            return i + 1;
+    }
+    return 0;
+}
+
+/* From .NET 11 code calls most managed helpers like any method, and their cells stay empty. The table that
+ * leads to those methods has no symbol, so it is found by the helpers at `range_check` and just after. */
+static void find_managed_helpers(helper_tables *self, uint64_t range_check) {
+    enum { BINDER_METHODS = 16 };
+    static const char *const neighbours[] = {"ThrowIndexOutOfRangeException", "ThrowOverflowException",
+                                             "ThrowDivideByZeroException"};
+    const js_coreclr *clr = self->naming->clr;
+    uint64_t binder;
+    if (clr->layout.major < 11 ||
+        !js_coreclr_descriptor_global(clr->target, &clr->layout, "CoreLib", &binder))
+        return;
+    AUTO_SECTION texts = read_section(clr->target, clr->library, ".rodata");
+    uint32_t ids[JS_COUNT(neighbours)];
+    for (size_t i = 0; i < JS_COUNT(neighbours); i++)
+        if (!(ids[i] = htole32(bound_method_id(self, &texts, binder, neighbours[i]))))
+            return;
+    uint64_t found = find_in(&texts, ids, sizeof ids);
+    uint64_t cell = word_in(self->pointers, self->entries + JS_CLR_WORD * range_check) - 1;
+    self->method_ids = found ? found - sizeof *ids * cell : 0;
+    self->methods = js_clr_word(self->naming, binder + BINDER_METHODS);
+}
+
+static uint64_t managed_helper(const helper_tables *self, uint64_t cell) {
+    uint32_t id = self->method_ids ? js_clr_word(self->naming, self->method_ids + sizeof id * cell) : 0;
+    return id ? js_clr_word(self->naming, self->methods + (uint64_t)JS_CLR_WORD * id) : 0;
+}
+
+static void add_helper(const helper_tables *tables, uint64_t index, const char *jit_name) {
+    js_clr_naming *self = tables->naming;
     /* Renamed in .NET 10. */
     bool is_renamed = strcmp(jit_name, JS_HELPER_PREFIX "NEWARR_1_OBJ") == 0;
     const char *name =
         js_arena_string(&self->namer->arena, is_renamed ? JS_HELPER_PREFIX "NEWARR_1_PTR" : jit_name);
-    uint64_t entry = word_in(runtime_pointers, table + JS_CLR_WORD * index);
+    uint64_t entry = word_in(tables->pointers, tables->entries + JS_CLR_WORD * index);
     if (entry && entry < HELPER_LIMIT) {
-        uint64_t cell = dynamic_table + JS_CLR_WORD * (entry - 1);
+        uint64_t cell = tables->cells + JS_CLR_WORD * (entry - 1);
         add_name(self, &self->helpers, cell, name);
+        add_name(self, &self->helpers, managed_helper(tables, entry - 1), name);
         entry = js_clr_word(self, cell);
     }
     js_method *method = js_runtime_method_at(self->namer->runtime, entry, NULL);
@@ -102,12 +152,24 @@ static bool read_helpers(js_clr_naming *self, const js_module *jit) {
     AUTO_SECTION runtime_pointers = read_pointers(self->namer->target, self->clr->library);
     uint64_t first = htole64(find_in(&texts, first_name, sizeof first_name));
     uint64_t names = first ? find_in(&pointers, &first, sizeof first) : 0;
-    for (uint64_t i = 0; names && i < HELPER_LIMIT; i++) {
-        const char *name = text_in(&texts, word_in(&pointers, names + JS_CLR_WORD * i));
-        if (!name || !js_text_starts_with(name, JS_HELPER_PREFIX))
+    const char *found[HELPER_LIMIT];
+    size_t count = 0;
+    uint64_t globals = self->clr->layout.dac_table;
+    helper_tables tables = {
+        .naming = self,
+        .pointers = &runtime_pointers,
+        .entries = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * HELPER_TABLE_GLOBAL),
+        .cells = js_clr_word(self, globals + (uint64_t)JS_CLR_WORD * DYNAMIC_TABLE_GLOBAL),
+    };
+    for (; names && count < HELPER_LIMIT; count++) {
+        found[count] = text_in(&texts, word_in(&pointers, names + JS_CLR_WORD * count));
+        if (!found[count] || !js_text_starts_with(found[count], JS_HELPER_PREFIX))
             break;
-        add_helper(self, &runtime_pointers, i, name);
+        if (!tables.methods && strcmp(found[count], JS_HELPER_PREFIX "RNGCHKFAIL") == 0)
+            find_managed_helpers(&tables, count);
     }
+    for (size_t i = 0; i < count; i++)
+        add_helper(&tables, i, found[i]);
     return names != 0;
 }
 

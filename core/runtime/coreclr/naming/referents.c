@@ -1,10 +1,12 @@
 #include "runtime/coreclr/referents.h"
 
+#include "runtime/coreclr/cpu_offsets.h"
+
 #include "runtime/coreclr/naming/naming.h"
 
 enum { OLDEST = 8, DATA_LIMIT = 1 << 20 /* bytes after one method */ };
 
-/* .NET 8, 9 and 10 */
+/* .NET 8, 9, and from 10 */
 static const js_clr_naming_layout layouts[] = {
     {.domain_interface_ids = 1712,
      .domain_thread_static_ids = 1976,
@@ -16,6 +18,16 @@ static const js_clr_naming_layout layouts[] = {
     {.domain_interface_ids = 896, .module_types = 416, .module_instantiations = 600},
 };
 
+static void adapt_to_cpu(const js_coreclr *clr, js_clr_naming_layout *layout) {
+    uint16_t *in_domain[] = {&layout->domain_interface_ids, &layout->domain_thread_static_ids,
+                             &layout->domain_gc_thread_static_ids};
+    uint16_t *in_module[] = {&layout->module_types, &layout->module_instantiations, &layout->module_statics};
+    for (size_t i = 0; i < JS_COUNT(in_domain); i++)
+        *in_domain[i] = js_coreclr_cpu_offset(clr->target, clr->layout.major, "AppDomain", *in_domain[i]);
+    for (size_t i = 0; i < JS_COUNT(in_module); i++)
+        *in_module[i] = js_coreclr_cpu_offset(clr->target, clr->layout.major, "Module", *in_module[i]);
+}
+
 static bool open_naming(js_namer *namer, js_error *error) {
     js_clr_naming *self = calloc(1, sizeof *self);
     if (!self)
@@ -26,6 +38,7 @@ static bool open_naming(js_namer *namer, js_error *error) {
     const js_coreclr_layout *build = &self->clr->layout;
     js_clr_naming_layout *layout = &self->layout;
     *layout = layouts[JS_MIN(build->major - OLDEST, JS_COUNT(layouts) - 1)];
+    adapt_to_cpu(self->clr, layout);
     js_coreclr_descriptor_offset(build, "Module", "TypeDefToMethodTableMap", &layout->module_types);
     js_coreclr_descriptor_offset(build, "Module", "AvailableTypeParams", &layout->module_instantiations);
     self->domain = js_clr_word(self, build->app_domain);
@@ -63,11 +76,11 @@ static js_referent_kind name_literal_slot(js_clr_naming *self, uint64_t slot, js
 }
 
 static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t address, js_buffer *name) {
-    /* Cheap and certain tests come first. A static field can hold anything, so it must be ruled out before an
-     * address is judged by what it points to. */
+    /* Cheap and certain tests come first. A static field can hold anything, and an import cell can point to a
+     * type as an object does, so each must be ruled out before an address is judged by what it points to. */
     static js_referent_kind (*const tests[])(js_clr_naming *, uint64_t, js_buffer *) = {
-        js_clr_name_precode_cell, js_clr_name_handle, js_clr_name_literal,       name_runtime_function,
-        js_clr_name_image_data,   js_clr_name_code,   js_clr_name_dispatch_cell, js_clr_name_shuffle,
+        js_clr_name_precode_cell, js_clr_name_handle, name_runtime_function,     js_clr_name_image_data,
+        js_clr_name_literal,      js_clr_name_code,   js_clr_name_dispatch_cell, js_clr_name_shuffle,
         js_clr_name_static,       js_clr_name_vtable, name_literal_slot,         js_clr_name_characters,
         js_clr_name_slot,
     };

@@ -1,0 +1,14 @@
+/* From .NET 11 a method that returns a task has two MethodDescs with one token. The async variant follows the
+ * convention by which the runtime itself suspends and resumes methods. The one whose convention is not that
+ * of the method's IL is a thunk. */
+#ifndef JS_RUNTIME_CORECLR_ASYNC_H
+#define JS_RUNTIME_CORECLR_ASYNC_H
+
+#include "runtime/coreclr/coreclr.h"
+
+enum { JS_ASYNC_VARIANT = 0x4, JS_ASYNC_THUNK = 0x10 };
+
+/* 0 for any other method. */
+uint32_t js_coreclr_async_flags(js_coreclr *clr, const js_coreclr_method_desc *desc);
+
+#endif
