@@ -33,7 +33,7 @@ def cross_probe_library():
     return cross_compile(PROGRAMS / "probe.c", name="libprobe.so", flags=["-mbranch-protection=standard"])
 
 
-def _overlay(sysroot):
+def overlay(sysroot):
     """qemu looks for a file in the sysroot and then on the host, and a debugger has only one place to look."""
 
     def make(folder):
@@ -46,8 +46,29 @@ def _overlay(sysroot):
     return build_once("root", [], [sysroot], make)
 
 
-class Emulated(Process):
-    """An arm64 program. `root` is the sysroot to give to jitscope or a debugger.
+class ForeignProgram:
+    """Opens the cores of a program that has an `executable`, and whose files are under `root`."""
+
+    def target(self, core):
+        """jitscope's options."""
+        return ["--core", core, "--exe", self.executable, "--sysroot", self.root]
+
+    def examine(self, debugger, core, *commands, **options):
+        """Runs a debugger's commands."""
+        opening = debugger.pick(
+            [f"set sysroot {self.root}", f"file {self.executable}", f"core-file {core}"],
+            [
+                f"platform select remote-linux --sysroot {self.root}",
+                f"target create {self.executable} -c {core}",
+            ],
+        )
+        said = debugger.run(*opening, *commands, **options)
+        del said.outputs[: len(opening)]
+        return said
+
+
+class Emulated(Process, ForeignProgram):
+    """An arm64 program under qemu-user.
 
     qemu cannot be attached to, so a program that is to be `debugged` waits for `debug` before it starts.
     """
@@ -57,7 +78,7 @@ class Emulated(Process):
 
     def __init__(self, command, *, sysroot=SYSROOT, debugged=False, wait=True, qemu=QEMU, **options):
         self.executable = Path(command[0])
-        self.root = _overlay(sysroot)
+        self.root = overlay(sysroot)
         stub = ["-g", "stub"] if debugged else []
         # The architecture's own algorithm for signing addresses is slow to emulate.
         words = [require(qemu), "-cpu", "max,pauth-impdef=on", "-L", sysroot, *stub, *command]
@@ -92,24 +113,6 @@ class Emulated(Process):
         self.child.wait(TIMEOUT)
         return next(self.folder.glob("qemu_*.core"))
 
-    def target(self, core):
-        """jitscope's options for a core of this program."""
-        return ["--core", core, "--exe", self.executable, "--sysroot", self.root]
-
-    def examine(self, debugger, core, *commands, **options):
-        """Runs a debugger's commands on a core of this program."""
-        return examine_core(debugger, core, self.executable, self.root, *commands, **options)
-
-
-def examine_core(debugger, core, executable, root, *commands, **options):
-    opening = debugger.pick(
-        [f"set sysroot {root}", f"file {executable}", f"core-file {core}"],
-        [f"platform select remote-linux --sysroot {root}", f"target create {executable} --core {core}"],
-    )
-    said = debugger.run(*opening, *commands, **options)
-    del said.outputs[: len(opening)]
-    return said
-
 
 @dataclass(frozen=True)
 class Arm64Runtime:
@@ -131,8 +134,12 @@ class Arm64Runtime:
         # Without a limit the collector reserves 256 GB, and qemu keeps a record of every page.
         return {"DOTNET_ROOT": self.installation, "DOTNET_GCHeapHardLimit": "0x10000000"}
 
-    def start(self, assembly, *arguments, env=None, **options):
-        process = Emulated([published(assembly), *arguments], env={**self.env, **(env or {})}, **options)
+    def start(self, assembly, *arguments, env=None, machine=None, **options):
+        """Under qemu-user, or else in a `Machine`."""
+        command, env = [published(assembly), *arguments], {**self.env, **(env or {})}
+        if machine:
+            return machine.start(command, env=env, createdump=self.framework / "createdump")
+        process = Emulated(command, env=env, **options)
         process.fatal_signal = signal.SIGQUIT
         return process
 
@@ -141,7 +148,10 @@ def published(assembly):
     """An arm64 program that runs the assembly, in a folder with all that lay beside that."""
     pack = CACHE / "nuget" / "microsoft.netcore.app.host.linux-arm64" / _HOST_VERSION
     host = require(pack / "runtimes" / "linux-arm64" / "native" / "apphost")
-    files = [*(path for path in sorted(assembly.parent.iterdir()) if path.name[0] != "."), cross_probe_library()]
+    files = [
+        *(path for path in sorted(assembly.parent.iterdir()) if path.name[0] != "."),
+        cross_probe_library(),
+    ]
 
     def make(output):
         for path in files:
