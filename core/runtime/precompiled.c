@@ -172,6 +172,17 @@ static js_clr_body describe(const js_precompiled *image, const js_r2r_body *body
     };
 }
 
+/* The ordinary entry of a method that the runtime suspends only calls its async form. It has debug info, but
+ * for IL that the compiler made up. */
+static bool check_not_thunk(js_assembly *assembly, uint32_t token, js_method *method, js_error *error) {
+    enum { IMPLEMENTATION_FLAGS = 1, IS_ASYNC = 0x2000 };
+    if (!(js_metadata_get(&assembly->metadata, token, IMPLEMENTATION_FLAGS) & IS_ASYNC))
+        return js_metadata_check(&assembly->metadata, error);
+    const char *signature = js_method_identity(method)->signature;
+    return (signature && strstr(signature, ") async")) ||
+           js_fail(error, JS_NOT_FOUND, "the thunk of an async method has no source");
+}
+
 static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js_method *method,
                               js_method_part part, js_error *error) {
     js_r2r_entry entry;
@@ -182,8 +193,9 @@ static bool decode_debug_info(js_precompiled *image, const js_r2r_body *body, js
     js_assembly *assembly = find_definition(image, entry, error);
     js_clr_body parts = describe(image, body);
     parts.debug_info = image->base + range.rva;
-    return assembly && (part == JS_PART_LINES ? js_clr_body_lines : js_clr_body_variables)(
-                           method, &parts, assembly, entry.token, error);
+    return assembly && check_not_thunk(assembly, entry.token, method, error) &&
+           (part == JS_PART_LINES ? js_clr_body_lines : js_clr_body_variables)(method, &parts, assembly,
+                                                                               entry.token, error);
 }
 
 static bool decode_clauses(const js_precompiled *image, const js_r2r_body *body, js_method *method,
