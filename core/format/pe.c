@@ -1,8 +1,7 @@
 #include "format/pe.h"
 
+#include "support/inflate.h"
 #include "support/vector.h"
-
-#include <zlib.h>
 
 enum {
     DOS_NEW_HEADER = 0x3c,
@@ -33,7 +32,7 @@ enum {
     PORTABLE_MINOR_VERSION = 0x504d,
     CODEVIEW_SIGNATURE = 0x53445352,     /* RSDS */
     EMBEDDED_PDB_SIGNATURE = 0x4244504d, /* MPDB */
-    DEFLATE_RATIO_LIMIT = 1032,
+    EMBEDDED_PDB_LIMIT = 256 << 20,
 };
 
 bool js_pe_has_magic(js_bytes bytes) {
@@ -272,16 +271,6 @@ bool js_pe_read_debug(const js_pe *pe, js_pe_debug *debug, js_error *error) {
     return true;
 }
 
-static bool inflate_exactly(js_bytes input, uint8_t *output, uint32_t size) {
-    z_stream stream = {.next_in = (Bytef *)input.data, .avail_in = input.size, .avail_out = size};
-    stream.next_out = output;
-    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
-        return false;
-    bool complete = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
-    inflateEnd(&stream);
-    return complete;
-}
-
 bool js_pe_embedded_pdb(const js_pe *pe, js_pe_range range, js_bytes *pdb, js_error *error) {
     js_bytes data;
     if (!js_pe_read(pe, range, "the embedded PDB", &data, error))
@@ -290,14 +279,16 @@ bool js_pe_embedded_pdb(const js_pe *pe, js_pe_range range, js_bytes *pdb, js_er
     uint32_t signature = js_cursor_u32(&cursor);
     uint32_t size = js_cursor_u32(&cursor);
     js_bytes deflated = js_cursor_take(&cursor, js_cursor_remaining(&cursor));
-    if (signature != EMBEDDED_PDB_SIGNATURE || !size || size / DEFLATE_RATIO_LIMIT > deflated.size)
+    if (signature != EMBEDDED_PDB_SIGNATURE || !size || size / JS_INFLATE_RATIO > deflated.size)
         return js_fail(error, JS_CORRUPT, "the embedded PDB has a corrupt header");
+    if (size > EMBEDDED_PDB_LIMIT)
+        return js_fail(error, JS_LIMIT, "the embedded PDB is larger than %d MiB", EMBEDDED_PDB_LIMIT >> 20);
     uint8_t *inflated = malloc(size);
     if (!inflated)
         return js_fail_memory(error);
-    if (!inflate_exactly(deflated, inflated, size)) {
+    if (!js_inflate(deflated, inflated, size, "the embedded PDB", error)) {
         free(inflated);
-        return js_fail(error, JS_CORRUPT, "the embedded PDB does not decompress");
+        return false;
     }
     *pdb = (js_bytes){inflated, size};
     return true;
