@@ -29,3 +29,5 @@ foreach(source IN LISTS tools)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE jitscope_core ${CMAKE_DL_LIBS})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -44,6 +44,9 @@ static size_t name_every_token(js_assembly *assembly) {
             decoded += js_name_field_type(metadata, token, NULL, &text, &error);
             decoded += js_assembly_argument_name(assembly, token, 1) != NULL;
         }
+    for (uint32_t rva = 0; rva < JS_MIN(assembly->pe.image_size, PAGE * CELL_LIMIT); rva += PAGE)
+        js_assembly_name_data(assembly, rva, &text);
+    js_pe_resource(&assembly->pe, 0, &(js_bytes){0}, &error);
     return decoded;
 }
 
@@ -59,6 +62,7 @@ static bool decode_every_part(void *context, const js_code *code, js_error *erro
     for (js_method_part part = 0; part < JS_PART_COUNT; part++)
         reader->decoded += js_precompiled_decode(reader->image, &method, part, error);
     js_arena_deinit(&method.arena);
+    js_precompiled_find(reader->image, code->start + code->size - 1, &(js_code){0}, error);
     return true;
 }
 

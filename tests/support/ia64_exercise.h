@@ -1,4 +1,4 @@
-/* Runs the IA-64 unwinder on arbitrary bytes, for the unit tests and the fuzzer. */
+/* Runs the IA-64 unwinder on arbitrary bytes. */
 #ifndef JS_TESTS_IA64_EXERCISE_H
 #define JS_TESTS_IA64_EXERCISE_H
 

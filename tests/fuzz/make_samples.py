@@ -1,0 +1,87 @@
+"""Makes the samples that are simple enough to write from their formats' descriptions.
+
+The assemblies and symbol files come from compilers, through tests/formats/format_samples.py.
+"""
+
+import struct
+from pathlib import Path
+
+SAMPLES = Path(__file__).parent / "samples"
+PT_LOAD, PT_DYNAMIC, PT_NOTE, PT_IA_64_UNWIND = 1, 2, 4, 0x70000001
+ET_DYN, ET_CORE = 3, 4
+NT_PRSTATUS, NT_FPREGSET, NT_PRPSINFO, NT_AUXV, NT_FILE = 1, 2, 3, 6, 0x46494C45
+AT_ENTRY, AT_SYSINFO_EHDR, DT_DEBUG = 9, 33, 21
+MACHINES = {"x64": 62, "arm64": 183, "ia64": 50}
+PROGRAM, LIBRARY, DATA, PAGE = 0x10000, 0x20000, 0x30000, 0x1000
+
+
+def words(*values):
+    return struct.pack(f"<{len(values)}Q", *values)
+
+
+def elf(kind, machine, segments):
+    """Each segment is its type, its address and its contents."""
+    header = struct.pack(
+        "<4s3B9xHHIQQQI6H", b"\x7fELF", 2, 1, 1, kind, machine, 1, PROGRAM, 64, 0, 0, 64, 56, len(segments), 0, 0, 0
+    )
+    offset, table = len(header) + 56 * len(segments), b""
+    for segment_type, address, contents in segments:
+        table += struct.pack("<II", segment_type, 5) + words(offset, address, 0, len(contents), PAGE, 4)
+        offset += len(contents)
+    return header + table + b"".join(contents for _, _, contents in segments)
+
+
+def note(kind, contents):
+    return struct.pack("<III8s", 5, len(contents), kind, b"CORE") + contents + bytes(-len(contents) % 4)
+
+
+def core(machine, lists_files):
+    notes = note(NT_PRSTATUS, bytes(range(200)) * 2) + note(NT_FPREGSET, bytes(16))
+    notes += note(NT_PRPSINFO, bytes(32)) + note(NT_AUXV, words(AT_ENTRY, PROGRAM, AT_SYSINFO_EHDR, DATA))
+    if lists_files:
+        files = words(2, PAGE, PROGRAM, PROGRAM + PAGE, 0, LIBRARY, LIBRARY + PAGE, 0)
+        notes += note(NT_FILE, files + b"/bin/app\0/bin/App.dll (deleted)\0")
+    # A dynamic section, the loader's r_debug, and a link map of one library.
+    links = words(DT_DEBUG, DATA + 16, 1, DATA + 32, LIBRARY, DATA + 64, 0, 0) + b"/lib/a.so".ljust(16, b"\0")
+    program = elf(ET_DYN, machine, [(PT_LOAD, 120, b"")])
+    segments = [(PT_NOTE, 0, notes), (PT_LOAD, PROGRAM, program), (PT_LOAD, DATA, links), (PT_DYNAMIC, DATA, b"")]
+    # An odd size makes the fuzz target give the core as its own program.
+    return elf(ET_CORE, machine, segments) + b"\0"
+
+
+def ia64_image(descriptors):
+    """One procedure with its unwind table, and the registers that the fuzz target starts from."""
+    table, info, code = 64 + 2 * 56, 64 + 2 * 56 + 24, 0x1000
+    header = elf(ET_DYN, MACHINES["ia64"], [(0, 0, b"")] * 2)[:64]
+    segments = struct.pack("<II", PT_LOAD, 5) + words(0, 0, 0, 2 * code, 2 * code, 8)
+    segments += struct.pack("<II", PT_IA_64_UNWIND, 4) + words(table, table, 0, 24, 24, 8)
+    entry = words(code, code + 0x100, info, 1 << 48 | 3) + bytes.fromhex(descriptors).ljust(24, b"\0")
+    stacks = words(code + 0x30, 0x48A) * 8
+    return header + segments + entry + stacks + words(code + 0x30, 0x8000, 0x4000, 0x48A, code + 0x40)
+
+
+def bundle():
+    header = struct.pack("<III", 6, 0, 2) + b"\2id" + bytes(40)
+    return header + b"".join(words(64, 100, 50) + b"\1\7" + name for name in (b"Lib.dll", b"App.dll"))
+
+
+def main():
+    samples = {
+        "bundle/two-files": bundle(),
+        # push rbp; push rbx; sub rsp, 0x28; lea rbp, [rsp + 0x30]; nop; add rsp, 0x28; pop rbx; pop rbp; ret
+        "unwind/x64": bytes.fromhex("010b0435 0b03 0642 0230 0150  55 53 4883ec28 488d6c2430 90 4883c428 5b 5d c3"),
+        "debug_info/two-records": bytes.fromhex("02 03 14 21 03 15 22"),
+        "ia64/descriptors": bytes.fromhex("06 b86c24 81 fc030524 01 c002 00 f00904 ff0373 3f a1 f9e40006"),
+        "ia64/fixed-frame": ia64_image("06 e00102 3f"),
+        "ia64/saves": ia64_image("462006 e00102 d3 c1 3f"),
+        "ia64/signal-frame": ia64_image("00 ff0373 3f"),
+        "core_file/link-map": core(MACHINES["ia64"], lists_files=False),
+        **{f"core_file/{name}": core(machine, lists_files=True) for name, machine in MACHINES.items()},
+    }
+    for name, contents in samples.items():
+        (SAMPLES / name).parent.mkdir(exist_ok=True)
+        (SAMPLES / name).write_bytes(contents)
+
+
+if __name__ == "__main__":
+    main()
