@@ -1,3 +1,4 @@
+#include "cli/allocator.h"
 #include "command/command.h"
 #include "support/file.h"
 
@@ -32,6 +33,7 @@ static void end_by_signal(int number) {
 }
 
 int main(int count, const char **arguments) {
+    js_allocator_catch_crashes();
     stream out = {.descriptor = STDOUT_FILENO}, messages = {.descriptor = STDERR_FILENO};
     js_invocation invocation = {.out = output_to(&out), .messages = output_to(&messages)};
     int status = js_command_run(&invocation, count - 1, arguments + 1);

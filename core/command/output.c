@@ -1,5 +1,6 @@
 #include "command/output.h"
 
+#include "support/shortage.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -48,6 +49,23 @@ void js_output_styled(js_output *output, js_style style, const char *format, ...
     va_end(arguments);
     output->pending.failed |= text.failed;
     js_output_safe(output, style, js_buffer_text(&text));
+}
+
+/* A JSON value that cannot grow just lacks a member, so jansson's failures are counted like our own. */
+static json_malloc_t json_allocate;
+static json_free_t json_release;
+
+static void *allocate_counted(size_t size) {
+    return js_shortage_if_null(json_allocate(size));
+}
+
+__attribute__((constructor)) static void count_json_failures(void) {
+    json_get_alloc_funcs(&json_allocate, &json_release);
+    json_set_alloc_funcs(allocate_counted, json_release);
+}
+
+__attribute__((destructor)) static void restore_json_allocator(void) {
+    json_set_alloc_funcs(json_allocate, json_release);
 }
 
 static int append_json(const char *text, size_t size, void *buffer) {

@@ -53,7 +53,7 @@ JS_PRINTF(1) static void print_to_buffer(const char *format, ...) {
 
 const char *GetOutputBuffer(void) {
     pthread_mutex_lock(&output_lock);
-    const char *text = js_buffer_text(&output);
+    const char *text = output.failed ? "out of memory\n" : js_buffer_text(&output);
     pthread_mutex_unlock(&output_lock);
     return text;
 }
@@ -188,6 +188,10 @@ static size_t dump_instruction(const CorDisasm *handle, js_block block) {
         js_buffer_put(&line, "   ");
     if (text.text[text.mnemonic.end] == ' ')
         text.text[text.mnemonic.end] = '\t';
+    if (line.failed) {
+        handle->print.Error("out of memory");
+        return 0;
+    }
     handle->print.Dump("%s\t%s", js_buffer_text(&line), text.text);
     return size;
 }

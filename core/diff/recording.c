@@ -127,5 +127,6 @@ bool js_recording_add_all(js_recording *recording, bool precompiled, js_error *e
     const js_runtime_traits *traits = recording->runtime->ops->traits;
     const char *caution = traits && traits->caution ? traits->caution(snapshot) : NULL;
     return add_program(snapshot, error) &&
-           (!caution || js_snapshot_add_fact(snapshot, JS_FACT_CAUTION, caution, error));
+           (!caution || js_snapshot_add_fact(snapshot, JS_FACT_CAUTION, caution, error)) &&
+           js_target_check_shortage(recording->runtime->target, error);
 }

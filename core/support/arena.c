@@ -1,5 +1,6 @@
 #include "support/arena.h"
 
+#include "support/shortage.h"
 #include "support/vector.h"
 
 #include <stdarg.h>
@@ -60,8 +61,10 @@ char *js_arena_format(js_arena *arena, const char *format, ...) {
     char *formatted;
     int length = vasprintf(&formatted, format, arguments);
     va_end(arguments);
-    if (length < 0)
+    if (length < 0) {
+        js_shortage_record();
         return NULL;
+    }
     char *copy = js_arena_string(arena, formatted);
     free(formatted);
     return copy;

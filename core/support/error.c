@@ -1,5 +1,7 @@
 #include "support/error.h"
 
+#include "support/shortage.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +15,8 @@ static JS_PRINTF(3) void append(js_error *error, size_t used, const char *format
 }
 
 void js_error_set(js_error *error, js_status status, const char *format, ...) {
+    if (status == JS_NO_MEMORY)
+        js_shortage_record();
     if (!error)
         return;
     va_list arguments;
@@ -23,9 +27,11 @@ void js_error_set(js_error *error, js_status status, const char *format, ...) {
 }
 
 void js_error_set_errno(js_error *error, const char *format, ...) {
+    int number = errno;
+    if (number == ENOMEM)
+        js_shortage_record();
     if (!error)
         return;
-    int number = errno;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);

@@ -1,5 +1,7 @@
 #include "support/text.h"
 
+#include "support/shortage.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <string.h>
@@ -10,6 +12,7 @@ static void convert(js_buffer *out, const char *encoding, size_t unit, const voi
                     void (*on_invalid)(js_buffer *, uint8_t)) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1) {
+        js_shortage_record();
         out->failed = true;
         return;
     }

@@ -127,8 +127,9 @@ static bool open_module(js_target *target, js_module_state *state, js_error *err
         return false;
     }
     state->dwfl = dwfl_begin(&callbacks);
-    Dwfl_Module *module =
-        dwfl_report_module(state->dwfl, state->module.path, state->module.start, state->module.end);
+    Dwfl_Module *module = state->dwfl ? dwfl_report_module(state->dwfl, state->module.path,
+                                                           state->module.start, state->module.end)
+                                      : NULL;
     if (!module)
         return js_fail_memory(error);
     void **userdata;

@@ -1,5 +1,6 @@
 #include "target/target_state.h"
 
+#include "support/shortage.h"
 #include "support/text.h"
 
 enum { NOTE_LIMIT = 200 };
@@ -8,7 +9,13 @@ js_target *js_target_create(const js_cpu *cpu, const js_target_ops *ops, void *s
     js_target *target = calloc(1, sizeof *target);
     struct js_page_cache *pages = js_page_cache_create();
     if (target && pages) {
-        *target = (js_target){.cpu = cpu, .ops = ops, .source = source, .epoch = 1, .pages = pages};
+        *target = (js_target){.cpu = cpu,
+                              .ops = ops,
+                              .source = source,
+                              .epoch = 1,
+                              .pages = pages,
+                              .shortages = js_shortage_count(),
+                              .shortage_note = SIZE_MAX};
         return target;
     }
     free(target);
@@ -142,6 +149,17 @@ bool js_target_note_lacking(js_target *target) {
     return target->has_noted_lacking;
 }
 
-const char *js_target_note_at(const js_target *target, size_t index) {
+static const char shortage_note[] = "jitscope ran out of memory, so frames, names or lines may be missing";
+
+bool js_target_check_shortage(const js_target *target, js_error *error) {
+    return target->shortages == js_shortage_count() || js_fail(error, JS_NO_MEMORY, "%s", shortage_note);
+}
+
+const char *js_target_note_at(js_target *target, size_t index) {
+    if (target->shortage_note == SIZE_MAX && target->shortages != js_shortage_count())
+        target->shortage_note = target->notes.count;
+    if (index == target->shortage_note)
+        return shortage_note;
+    index -= index > target->shortage_note;
     return index < target->notes.count ? target->notes.items[index] : NULL;
 }

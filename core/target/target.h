@@ -89,6 +89,8 @@ void js_target_locate(js_target *target, const char *path, js_buffer *local_path
 /* Records something missing or wrong that the user should hear of, once however often it is said. */
 void js_target_note(js_target *target, const char *format, ...) JS_PRINTF(2);
 /* NULL past the last. */
-const char *js_target_note_at(const js_target *target, size_t index);
+const char *js_target_note_at(js_target *target, size_t index);
+/* Fails if memory has run out since the target was created, for its caches may then have gaps. */
+bool js_target_check_shortage(const js_target *target, js_error *error);
 
 #endif

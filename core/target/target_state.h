@@ -20,6 +20,8 @@ struct js_target {
     js_arena mapping_paths;
 
     JS_VECTOR(char *) notes;
+    uint64_t shortages;   /* their count when the target was created */
+    size_t shortage_note; /* the index of the note about them, which takes no memory; or SIZE_MAX */
 };
 
 /* From permissions as /proc/PID/maps writes them. */

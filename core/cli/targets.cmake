@@ -1,0 +1,5 @@
+target_sources(jitscope PRIVATE cli/allocator.c)
+target_link_libraries(jitscope PRIVATE ${CMAKE_DL_LIBS})
+if(JITSCOPE_SANITIZE)
+  target_compile_definitions(jitscope PRIVATE JS_HAS_SANITIZER)
+endif()
