@@ -24,21 +24,31 @@ void js_arena_deinit(js_arena *arena) {
     arena->used = 0;
 }
 
+static struct js_arena_block *add_block(struct js_arena_block **list, size_t size) {
+    struct js_arena_block *block = calloc(1, sizeof *block + size);
+    if (block) {
+        *block = (struct js_arena_block){*list, size};
+        *list = block;
+    }
+    return block;
+}
+
 void *js_arena_alloc(js_arena *arena, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
         return NULL;
     total = (total + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->newest && !add_block(&arena->newest, FIRST_BLOCK))
+        return NULL;
     struct js_arena_block *block = arena->newest;
-    if (!block || total > block->size - arena->used) {
-        size_t step = block ? JS_MIN(block->size * 2, LARGEST_STEP) : FIRST_BLOCK;
-        step = JS_MAX(step, total);
-        block = calloc(1, sizeof *block + step);
-        if (!block)
+    if (total > block->size - arena->used) {
+        size_t step = JS_MIN(block->size * 2, LARGEST_STEP);
+        /* A large item gets a block of its own, so that it neither ends this one nor enlarges the next. */
+        if (total > step)
+            return add_block(&block->older, total) ? block->older->data : NULL;
+        if (!(block = add_block(&arena->newest, step)))
             return NULL;
-        block->older = arena->newest;
-        block->size = step;
-        *arena = (js_arena){block, 0};
+        arena->used = 0;
     }
     arena->used += total;
     return block->data + arena->used - total;
