@@ -1,10 +1,12 @@
 """Measuring for the benchmarks in tests/bench."""
 
+import os
 import re
 import statistics
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from .cli import run
 
@@ -50,21 +52,31 @@ def peak_megabytes(command, **options):
 
 
 class Report:
-    """Prints figures beside their targets. Leaving the `with` exits with status 1 if one was missed."""
+    """Prints figures beside their targets. Leaving the `with` exits with status 1 if one was missed.
+
+    If JITSCOPE_BENCH_PAGE names a Markdown file, the figures also replace what it has between the lines
+    `<!-- bench AREA -->` and `<!-- end -->`, where AREA is the running script's name.
+    """
 
     def __init__(self):
         self._missed = 0
+        self._figures, self._tables = [], []
 
     def __enter__(self):
         return self
 
     def __exit__(self, exception, *_):
-        if self._missed and not exception:
+        if exception:
+            return
+        if page := os.environ.get("JITSCOPE_BENCH_PAGE"):
+            self._write(Path(page), Path(sys.argv[0]).stem)
+        if self._missed:
             sys.exit(f"targets missed: {self._missed}")
 
     def figure(self, what, value, unit="", detail="", verdict=""):
-        number = f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
-        print(f"{what:<62} {number + unit:>12}  {verdict:<24} {detail}".rstrip())
+        number = (f"{value:,.0f}" if value >= 100 else f"{value:.2f}") + unit
+        print(f"{what:<62} {number:>12}  {verdict:<24} {detail}".rstrip())
+        self._figures.append([what.strip(), number, verdict.replace("MISSED", "**missed**"), detail])
 
     def at_least(self, what, value, target, unit="", detail=""):
         self._judge(what, value, unit, detail, value >= target, f">= {target:,}{unit}")
@@ -80,9 +92,30 @@ class Report:
         """Two times in seconds, of which ours may be up to `limit` times longer."""
         self.at_most(what, ours / theirs, limit, "x", _times(ours, theirs))
 
+    def table(self, heading, rows, misses):
+        """Figures that the caller has judged, of which `misses` missed their targets."""
+        self._missed += misses
+        self._tables.append(_markdown(heading, rows))
+        widths = [max(map(len, column)) for column in zip(heading, *rows)]
+        for row in [heading, *rows]:
+            print("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip())
+        print()
+
     def _judge(self, what, value, unit, detail, met, target):
         self._missed += not met
         self.figure(what, value, unit, detail, f"{'met' if met else 'MISSED'} ({target})")
+
+    def _write(self, page, area):
+        figures = [_markdown(["work", "figure", "target", "from"], self._figures)] if self._figures else []
+        start, end = f"<!-- bench {area} -->\n", "<!-- end -->\n"
+        before, found, rest = page.read_text().partition(start)
+        before += "" if found else f"\n## {area}\n\n"
+        page.write_text(before + start + "\n".join(figures + self._tables) + end + rest.partition(end)[2])
+
+
+def _markdown(heading, rows):
+    lines = [f"| {' | '.join(row)} |\n" for row in [heading, *rows]]
+    return "".join([lines[0], "|---" * len(heading) + "|\n", *lines[1:]])
 
 
 def _times(ours, theirs):
