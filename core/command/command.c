@@ -2,6 +2,7 @@
 
 #include "command/help.h"
 #include "command/options.h"
+#include "support/shortage.h"
 
 #include <popt.h>
 
@@ -56,10 +57,17 @@ static int finish(js_invocation *invocation, bool done, js_error *error) {
         js_session_destroy(invocation->session);
         invocation->session = NULL;
     }
+    js_error earlier;
+    if (done && invocation->session && !js_target_check_shortage(invocation->session->target, &earlier))
+        js_invocation_note(invocation, "%s", earlier.message);
     if (!done)
         say(&invocation->messages, "", error->message);
     js_output_flush(&invocation->out);
     js_output_flush(&invocation->messages);
+    if (invocation->messages.pending.failed) {
+        static const char last_words[] = "\njitscope: out of memory\n";
+        invocation->messages.write(invocation->messages.context, last_words, strlen(last_words));
+    }
     js_buffer_deinit(&invocation->out.pending);
     js_buffer_deinit(&invocation->messages.pending);
     return done ? invocation->exit_status : JS_EXIT_ERROR;
@@ -68,7 +76,12 @@ static int finish(js_invocation *invocation, bool done, js_error *error) {
 int js_command_run(js_invocation *invocation, int count, const char **arguments) {
     JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
     js_error error = {0};
-    return finish(invocation, dispatch(invocation, &arena, count, arguments, &error), &error);
+    uint64_t shortages = js_shortage_count();
+    bool done = dispatch(invocation, &arena, count, arguments, &error);
+    /* After a failed allocation, the output may have gaps and any other error may be a consequence. */
+    if (js_shortage_count() != shortages)
+        done = js_fail_memory(&error);
+    return finish(invocation, done, &error);
 }
 
 int js_command_run_line(js_invocation *invocation, const char *line) {
