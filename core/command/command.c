@@ -43,7 +43,7 @@ void js_invocation_note(js_invocation *invocation, const char *format, ...) {
     say(&invocation->messages, "note: ", js_buffer_text(&note));
 }
 
-void js_invocation_tell_notes(js_invocation *invocation, const js_target *target) {
+void js_invocation_tell_notes(js_invocation *invocation, js_target *target) {
     const char *note;
     for (size_t i = 0; (note = js_target_note_at(target, i)); i++)
         say(&invocation->messages, "note: ", note);

@@ -84,7 +84,7 @@ int js_command_run_line(js_invocation *invocation, const char *line);
 /* Tells the user of something missing or wrong that does not fail the command. */
 void js_invocation_note(js_invocation *invocation, const char *format, ...) JS_PRINTF(2);
 /* The same for each note of a target that the command opened itself. */
-void js_invocation_tell_notes(js_invocation *invocation, const js_target *target);
+void js_invocation_tell_notes(js_invocation *invocation, js_target *target);
 
 /* Whether a debugger or the command line gave a process or a core. */
 bool js_invocation_has_target(const js_invocation *invocation);
