@@ -30,6 +30,10 @@ install(FILES jitscope-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/jitscope-config-
 configure_file(jitscope.pc.in jitscope.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/jitscope.pc DESTINATION lib/pkgconfig)
 
+# Folder by folder, since installing the top one would overwrite the manifest of the user's own installation.
+foreach(folder core gdb-plugin lldb-plugin packaging)
+  list(APPEND CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR}/${folder} ${folder} ALL /)
+endforeach()
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)

@@ -24,7 +24,7 @@ def as_user(command, **options):
 
 
 @pytest.fixture(scope="module")
-def packages(folder):
+def packages(prefix, folder):
     run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder / "packages"])
     return folder / "packages"
 
@@ -76,6 +76,11 @@ def test_packages_hold_what_an_installation_does(prefix, deb, tarball):
         return {path.relative_to(top) for path in top.rglob("*") if "__pycache__" not in path.parts}
 
     assert files(deb) == files(tarball) == files(prefix)
+
+
+def test_packing_leaves_the_manifest_alone(packages):
+    assert str(packages) not in (BUILD / "install_manifest.txt").read_text()
+    assert "/usr/bin/jitscope" not in (BUILD / "install_manifest.txt").read_text().splitlines()
 
 
 def test_no_library_is_looked_for_in_the_build_tree(prefix):
