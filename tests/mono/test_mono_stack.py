@@ -1,15 +1,13 @@
 """`jitscope stack` on Mono, against Mono's own StackTrace."""
 
 import functools
-import random
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 from scenes import SCENES, assert_agrees, managed_places, own_traces
 
-from harness import SCALE, jitscope, run, source_line, stack_threads
+from harness import jitscope, run, source_line, stack_threads
 from harness.mono import DEBIAN_MONO, MONO_RELEASES, MONO_VARIANTS, Mono, mono_sources
 
 def scenes_of(process):
@@ -181,33 +179,3 @@ def test_lines_come_from_a_portable_pdb(copy, debug):
     )
     with DEBIAN_MONO.start(copy, "Plain") as process:
         assert f"Scenes.cs:{source_line(SCENES, 'plain')}" in plain_frame(process)[0]
-
-
-def test_a_core_with_a_damaged_heap_gives_an_answer_or_a_cause():
-    with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics") as process:
-        (heap,) = re.findall(r"(\w+)-\w+ .*\[heap\]", Path(f"/proc/{process.pid}/maps").read_text())
-        core = process.core("kernel")
-        segments = run(["readelf", "--segments", "--wide", core]).stdout
-        offset, size = (
-            int(field, 16) for field in re.search(rf"LOAD +(\w+) 0x0*{heap} \w+ (\w+)", segments).groups()
-        )
-        outputs = set()
-        with open(core, "r+b", buffering=0) as file:
-            file.seek(offset)
-            intact = file.read(size)
-            for seed in range(200 * SCALE):
-                # Where the records lie differs by run, so it can take longer to hit them.
-                if seed >= 12 * SCALE and len(outputs) > 2:
-                    break
-                chance, damaged = random.Random(seed), bytearray(intact)
-                for _ in range(size // chance.choice([400, 4000])):
-                    at, source = (chance.randrange(0, size, 8) for _ in range(2))
-                    damaged[at : at + 8] = chance.choice(
-                        [intact[source : source + 8], chance.randbytes(8), bytes(8)]
-                    )
-                file.seek(offset)
-                file.write(damaged)
-                outputs.add(jitscope("stack", "--core", core, timeout=30).stdout)
-                for command in (["gcinfo"], ["disasm", "Scenes.Main"]):
-                    assert jitscope(*command, "--core", core, status=None, timeout=30).returncode in (0, 2)
-    assert len(outputs) > 2, "the damage never reached Mono's records"

@@ -1,6 +1,7 @@
 #include "runtime/mono/assemblies.h"
 
 #include "runtime/mono/memory.h"
+#include "support/chain.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -99,12 +100,12 @@ static bool note_loaded(js_mono *mono, uint64_t image) {
 }
 
 static bool list_loaded(js_mono *mono, js_error *error) {
-    enum { NODE_NEXT = 8, ASSEMBLY_LIMIT = 1 << 14 };
+    enum { NODE_NEXT = 8 };
     mono->loaded.count = 0;
     for (size_t i = 0; i < mono->domains.count; i++) {
         uint64_t node = newest_assembly(mono, i);
-        for (unsigned seen = 0; node && seen < ASSEMBLY_LIMIT;
-             seen++, node = js_mono_word(mono, node + NODE_NEXT))
+        for (js_chain chain = {0}; node && !js_chain_repeats(&chain, node);
+             node = js_mono_word(mono, node + NODE_NEXT))
             if (!note_loaded(mono,
                              js_mono_word(mono, js_mono_word(mono, node) + mono->layout.assembly.image)))
                 return js_fail_memory(error);

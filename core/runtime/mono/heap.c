@@ -3,6 +3,7 @@
 #include "runtime/mono/memory.h"
 #include "runtime/mono/names.h"
 #include "runtime/mono/threads.h"
+#include "support/chain.h"
 #include "support/text.h"
 
 enum { PAGE = 4096, SGEN_SMALL_LIMIT = 8000, SGEN_BLOCK = 16384 };
@@ -21,9 +22,9 @@ static js_object_verdict object_in_slot(js_mono *mono, uint64_t slot, uint64_t s
  * to the start of a large object. */
 static uint64_t boehm_header(js_mono *mono, uint64_t tables, uint64_t page) {
     enum { TABLE_PAGES = 1024, NEXT = TABLE_PAGES * JS_MONO_WORD, KEY = NEXT + 2 * JS_MONO_WORD };
-    enum { TABLE_LIMIT = 1 << 18 };
     uint64_t table = js_mono_word(mono, tables);
-    for (unsigned i = 0; table && i < TABLE_LIMIT; i++, table = js_mono_word(mono, table + NEXT))
+    for (js_chain chain = {0}; table && !js_chain_repeats(&chain, table);
+         table = js_mono_word(mono, table + NEXT))
         if (js_mono_word(mono, table + KEY) == page / TABLE_PAGES)
             return js_mono_word(mono, table + page % TABLE_PAGES * JS_MONO_WORD);
     return 0;

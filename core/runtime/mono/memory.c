@@ -1,6 +1,7 @@
 #include "runtime/mono/memory.h"
 
 #include "runtime/mono/cpu.h"
+#include "support/chain.h"
 
 #include <gelf.h>
 
@@ -31,8 +32,12 @@ bool js_mono_has_text(const js_mono *mono, uint64_t address, size_t least_length
     return length >= least_length && (length == sizeof text || (length < size && !text[length]));
 }
 
+bool js_mono_has_name(const js_mono *mono, uint64_t address) {
+    return js_peek_u8(&(js_peek){.target = mono->target}, address);
+}
+
 uint64_t js_mono_hash_get(const js_mono *mono, uint64_t table, uint64_t key) {
-    enum { BUCKETS = 16, BUCKET_COUNT = 24, NODE_VALUE = 8, NODE_NEXT = 16, CHAIN_LIMIT = 4096 };
+    enum { BUCKETS = 16, BUCKET_COUNT = 24, NODE_VALUE = 8, NODE_NEXT = 16 };
     uint64_t buckets = js_mono_word(mono, table + BUCKETS);
     uint32_t count = js_mono_u32(mono, table + BUCKET_COUNT);
     /* A table hashes a pointer as it is, or without the bits that alignment leaves zero, or scrambles that.
@@ -41,7 +46,7 @@ uint64_t js_mono_hash_get(const js_mono *mono, uint64_t table, uint64_t key) {
     const uint32_t hashes[] = {key, aligned, aligned * golden_ratio};
     for (size_t i = 0; table && count && i < JS_COUNT(hashes); i++) {
         uint64_t node = js_mono_word(mono, buckets + (uint64_t)(hashes[i] % count) * JS_MONO_WORD);
-        for (unsigned length = 0; node && length < CHAIN_LIMIT; length++) {
+        for (js_chain chain = {0}; node && !js_chain_repeats(&chain, node);) {
             if (js_mono_word(mono, node) == key)
                 return js_mono_word(mono, node + NODE_VALUE);
             node = js_mono_word(mono, node + NODE_NEXT);

@@ -15,6 +15,8 @@ uint32_t js_mono_bits(js_peek *peek, uint64_t structure, unsigned first_bit, uns
 bool js_mono_is_pointer(uint64_t value);
 /* Whether a string of printable text is there. */
 bool js_mono_has_text(const js_mono *mono, uint64_t address, size_t least_length);
+/* Whether any string is there. A path or an obfuscated name may hold control characters. */
+bool js_mono_has_name(const js_mono *mono, uint64_t address);
 
 /* The value for a pointer or a small integer in a GHashTable, or 0. */
 uint64_t js_mono_hash_get(const js_mono *mono, uint64_t table, uint64_t key);

@@ -175,7 +175,7 @@ static void put_named_type(speller *self, uint64_t class) {
 /* Code that is shared by all reference types has T_REF for an argument, and is named for T. */
 static void put_parameter(speller *self, uint64_t parameter, const char *mark) {
     static const char shared[] = "_REF";
-    if (!js_mono_has_text(self->mono, js_mono_word(self->mono, parameter + PARAMETER_NAME), 1))
+    if (!js_mono_has_name(self->mono, js_mono_word(self->mono, parameter + PARAMETER_NAME)))
         js_buffer_printf(self->out, "%s%u", mark, js_peek_u16(&self->peek, parameter + PARAMETER_NUMBER));
     else if (js_text_ends_with(put_string_at(self, parameter + PARAMETER_NAME), shared))
         drop_ending(self, shared);

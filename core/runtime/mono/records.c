@@ -16,7 +16,7 @@ bool js_mono_is_image(const js_mono *mono, uint64_t address) {
     enum { GUID_TEXT_LENGTH = 36 };
     return js_mono_is_pointer(address) &&
            js_mono_has_text(mono, js_mono_word(mono, address + mono->layout.image.guid), GUID_TEXT_LENGTH) &&
-           js_mono_has_text(mono, js_mono_word(mono, address + mono->layout.image.path), 1);
+           js_mono_has_name(mono, js_mono_word(mono, address + mono->layout.image.path));
 }
 
 static unsigned type_bits(const js_mono *mono, uint64_t type, unsigned first_bit, unsigned count) {
@@ -46,7 +46,7 @@ bool js_mono_is_method(const js_mono *mono, uint64_t address) {
     uint32_t token = js_mono_u32(mono, address + layout->method.token);
     return js_mono_is_pointer(address) && (!token || js_token_table(token) == JS_TABLE_METHOD_DEF) &&
            js_mono_is_class(mono, js_mono_word(mono, address + layout->method.class)) &&
-           js_mono_has_text(mono, js_mono_word(mono, address + layout->method.name), 1);
+           js_mono_has_name(mono, js_mono_word(mono, address + layout->method.name));
 }
 
 uint64_t js_mono_class_of_vtable(const js_mono *mono, uint64_t address) {

@@ -1,9 +1,10 @@
 #include "runtime/mono/threads.h"
 
 #include "runtime/mono/cpu.h"
+#include "support/chain.h"
 
 /* A node of the list begins with the next, whose low bits mark a removal, and then the pthread_t. */
-enum { NODE_KEY = 8, MARK_BITS = 3, THREAD_LIMIT = 1 << 16 };
+enum { NODE_KEY = 8, MARK_BITS = 3 };
 
 typedef struct thread {
     uint64_t stack_start, stack_end, jit_data;
@@ -36,8 +37,9 @@ static void read_threads(js_mono *mono, struct js_mono_threads *threads) {
     if (js_mono_static_is_due(mono, &mono->thread_list))
         mono->thread_list.address = js_mono_static_anywhere(mono, is_thread_list);
     uint64_t node = mono->thread_list.address;
+    js_chain chain = {0};
     while (node && (node = js_mono_word(mono, node) & ~(uint64_t)MARK_BITS))
-        if (threads->list.count == THREAD_LIMIT || !js_vector_push(&threads->list, read_thread(mono, node)))
+        if (js_chain_repeats(&chain, node) || !js_vector_push(&threads->list, read_thread(mono, node)))
             break;
 }
 
