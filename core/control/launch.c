@@ -4,12 +4,11 @@
 #include "control/traced_run.h"
 #include "runtime/traits.h"
 #include "support/text.h"
+#include "target/proc_status.h"
 #include "target/process.h"
 #include "target/tracer.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <sys/ptrace.h>
 
 #define ENTRY(name) extern const js_runtime_ops js_runtime_##name;
@@ -26,7 +25,8 @@ static const js_runtime_ops *const runtimes[] = {
 /* A process that has made a thread, as every runtime does before it runs the program. */
 typedef struct process {
     const js_runtime_traits *traits; /* once its compiler has been seen */
-    uint64_t teardown_pc;            /* where it will stop before the runtime frees its code, or 0 */
+    const js_cpu *cpu;
+    uint64_t teardown_pc; /* where it will stop before the runtime frees its code, or 0 */
     js_error teardown_failure;
     bool has_ended;
 } process;
@@ -43,32 +43,16 @@ static void release_target(js_target **target) {
 }
 #define AUTO_TARGET JS_CLEANUP(release_target) js_target
 
-static void read_proc_file(int pid, const char *name, js_buffer *contents) {
-    char chunk[4096];
-    snprintf(chunk, sizeof chunk, "/proc/%d/%s", pid, name);
-    JS_AUTO_CLOSE int file = open(chunk, O_RDONLY | O_CLOEXEC);
-    for (ssize_t size; file >= 0 && (size = read(file, chunk, sizeof chunk)) > 0;)
-        js_buffer_append(contents, chunk, size);
-}
-
-/* 0 if the thread is gone. */
-static int status_number(int tid, const char *label) {
-    JS_AUTO_BUFFER status = {0};
-    read_proc_file(tid, "status", &status);
-    const char *line = strstr(js_buffer_text(&status), label);
-    return line ? (int)strtol(line + strlen(label), NULL, 10) : 0;
-}
-
 static int process_of(int tid) {
-    return status_number(tid, "\nTgid:");
+    return (int)js_proc_status_number(tid, "Tgid", 10);
 }
 
 static int parent_of(int pid) {
-    return status_number(pid, "\nPPid:");
+    return (int)js_proc_status_number(pid, "PPid", 10);
 }
 
 static void read_command_line(int pid, js_buffer *line) {
-    read_proc_file(pid, "cmdline", line);
+    js_proc_read(pid, "cmdline", line);
     js_buffer_truncate(line, line->size - 1);
     for (size_t i = 0; i < line->size; i++)
         if (!line->data[i])
@@ -139,6 +123,7 @@ static void recognise(js_target *target, int pid, process *started) {
         if (traits && traits->jit_export && js_native_export(target, traits->jit_export, &address))
             started->traits = traits;
     }
+    started->cpu = js_target_cpu(target);
     const char *name = started->traits ? started->traits->teardown_function : NULL;
     uint64_t function;
     const js_module *module = name ? js_native_export(target, name, &function) : NULL;
@@ -177,10 +162,10 @@ static void exiting(void *context, int tid) {
     forget(job, tid);
 }
 
-static bool is_at(int tid, uint64_t pc) {
+static bool is_at(const js_cpu *cpu, int tid, uint64_t pc) {
     js_registers registers = {0};
-    js_tracer_registers(&js_cpu_x64, tid, &registers);
-    return registers.values[JS_X64_RIP] == pc;
+    js_tracer_registers(cpu, tid, &registers);
+    return registers.values[cpu->pc] == pc;
 }
 
 /* The tracer resumes each one when it comes to its stop. */
@@ -198,7 +183,7 @@ static bool signalled(void *context, int tid, int signal) {
         return false;
     int pid = process_of(tid);
     process *known = js_map_get(&job->processes, pid);
-    if (!known || !known->teardown_pc || !is_at(tid, known->teardown_pc))
+    if (!known || !known->teardown_pc || !is_at(known->cpu, tid, known->teardown_pc))
         return false;
     interrupt_other_threads(pid, tid);
     capture(job, pid, known, false);

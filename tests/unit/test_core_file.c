@@ -5,13 +5,19 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/procfs.h>
-#include <sys/reg.h>
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
 
 #include <cmocka.h>
+
+/* The notes are made of the host's structures. */
+#ifdef __aarch64__
+enum { MACHINE = EM_AARCH64, KERNEL_PC = 32 };
+#else
+enum { MACHINE = EM_X86_64, KERNEL_PC = 16 };
+#endif
 
 enum { TID = 4000, PAGE = 4096, DUMPED = 0x10000, MAPPED = 0x20000, PC = MAPPED + 4 };
 
@@ -54,7 +60,7 @@ static core_image make_core(const char *mapped_path) {
     core_image core = {
         .header = {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                    ET_CORE,
-                   EM_X86_64,
+                   MACHINE,
                    EV_CURRENT,
                    .e_phoff = offsetof(core_image, segments),
                    .e_ehsize = sizeof(Elf64_Ehdr),
@@ -76,7 +82,7 @@ static core_image make_core(const char *mapped_path) {
                   ""},
         .dumped = "in the core",
     };
-    struct elf_prstatus status = {.pr_pid = TID, .pr_reg[RIP] = PC};
+    struct elf_prstatus status = {.pr_pid = TID, .pr_reg[KERNEL_PC] = PC};
     memcpy(core.thread.status, &status, sizeof status);
     snprintf(core.files.path, sizeof core.files.path, "%s", mapped_path);
     return core;
@@ -110,7 +116,7 @@ static void memory_comes_from_the_core_and_from_mapped_files(void **state) {
     const js_threads *threads = js_target_threads(target, NULL);
     assert_int_equal(threads->count, 1);
     assert_int_equal(threads->items[0].tid, TID);
-    assert_int_equal(threads->items[0].registers.values[JS_X64_RIP], PC);
+    assert_int_equal(threads->items[0].registers.values[js_cpu_of_elf_machine(MACHINE)->pc], PC);
     assert_text_at(target, DUMPED, "in the core");
     assert_text_at(target, MAPPED, "in the file");
     assert_unreadable(target, DUMPED + PAGE - 4, "lacks");
