@@ -16,6 +16,15 @@ static uint32_t read_number(js_bits *bits) {
     return 0;
 }
 
+/* Of a packed field: 1 to 32 bits. */
+static uint32_t read_width(js_bits *bits) {
+    uint32_t less_one = read_number(bits);
+    if (less_one < 32)
+        return less_one + 1;
+    js_bits_skip(bits, UINT64_MAX);
+    return 1;
+}
+
 static int32_t read_signed(js_bits *bits) {
     uint32_t value = read_number(bits);
     return value & 1 ? -(int32_t)(value >> 1) : (int32_t)(value >> 1);
@@ -60,9 +69,9 @@ bool js_clr_debug_map(js_bytes map, js_clr_debug_format format, js_clr_boundarie
     js_bits bits = js_bits_at(map, 0);
     uint32_t count = map.size ? read_number(&bits) : 0, native_width = 0, il_width = 0;
     if (packed && count) {
-        native_width = read_number(&bits) + 1;
-        il_width = read_number(&bits) + 1;
-        js_bits_skip(&bits, native_width > 32 || il_width > 32 ? UINT64_MAX : -bits.position % 8);
+        native_width = read_width(&bits);
+        il_width = read_width(&bits);
+        js_bits_skip(&bits, -bits.position % 8);
     }
     uint32_t native_offset = 0;
     for (uint32_t i = 0; i < count && !bits.failed; i++) {
