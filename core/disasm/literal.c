@@ -46,8 +46,17 @@ static void put_float(js_buffer *out, double value, bool is_single) {
     js_buffer_printf(out, "%s%s%s", text, strpbrk(text, ".e") ? "" : ".0", is_single ? "f" : "");
 }
 
-static void put_elements(js_buffer *out, const uint8_t *bytes, unsigned size, unsigned element,
-                         bool are_floats) {
+/* .NET 11 merges stores to neighbouring fields into a constant, pointers included. */
+static void put_integer(js_namer *namer, js_buffer *out, uint64_t value, unsigned size) {
+    js_referent referent = value > UINT32_MAX ? js_namer_name(namer, JS_USE_VALUE, value) : unknown;
+    if (referent.kind != JS_REFERENT_UNKNOWN && referent.name)
+        js_buffer_put(out, referent.name);
+    else
+        js_buffer_printf(out, "0x%0*" PRIx64, (int)size * 2, value);
+}
+
+static void put_elements(js_namer *namer, js_buffer *out, const uint8_t *bytes, unsigned size,
+                         unsigned element, bool are_floats) {
     bool all_alike = !memcmp(bytes, bytes + element, size - element);
     /* Braces also keep a lone integer from looking like an address. */
     bool has_braces = size > element || !are_floats;
@@ -59,7 +68,7 @@ static void put_elements(js_buffer *out, const uint8_t *bytes, unsigned size, un
         if (are_floats)
             put_float(out, float_at(word, element), element == sizeof(float));
         else
-            js_buffer_printf(out, "0x%0*" PRIx64, (int)element * 2, js_le64(word));
+            put_integer(namer, out, js_le64(word), element);
     }
     if (size > element && all_alike)
         js_buffer_printf(out, " x %u", size / element);
@@ -78,7 +87,8 @@ js_referent js_literal_number(js_namer *namer, const js_instruction *instruction
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     locale_t previous = uselocale(plain);
     JS_AUTO_BUFFER name = {0};
-    put_elements(&name, bytes, size, are_floats ? element : JS_MIN(size, sizeof(uint64_t)), are_floats);
+    put_elements(namer, &name, bytes, size, are_floats ? element : JS_MIN(size, sizeof(uint64_t)),
+                 are_floats);
     uselocale(previous);
     if (plain)
         freelocale(plain);

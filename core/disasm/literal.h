@@ -4,8 +4,8 @@
 
 #include "runtime/referents.h"
 
-/* The `size` bytes that the instruction loads: 2.5, 1.0f, {0xff} or {1.0f, 2.0f, 3.0f, 4.0f}. Different bytes
- * are never spelt alike. */
+/* The `size` bytes that the instruction loads: 2.5, 1.0f, {0xff} or {1.0f, 2.0f, 3.0f, 4.0f}. An address
+ * among them is named, and apart from that different bytes are never spelt alike. */
 js_referent js_literal_number(js_namer *namer, const js_instruction *instruction, uint64_t address,
                               unsigned size);
 /* A C string. */
