@@ -3,13 +3,13 @@
 #include "process.h"
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 
 namespace jitscope {
 namespace {
 
 constexpr const char *hidden_name = "jitscope";
+constexpr size_t idle_trap_limit = 64;
 
 // Empty unless the text has both marks.
 std::string between(const std::string &text, const std::string &opening, const std::string &closing) {
@@ -112,9 +112,10 @@ void Process::willStep(const lldb::SBThread &thread, js_step_kind kind, bool is_
         return;
     is_step_guessed_ = is_guess;
     stepping_ = thread;
+    stepped_sp_ = kind == JS_STEP_OVER ? thread_.GetFrameAtIndex(0).GetSP() : 0;
     size_t traps_before = traps_.size();
     uint64_t sp = kind == JS_STEP_OUT ? thread_.GetSelectedFrame().GetSP() : 0;
-    if (js_inferior_will_step(inferior_, tid(), sp, kind) && kind != JS_STEP_OUT)
+    if (js_inferior_will_step(inferior_, tid(), sp, kind))
         overrideSetting("target.process.thread.step-out-avoid-nodebug", "true");
     // LLDB can stop for good where its own breakpoint on the next branch meets one of ours.
     if (kind == JS_STEP_INTO && traps_.size() > traps_before)
@@ -127,29 +128,49 @@ void Process::checkGuess() {
     target.GetDebugger().GetCommandInterpreter().HandleCommand(command.c_str(), listed);
     std::string plans = between(listed.GetOutput() ? listed.GetOutput() : "", "Element 1: ", "\n");
     is_step_guessed_ = false;
-    is_in_trap_ = true;
     if (plans.rfind("Stepping in", 0) != 0)
         js_inferior_revise_step(inferior_, plans.rfind("Stepping over", 0) == 0);
-    is_in_trap_ = false;
 }
 
+// LLDB runs no stop hook after its own interrupt.
 void Process::pause(const std::string &coming) {
-    if (has_runtime_ && !std::exchange(pausing_for_, coming))
-        process_.SendAsyncInterrupt();
+    if (has_runtime_ && is_local_ && !std::exchange(pausing_for_, coming))
+        kill(static_cast<pid_t>(process_.GetProcessID()), SIGSTOP);
 }
 
 bool Process::endPause() {
     if (!pausing_for_)
         return false;
-    updateBreakpoints(selectedThread(), *std::exchange(pausing_for_, std::nullopt));
+    updateBreakpoints(selectedThread(), *pausing_for_);
     printMessages();
+    bool has_other_cause = false;
     for (uint32_t i = 0; i < process_.GetNumThreads(); i++) {
         lldb::SBThread thread = process_.GetThreadAtIndex(i);
-        lldb::StopReason reason = thread.GetStopReason();
-        if (reason != lldb::eStopReasonNone &&
-            (reason != lldb::eStopReasonSignal || thread.GetStopReasonDataAtIndex(0) != SIGSTOP))
-            return false;
+        if (thread.GetStopReason() == lldb::eStopReasonSignal &&
+            thread.GetStopReasonDataAtIndex(0) == SIGSTOP)
+            pausing_for_.reset();
+        else
+            has_other_cause |= thread.GetStopReason() != lldb::eStopReasonNone;
     }
+    return !pausing_for_ && !has_other_cause;
+}
+
+// Where LLDB single-steps into a callee that has no symbols yet, it takes that for the end of the line.
+bool Process::resumesStep() {
+    uint64_t sp = std::exchange(stepped_sp_, 0);
+    bool was_leaving = std::exchange(is_leaving_callee_, false);
+    if (stepping_.GetStopReason() != lldb::eStopReasonPlanComplete)
+        return false;
+    if (was_leaving) {
+        willStep(stepping_, JS_STEP_OVER);
+        stepping_.StepOver(lldb::eAllThreads);
+        return true;
+    }
+    // A frame's own pushes move sp too.
+    if (!sp || stepping_.GetFrameAtIndex(0).GetSP() >= sp || stepping_.GetFrameAtIndex(1).GetSP() != sp)
+        return false;
+    is_leaving_callee_ = true;
+    stepping_.StepOut();
     return true;
 }
 
@@ -190,27 +211,21 @@ bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread 
 void Process::endStep() {
     for (const auto &[name, value] : std::exchange(overridden_, {}))
         lldb::SBDebugger::SetInternalVariable(name, value.c_str(), target.GetDebugger().GetInstanceName());
-    for (lldb::break_id_t trap : std::exchange(spent_traps_, {}))
-        target.BreakpointDelete(trap);
+    if (idle_traps_.size() > idle_trap_limit)
+        deleteIdleTraps();
     lldb::SBThread thread = std::exchange(arrived_, lldb::SBThread());
     if (!thread.IsValid())
         return;
-    // It words the reason for the stop only once, which must be before the trap is removed.
-    std::array<char, 1> unused{};
-    thread.GetStopDescription(unused.data(), unused.size());
     lldb::SBCommandReturnObject ignored;
     lldb::SBExecutionContext context(thread);
     target.GetDebugger().GetCommandInterpreter().HandleCommand("thread plan discard 1", context, ignored);
 }
 
 void Process::setTrap(uint64_t address, bool is_set) {
-    auto known = traps_.extract(address);
-    // LLDB is still using the breakpoint that was hit.
-    if (known && is_in_trap_) {
-        target.FindBreakpointByID(known.mapped()).SetEnabled(false);
-        spent_traps_.push_back(known.mapped());
-    } else if (known) {
-        target.BreakpointDelete(known.mapped());
+    // Each new breakpoint uses up one of the user's numbers, and the next step often needs the same again.
+    if (auto known = traps_.extract(address)) {
+        known.mapped().SetEnabled(false);
+        idle_traps_.insert(std::move(known));
     }
     deferred_traps_.erase(address);
     if (!is_set)
@@ -220,10 +235,23 @@ void Process::setTrap(uint64_t address, bool is_set) {
         deferred_traps_.insert(address);
         return;
     }
+    if (auto idle = idle_traps_.extract(address)) {
+        if (idle.mapped().GetLocationAtIndex(0).GetLoadAddress() == address) {
+            idle.mapped().SetEnabled(true);
+            traps_.insert(std::move(idle));
+            return;
+        }
+        target.BreakpointDelete(idle.mapped().GetID());
+    }
     lldb::SBBreakpoint trap = target.BreakpointCreateByAddress(address);
     hide(target, trap);
     trap.SetCallback(onTrap, this);
-    traps_[address] = trap.GetID();
+    traps_[address] = trap;
+}
+
+void Process::deleteIdleTraps() {
+    for (auto &[address, trap] : std::exchange(idle_traps_, {}))
+        target.BreakpointDelete(trap.GetID());
 }
 
 bool Process::protect(uint64_t address, uint64_t size, int protection) {

@@ -189,6 +189,8 @@ bool onStop(lldb::SBDebugger &debugger) {
         }
         process->endStep();
         process->sync();
+        if (process->resumesStep())
+            return true;
         process->updateBreakpoints(process->selectedThread());
         if (Process::serves_editor)
             process->willStep(process->selectedThread(), JS_STEP_INTO, true);
@@ -218,7 +220,8 @@ void installHooks(lldb::SBDebugger &debugger) {
     before({"process launch"}, beforeLaunching);
     before({"process continue", "thread continue"}, beforeContinuing);
     before({"thread step-in"}, beforeStepping<JS_STEP_INTO>);
-    before({"thread step-over", "thread step-inst-over", "thread until"}, beforeStepping<JS_STEP_OVER>);
+    before({"thread step-over"}, beforeStepping<JS_STEP_OVER>);
+    before({"thread step-inst-over", "thread until"}, beforeStepping<JS_STEP_TO>);
     before({"thread step-out"}, beforeStepping<JS_STEP_OUT>);
     before({"process detach"}, beforeDetaching);
     if (majorVersion() == 21)

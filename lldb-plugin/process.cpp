@@ -129,6 +129,7 @@ Process::Process(const lldb::SBProcess &process) : process_(process), unique_id_
 
 Process::~Process() {
     js_inferior_destroy(inferior_);
+    deleteIdleTraps();
     printMessages();
 }
 

@@ -64,9 +64,11 @@ class Process : public Console {
     static inline bool serves_editor = false;
 
     // `coming` is the location of a breakpoint that is about to be set.
-    void updateBreakpoints(const lldb::SBThread &thread, const std::string &coming = "", bool defers_traps = false);
+    void updateBreakpoints(const lldb::SBThread &thread, const std::string &coming = "",
+                           bool defers_traps = false);
     void willStep(const lldb::SBThread &thread, js_step_kind kind, bool is_guess = false);
     void endStep();
+    bool resumesStep();
     void willDetach();
     // For a breakpoint that is set while the process runs: stops it briefly, without the user seeing that.
     void pause(const std::string &coming);
@@ -83,6 +85,7 @@ class Process : public Console {
     void overrideSetting(const char *name, const char *value);
     void checkGuess();
     void setTrap(uint64_t address, bool is_set);
+    void deleteIdleTraps();
     bool protect(uint64_t address, uint64_t size, int protection);
 
     void adoptModules();
@@ -102,9 +105,10 @@ class Process : public Console {
     void listMappings(js_sink *sink);
 
     lldb::SBProcess process_;
-    lldb::SBThread thread_;  // the one that the core may use
+    lldb::SBThread thread_; // the one that the core may use
     lldb::SBThread stepping_;
-    lldb::SBThread arrived_; // one whose step has ended at a trap
+    lldb::SBThread arrived_;  // one whose step has ended at a trap
+    uint64_t stepped_sp_ = 0; // while a step over a line is under way
     uint32_t unique_id_;
     uint32_t stop_id_ = UINT32_MAX;
     uint32_t inspected_modules_ = 0;
@@ -117,11 +121,10 @@ class Process : public Console {
     std::vector<uint64_t> breakpoints_; // ascending
     std::map<uint64_t, lldb::SBModule> modules_;
     std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
-    std::map<uint64_t, lldb::break_id_t> traps_;
+    std::map<uint64_t, lldb::SBBreakpoint> traps_, idle_traps_;
     std::set<uint64_t> deferred_traps_;
-    std::vector<lldb::break_id_t> spent_traps_;
     std::map<const char *, std::string> overridden_; // the user's settings, while a step needs others
-    bool is_deferring_traps_ = false, is_in_trap_ = false, is_step_guessed_ = false;
+    bool is_deferring_traps_ = false, is_step_guessed_ = false, is_leaving_callee_ = false;
     std::optional<std::string> pausing_for_;
     js_host host_{};
     js_inferior *inferior_ = nullptr;

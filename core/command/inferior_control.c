@@ -102,7 +102,7 @@ bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address) {
     bool is_stepping = tid == inferior->stepping.tid;
     if (!trap || (!is_stepping && !(trap->roles & ~JS_TRAP_FOR_STEP)))
         return false;
-    if (is_stepping && (trap->roles & JS_TRAP_ARRIVAL))
+    if (is_stepping && js_stepping_has_arrived(&inferior->stepping, trap))
         return true;
     if (!begin(inferior, tid))
         return false;
@@ -117,9 +117,10 @@ uint64_t js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, 
     if (!runtime || !begin(inferior, tid))
         return 0;
     js_error error;
-    end(inferior, js_stepping_begin(&inferior->stepping, inferior->session->unwinder, runtime, tid, sp, kind, &error),
+    end(inferior,
+        js_stepping_begin(&inferior->stepping, inferior->session->unwinder, runtime, tid, sp, kind, &error),
         &error);
-    return inferior->stepping.wrapper_return;
+    return inferior->stepping.detours.passage;
 }
 
 void js_inferior_revise_step(js_inferior *inferior, bool is_step_over) {

@@ -1,14 +1,17 @@
 #include "control/stepping.h"
 
+#include "control/decode.h"
 #include "support/text.h"
 #include "target/host_threads.h"
 #include "target/native.h"
 
-enum { WORD = 8, SCAN_LIMIT = 600, PLACE_LIMIT = 64, NATIVE_PROLOG_LIMIT = 256, STUB_METHOD_LIMIT = 4096 };
+enum { WORD = 8, SCAN_LIMIT = 600, PLACE_LIMIT = 64, NATIVE_PROLOG_LIMIT = 256 };
 
 void js_stepping_deinit(js_stepping *stepping) {
     js_decoder_release(&stepping->decoder);
     stepping->decoder = NULL;
+    free(stepping->detours.outer.items);
+    stepping->detours = (js_detours){0};
 }
 
 /* The search for where one call ends up. */
@@ -23,12 +26,6 @@ typedef struct route {
 
 static void deinit_route(route *self) {
     js_map_deinit(&self->scanned);
-}
-
-static bool decode(js_stepping *stepping, js_target *target, uint64_t address, js_instruction *instruction) {
-    uint8_t bytes[JS_INSTRUCTION_LIMIT];
-    size_t size = js_target_read_some(target, address, bytes, sizeof bytes);
-    return js_decode(stepping->decoder, (js_bytes){bytes, size}, address, instruction);
 }
 
 static bool register_value(const js_stepping *stepping, const js_registers *registers, unsigned name,
@@ -61,12 +58,13 @@ static void add_place(route *self, uint64_t address) {
 static bool trap_transfers(js_stepping *stepping, js_target *target, uint64_t start, uint64_t end,
                            js_error *error) {
     js_instruction instruction;
-    for (uint64_t address = start; address < end && decode(stepping, target, address, &instruction);
+    for (uint64_t address = start;
+         address < end && js_decode_at(stepping->decoder, target, address, &instruction);
          address += instruction.size) {
         const js_operand *operand = js_instruction_target(&instruction);
         bool is_tail_call = instruction.flow == JS_FLOW_JUMP && operand && operand->kind != JS_OPERAND_TARGET;
         if ((instruction.flow == JS_FLOW_CALL || is_tail_call) &&
-            !js_traps_add(stepping->traps, (js_trap){address, JS_TRAP_TRANSFER, 0}, error))
+            !js_traps_add(stepping->traps, (js_trap){.address = address, .roles = JS_TRAP_TRANSFER}, error))
             return false;
     }
     return true;
@@ -74,8 +72,9 @@ static bool trap_transfers(js_stepping *stepping, js_target *target, uint64_t st
 
 static bool trap_in_stub(route *self, const js_instruction *instruction, js_error *error) {
     js_stepping *stepping = self->stepping;
-    js_trap trap = {instruction->address, JS_TRAP_TRANSFER,
-                    instruction->flow == JS_FLOW_JUMP ? self->entry_sp : 0};
+    js_trap trap = {.address = instruction->address,
+                    .roles = JS_TRAP_TRANSFER,
+                    .sp = instruction->flow == JS_FLOW_JUMP ? self->entry_sp : 0};
     return stepping->enter(stepping->context, trap.address, error) &&
            js_traps_add(stepping->traps, trap, error);
 }
@@ -107,7 +106,7 @@ static bool scan(route *self, uint64_t address, bool is_routine, js_error *error
     js_target *target = self->runtime->target;
     js_instruction instruction;
     while (self->scanned.count < SCAN_LIMIT && !js_map_get(&self->scanned, address) &&
-           decode(self->stepping, target, address, &instruction)) {
+           js_decode_at(self->stepping->decoder, target, address, &instruction)) {
         if (!js_map_put(&self->scanned, address, self))
             return js_fail_memory(error);
         bool is_stubs_call = instruction.flow == JS_FLOW_CALL && !is_routine;
@@ -131,7 +130,8 @@ static bool scan(route *self, uint64_t address, bool is_routine, js_error *error
 }
 
 static bool arrive(route *self, uint64_t address, js_error *error) {
-    return js_traps_add(self->stepping->traps, (js_trap){address, JS_TRAP_ARRIVAL, 0}, error);
+    return js_traps_add(self->stepping->traps, (js_trap){.address = address, .roles = JS_TRAP_ARRIVAL},
+                        error);
 }
 
 /* A C function's prolog is the code of its first line. */
@@ -141,16 +141,11 @@ static uint64_t after_native_prolog(route *self, uint64_t start, unsigned first_
     for (uint64_t address = start; address - start < NATIVE_PROLOG_LIMIT; address += instruction.size) {
         if (js_native_symbol_and_line(target, address).line != first_line)
             return address;
-        if (!decode(self->stepping, target, address, &instruction) || instruction.flow != JS_FLOW_NEXT)
+        if (!js_decode_at(self->stepping->decoder, target, address, &instruction) ||
+            instruction.flow != JS_FLOW_NEXT)
             break;
     }
     return start;
-}
-
-/* What a runtime generates has no assembly, or a name in brackets, and only passes a call on. */
-static bool is_wrapper(js_method *method) {
-    const js_identity *identity = js_method_identity(method);
-    return (!identity->assembly || identity->name[0] == '[') && method->code.size < STUB_METHOD_LIMIT;
 }
 
 static bool visit_method(route *self, js_method *method, bool is_direct, js_error *error) {
@@ -161,7 +156,7 @@ static bool visit_method(route *self, js_method *method, bool is_direct, js_erro
         return stepping->enter(stepping->context, start, error) &&
                js_changes_allow_breakpoint(stepping->traps->changes, start + lines->prolog_end, error) &&
                (is_direct || arrive(self, start + lines->prolog_end, error));
-    return !is_wrapper(method) ||
+    return !js_method_is_wrapper(method) ||
            (stepping->enter(stepping->context, start, error) &&
             trap_transfers(stepping, self->runtime->target, start, start + method->code.size, error));
 }
@@ -197,7 +192,7 @@ static bool follow(js_stepping *stepping, js_runtime *runtime, js_thread *thread
     const js_registers *registers = &thread->registers;
     js_instruction instruction;
     uint64_t destination;
-    if (!decode(stepping, runtime->target, registers->values[cpu->pc], &instruction) ||
+    if (!js_decode_at(stepping->decoder, runtime->target, registers->values[cpu->pc], &instruction) ||
         (instruction.flow != JS_FLOW_CALL && instruction.flow != JS_FLOW_JUMP))
         return true;
     fetch_operand(stepping, cpu, js_instruction_target(&instruction), thread);
@@ -231,7 +226,8 @@ bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_t
     const js_cpu *cpu = js_target_cpu(runtime->target);
     js_thread thread = js_host_thread(stepping->traps->changes->host, cpu, stepping->tid);
     return !js_trap_fits_stack(trap, thread.registers.values[cpu->sp]) ||
-           follow(stepping, runtime, &thread, stepping->kind == JS_STEP_INTO, has_line(runtime, trap->address), error);
+           follow(stepping, runtime, &thread, stepping->kind == JS_STEP_INTO,
+                  has_line(runtime, trap->address), error);
 }
 
 static bool trap_managed_line(js_stepping *stepping, const js_frame *frame, js_error *error) {
@@ -257,7 +253,7 @@ static bool trap_native_line(js_stepping *stepping, js_target *target, const js_
     unsigned line = js_native_symbol_and_line(target, frame->place).line;
     js_instruction instruction;
     for (uint64_t address = frame->pc; line && js_native_symbol_and_line(target, address).line == line &&
-                                       decode(stepping, target, address, &instruction);
+                                       js_decode_at(stepping->decoder, target, address, &instruction);
          address += instruction.size) {
         const js_operand *operand = js_instruction_target(&instruction);
         if (operand && instruction.flow != JS_FLOW_NEXT && operand->kind != JS_OPERAND_TARGET &&
@@ -282,6 +278,28 @@ static bool collect(void *context, const js_frame *frame) {
            (found->count < 2 || (frame->method && !js_method_lines(frame->method, NULL)));
 }
 
+static bool trap_detours(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime,
+                         const stepped_frames *found, js_error *error) {
+    js_detours *detours = &stepping->detours;
+    detours->passage = 0;
+    if (stepping->kind == JS_STEP_TO || found->count < 2)
+        return true;
+    return js_detours_trap_callers(detours, stepping->traps, unwinder, runtime, &found->frames[1], error) &&
+           (stepping->kind == JS_STEP_OUT ||
+            js_detours_trap_frame(detours, stepping->traps, stepping->decoder, found->frames, found->count,
+                                  error));
+}
+
+bool js_stepping_has_arrived(js_stepping *stepping, const js_trap *trap) {
+    if (!(trap->roles & JS_TRAP_DETOUR) || (trap->roles & JS_TRAP_ARRIVAL))
+        return trap->roles & JS_TRAP_ARRIVAL;
+    const js_changes *changes = stepping->traps->changes;
+    js_thread thread = {.tid = stepping->tid};
+    js_host_fetch_registers(changes->host, js_target_cpu(changes->target), &thread,
+                            UINT64_C(1) << trap->floor_register);
+    return thread.registers.values[trap->floor_register] >= trap->floor;
+}
+
 bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime, int64_t tid,
                        uint64_t sp, js_step_kind kind, js_error *error) {
     js_isa isa;
@@ -294,8 +312,8 @@ bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime 
     js_thread thread = js_host_thread(changes->host, js_target_cpu(runtime->target), tid);
     stepped_frames found = {.sp = kind == JS_STEP_OUT ? sp : 0};
     js_unwinder_walk(unwinder, runtime, &thread, collect, &found, NULL);
-    const js_frame *caller = &found.frames[1];
-    stepping->wrapper_return = found.count > 1 && caller->method && is_wrapper(caller->method) ? caller->pc : 0;
+    if (!trap_detours(stepping, unwinder, runtime, &found, error))
+        return false;
     for (size_t i = 0; i < found.count; i++) {
         const js_frame *frame = &found.frames[i];
         const js_code *code = frame->method ? &frame->method->code : NULL;
@@ -307,7 +325,8 @@ bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime 
             return false;
     }
     /* The debugger does not report a trap that the thread already stands on. */
-    bool is_at_transfer = found.count && js_traps_at(stepping->traps, found.frames[0].pc);
+    bool is_at_transfer =
+        kind == JS_STEP_INTO && found.count && js_traps_at(stepping->traps, found.frames[0].pc);
     return kind == JS_STEP_OUT || follow(stepping, runtime, &thread, is_at_transfer, true, error);
 }
 

@@ -6,9 +6,7 @@
 #ifndef JS_CONTROL_STEPPING_H
 #define JS_CONTROL_STEPPING_H
 
-#include "control/traps.h"
-#include "isa/instruction.h"
-#include "unwind/stack.h"
+#include "control/detours.h"
 
 /* The debugger may stand at `address`, on the way into a callee, and must see that it is in a younger frame.
  */
@@ -21,7 +19,7 @@ typedef struct js_stepping {
     js_decoder *decoder;
     int64_t tid; /* of the thread that steps */
     js_step_kind kind;
-    uint64_t wrapper_return; /* where its frame returns to, if that is in a wrapper */
+    js_detours detours;
 } js_stepping;
 
 void js_stepping_deinit(js_stepping *stepping);
@@ -29,6 +27,8 @@ void js_stepping_deinit(js_stepping *stepping);
 /* `sp` is that of the frame that the user steps in. */
 bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime, int64_t tid,
                        uint64_t sp, js_step_kind kind, js_error *error);
+/* The thread is at this trap. True if that ends its step. */
+bool js_stepping_has_arrived(js_stepping *stepping, const js_trap *trap);
 /* The thread is at a call or jump that has a JS_TRAP_TRANSFER trap. */
 bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_trap *trap, js_error *error);
 

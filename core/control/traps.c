@@ -10,8 +10,14 @@ js_trap *js_traps_at(js_traps *traps, uint64_t address) {
 bool js_traps_add(js_traps *traps, js_trap trap, js_error *error) {
     js_trap *known = js_traps_at(traps, trap.address);
     if (known) {
+        if (trap.roles & JS_TRAP_TRANSFER)
+            known->sp = trap.sp;
+        if ((trap.roles & JS_TRAP_DETOUR) &&
+            (!(known->roles & JS_TRAP_DETOUR) || trap.floor < known->floor)) {
+            known->floor_register = trap.floor_register;
+            known->floor = trap.floor;
+        }
         known->roles |= trap.roles;
-        known->sp = trap.sp;
         return true;
     }
     const js_host *host = traps->changes->host;

@@ -9,14 +9,18 @@ typedef enum js_trap_role {
     JS_TRAP_STARTED = 1, /* the runtime can now be read */
     JS_TRAP_NEWS = 2,
     JS_TRAP_TRANSFER = 4, /* a call or jump on the way of a step, whose target is known only there */
-    JS_TRAP_ARRIVAL = 8,  /* where a step ends */
-    JS_TRAP_FOR_STEP = JS_TRAP_TRANSFER | JS_TRAP_ARRIVAL,
+    JS_TRAP_ARRIVAL = 8,  /* where a step into a call ends */
+    JS_TRAP_DETOUR = 16,  /* the same, for any kind of step */
+    JS_TRAP_FOR_STEP = JS_TRAP_TRANSFER | JS_TRAP_ARRIVAL | JS_TRAP_DETOUR,
 } js_trap_role;
 
 typedef struct js_trap {
     uint64_t address;
     unsigned roles;
     uint64_t sp; /* a transfer counts only near this sp, unless it is 0 */
+    /* A detour counts only while this register is at least `floor`: not in a deeper call of the same code. */
+    unsigned floor_register;
+    uint64_t floor;
 } js_trap;
 
 typedef struct js_traps {

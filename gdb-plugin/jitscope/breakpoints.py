@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ctypes
 import os
+import signal
 
 import gdb
 
-from . import console, inferiors, process
+from . import console, inferiors, process, symbol_files
 from .native import library
 from .selection import quietly
 
@@ -59,17 +60,17 @@ def _on_change(breakpoint: gdb.Breakpoint) -> None:
 
 def _pause(current: process.Process) -> None:
     """Only a stopped thread can make pages writable. A step that is under way will soon stop by itself."""
-    if not current.is_pausing and not current.step:
+    if not current.is_pausing and current.step_passage is None:
         current.is_pausing = True
         quietly("interrupt")
 
 
 def end_pause(current: process.Process) -> None:
     """Resuming from hook-stop keeps GDB from announcing the stop."""
-    current.is_pausing = False
-    signal = gdb.parse_and_eval("$_siginfo")
-    is_sent = int(signal["si_code"]) <= 0 and int(signal["si_signo"]) in process.INTERRUPT_SIGNALS
-    if is_sent:
+    symbol_files.bind_again()
+    cause = gdb.parse_and_eval("$_siginfo")
+    if int(cause["si_code"]) <= 0 and int(cause["si_signo"]) in (signal.SIGINT, signal.SIGSTOP):
+        current.is_pausing = False
         quietly("continue &")
 
 

@@ -16,16 +16,24 @@ _FAULTS = ("SIGSEGV", "SIGFPE")
 _catchpoints: list[gdb.Breakpoint] = []
 
 
+def _signal_at_hand() -> tuple[int, bool]:
+    """Its number, and whether an instruction caused it."""
+    try:
+        fault = gdb.parse_and_eval("$_siginfo")
+        return int(fault["si_signo"]), int(fault["si_code"]) > 0
+    except gdb.error:  # qemu's stub does not say
+        return signal.SIGSEGV.value, True
+
+
 class _StopsAtFault(gdb.Function):  # type: ignore[misc]
     """Whether the signal at hand is one to stop at, rather than a fault that a managed runtime handles."""
 
     def invoke(self) -> bool:
-        fault = gdb.parse_and_eval("$_siginfo")
-        number = int(fault["si_signo"])
+        number, is_from_cpu = _signal_at_hand()
         setting = re.search(r"(Yes|No)\s+\w+\s+(Yes|No)", quietly(f"info signals {number}"))
         stops, passes = (answer == "Yes" for answer in setting.groups()) if setting else (True, False)
         current = inferiors.live()
-        if not (stops and passes and current and int(fault["si_code"]) > 0):
+        if not (stops and passes and current and is_from_cpu):
             return stops
         return not library.js_inferior_passes_fault(current.handle, current.tid(), number)
 

@@ -44,16 +44,12 @@ def sync(has_selection: bool = True) -> None:
 
 
 def will_show_stop() -> None:
-    sync()
     current = inferiors.live()
-    if not current:
-        return
-    step, current.step = current.step, None
-    current.has_ended_step = step is not None
-    if current.is_pausing:
+    if current:
+        current.has_ended_step = stepping.has_ended(current)
+    sync()
+    if current and current.is_pausing:
         breakpoints.end_pause(current)
-    elif step:
-        stepping.pass_wrapper(step)
 
 
 def _drop_superseded_setting(export: str) -> None:

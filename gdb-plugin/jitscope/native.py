@@ -8,7 +8,7 @@ from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int64, c_size_
 
 READER_PATH = os.path.join(os.path.dirname(os.path.dirname(__file__)), "libjitscope-gdb.so")
 EXIT_ERROR = 2
-STEP_OVER, STEP_INTO, STEP_OUT = range(3)
+STEP_OVER, STEP_INTO, STEP_OUT, STEP_TO = range(4)
 
 Write = CFUNCTYPE(None, c_void_p, c_bool, c_void_p, c_size_t)
 Load = CFUNCTYPE(c_bool, c_void_p, c_uint64, c_char_p, c_char_p)

@@ -6,9 +6,8 @@ import contextlib
 import ctypes
 import os
 import re
-import signal
 from collections.abc import Iterator
-from typing import Callable, NamedTuple
+from typing import Callable
 
 import gdb
 
@@ -21,11 +20,6 @@ from .traps import Traps
 
 _DEFAULT_CACHE_LINE, _REMOTE_CACHE_LINE = 64, 1024
 _REMOTE_PREFIX = "target:"
-INTERRUPT_SIGNALS = (signal.SIGINT, signal.SIGSTOP)
-
-
-class Step(NamedTuple):
-    wrapper: int  # where the step may return into code that it should pass through, or 0
 
 
 def _core_path() -> str | None:
@@ -73,9 +67,10 @@ class Process:
         self._access = access = Access(self._inferior)
         self._files = SymbolFiles()
         self._read_through_gdb = native.Read(access.read)
+        self.traps = Traps(self._on_trap)
         self.is_busy = False
         self.has_breakpoints = self.knows_breakpoints = False
-        self.step: Step | None = None  # that is under way
+        self.step_passage: int | None = None  # what js_inferior_will_step gave, while that step lasts
         self.has_ended_step = self.is_pausing = False
 
         self.reader_view = native.ReaderProcess()
@@ -87,7 +82,7 @@ class Process:
             unload=native.Unload(self._files.unload),
             read=ctypes.cast(library.js_gdb_read, native.Read),
             write_memory=native.WriteMemory(access.write_memory),
-            set_trap=native.SetTrap(Traps(self._on_trap).set),
+            set_trap=native.SetTrap(self.traps.set),
             add_breakpoint=add_breakpoint,
         )
         # Where GDB is the tracer, the core uses ptrace itself.

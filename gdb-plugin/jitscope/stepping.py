@@ -12,9 +12,9 @@ from .native import library
 KINDS = {
     "step": native.STEP_INTO,
     "next": native.STEP_OVER,
-    "nexti": native.STEP_OVER,
-    "until": native.STEP_OVER,
-    "advance": native.STEP_OVER,
+    "nexti": native.STEP_TO,
+    "until": native.STEP_TO,
+    "advance": native.STEP_TO,
     "finish": native.STEP_OUT,
 }
 
@@ -26,12 +26,25 @@ def will_step(command: str) -> None:
     kind = KINDS[command]
     with contextlib.suppress(gdb.error), current.working():
         sp = int(gdb.selected_frame().read_register("sp")) if kind == native.STEP_OUT else 0
-        wrapper = library.js_inferior_will_step(current.handle, current.tid(), sp, kind)
-        current.step = process.Step(wrapper if command in ("step", "next") else 0)
+        current.step_passage = library.js_inferior_will_step(current.handle, current.tid(), sp, kind)
     console.flush()
 
 
-def pass_wrapper(step: process.Step) -> None:
-    """GDB ends a step that returns into code without lines."""
-    if step.wrapper and gdb.newest_frame().pc() == step.wrapper:
-        gdb.execute("next")
+def _run_to_trap(current: process.Process) -> None:
+    """No hook-stop runs within another, so this time the trap is still there for GDB to report by number."""
+    current.traps.is_silent, current.traps.has_stopped = True, False
+    try:
+        gdb.execute("continue")
+    finally:
+        current.traps.is_silent = False
+    if current.traps.has_stopped:
+        gdb.execute("frame")
+
+
+def has_ended(current: process.Process) -> bool:
+    """GDB ends a step that returns into code without lines. Going on from there reaches one of the traps."""
+    passage, current.step_passage = current.step_passage, None
+    if passage and gdb.newest_frame().pc() == passage:
+        _run_to_trap(current)
+        return False
+    return passage is not None

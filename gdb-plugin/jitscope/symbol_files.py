@@ -25,6 +25,14 @@ def anchor() -> gdb.Objfile:
     return next(objfile for objfile in gdb.objfiles() if objfile.username == _ANCHOR_PATH)
 
 
+def bind_again() -> None:
+    """GDB tries a breakpoint that it could not insert again only when its files change."""
+    with open(_ANCHOR_PATH, "rb") as empty:
+        path = f"/proc/{os.getpid()}/fd/{empty.fileno()}"
+        quietly(f"add-symbol-file {path}")
+        quietly(f"remove-symbol-file {path}")
+
+
 def _add_before_libraries(path: str, functions: list[str]) -> None:
     owner = anchor()
     owner.add_separate_debug_file(path)

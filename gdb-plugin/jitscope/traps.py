@@ -13,6 +13,7 @@ class _Trap(gdb.Breakpoint):  # type: ignore[misc]
         self._owner, self._address = owner, address
 
     def stop(self) -> bool:
+        self.silent = self._owner.is_silent
         return self._owner.hit(self._address)
 
 
@@ -24,6 +25,7 @@ class Traps:
         self._traps: dict[int, _Trap] = {}
         self._unwanted: set[int] = set()
         self._is_hit = False
+        self.is_silent = self.has_stopped = False
 
     def set(self, _context: int, address: int, is_set: bool) -> None:
         if not is_set:
@@ -41,6 +43,7 @@ class Traps:
     def hit(self, address: int) -> bool:
         self._is_hit = True
         try:
-            return self._on_hit(address)
+            self.has_stopped = self._on_hit(address)
+            return self.has_stopped
         finally:
             self._is_hit = False

@@ -133,6 +133,63 @@ namespace Shop
             Stop();
         }
 
+        static void Refuse()
+        {
+            try
+            {
+                throw new InvalidOperationException(); // @throw
+            }
+            finally
+            {
+                Calls++; // @unwinding
+            }
+        }
+
+        static void Handlers()
+        {
+            try
+            {
+                Calls++; // @try
+            }
+            finally
+            {
+                Calls++; // @finally
+            }
+            try
+            {
+                Refuse(); // @refuse
+                Calls = -1;
+            }
+            catch (InvalidOperationException)
+            {
+                Calls++; // @catch
+            }
+            Console.WriteLine("total " + 7 * Calls); // @handled
+        }
+
+        static volatile bool isDone;
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void Tick()
+        {
+            Thread.Sleep(2); // @tick
+        }
+
+        // Until its input ends or has a line. Another thread keeps collecting.
+        static void Spin()
+        {
+            Tick();
+            new Thread(() => { Stop(); isDone = true; }).Start();
+            new Thread(() => { while (!isDone) { GC.Collect(0); Thread.Sleep(1); } }).Start();
+            while (!isDone)
+            {
+                Calls++; // @spin
+                Calls ^= 1;
+                Tick();
+            }
+            Console.WriteLine("spun");
+        }
+
         static void Main(string[] arguments)
         {
             string scene = arguments[0]; // @main
@@ -144,6 +201,10 @@ namespace Shop
                 Loop();
             else if (scene == "faults")
                 Faults();
+            else if (scene == "handlers")
+                Handlers();
+            else if (scene == "spin")
+                Spin();
             else
                 Attach();
         }

@@ -1,13 +1,16 @@
 """The recipes in docs/debuggers.md, driven as an editor does."""
 
+import contextlib
+
 import pytest
 
 from harness import DEBUGGERS, JITSCOPE, RUNTIMES, require
 from harness.dap import Adapter
 from shop import SOURCE, Shop
 
-# GDB has an adapter from version 14. lldb-dap 21 may report a hidden breakpoint as a stop.
-WITH_ADAPTERS = [debugger for debugger in DEBUGGERS if debugger.name in ("lldb", "gdb_new")]
+# GDB has an adapter from version 14.
+WITH_ADAPTERS = [debugger for debugger in DEBUGGERS if debugger.name != "gdb"]
+pytestmark = pytest.mark.parametrize("debugger", WITH_ADAPTERS, ids=str)
 
 
 def adapter_and_settings(debugger):
@@ -23,28 +26,59 @@ def adapter_and_settings(debugger):
     return Adapter([require(debugger.path.with_name("lldb-dap"))]), settings
 
 
-@pytest.mark.parametrize("debugger", WITH_ADAPTERS, ids=str)
-def test_breakpoint_and_steps(debugger):
-    shop = Shop(RUNTIMES[-1], debugger)
-    adapter, settings = adapter_and_settings(debugger)
+@contextlib.contextmanager
+def session(shop, first, **process):
+    """Launches or attaches, with breakpoints on the marked lines `first`."""
+    adapter, settings = adapter_and_settings(shop.debugger)
     with adapter:
         adapter.request("initialize", adapterID="test", linesStartAt1=True, pathFormat="path")
-        launch = adapter.send(
-            "launch", program=shop.runtime.dotnet, args=[shop.assembly(), "steps"], **settings
-        )
+        start = adapter.send("attach" if "pid" in process else "launch", **process, **settings)
         adapter.event("initialized")
-        adapter.request(
-            "setBreakpoints", source={"path": SOURCE}, breakpoints=[{"line": shop.line("second")}]
-        )
+        set_breakpoints(adapter, shop, first)
         adapter.request("configurationDone")
-        adapter.response(launch)
-        thread = adapter.event("stopped")["threadId"]
-        places = [adapter.stack(thread)[0]]
-        for request in debugger.pick(["next", "stepIn", "stepOut"], ["next", "next", "stepOut"]):
+        adapter.response(start)
+        yield adapter
+
+
+def set_breakpoints(adapter, shop, marks):
+    lines = [{"line": shop.line(mark)} for mark in marks]
+    adapter.request("setBreakpoints", source={"path": SOURCE}, breakpoints=lines)
+
+
+def next_stop(adapter):
+    thread = adapter.event("stopped")["threadId"]
+    frame = adapter.stack(thread)[0]
+    return thread, (frame.function, frame.line)
+
+
+def test_breakpoints_and_steps(debugger):
+    shop = Shop(RUNTIMES[-1], debugger)
+    with session(shop, ["second"], program=shop.runtime.dotnet, args=[shop.assembly(), "steps"]) as adapter:
+        thread, first = next_stop(adapter)
+        places = [first]
+        for request in ["next", "stepIn", "stepOut", "next", "continue"]:
+            if request == "continue":
+                set_breakpoints(adapter, shop, ["called-back"])
             adapter.request(request, threadId=thread)
-            adapter.event("stopped")
-            places.append(adapter.stack(thread)[0])
-    steps = [("Shop.Program.Steps", shop.line(mark)) for mark in ("second", "call", "virtual")]
-    into = [("Shop.Ledger<int>.Post", shop.line("post") - 1), steps[1]]
-    over = [steps[2], ("Shop.Program.Main", shop.line("steps"))]
-    assert [(frame.function, frame.line) for frame in places] == steps[:2] + debugger.pick(into, over)
+            places.append(next_stop(adapter)[1])
+    assert places == [
+        ("Shop.Program.Steps", shop.line("second")),
+        ("Shop.Program.Steps", shop.line("call")),
+        ("Shop.Ledger<int>.Post", shop.line("post") - 1),
+        ("Shop.Program.Steps", shop.line("call")),
+        ("Shop.Program.Steps", shop.line("virtual")),
+        ("Shop.Program.CalledBack", shop.line("called-back")),
+    ]
+
+
+def test_the_first_breakpoint_is_set_while_the_program_runs(debugger):
+    shop = Shop(RUNTIMES[-1], debugger)
+    with (
+        shop.runtime.start(shop.assembly(), "spin") as process,
+        session(shop, [], pid=process.pid, program=shop.runtime.dotnet) as adapter,
+    ):
+        if debugger.kind == "gdb":
+            adapter.request("continue", threadId=adapter.event("stopped")["threadId"])
+        process.wait_asleep(process.tid)
+        set_breakpoints(adapter, shop, ["tick"])
+        assert next_stop(adapter)[1] == ("Shop.Program.Tick", shop.line("tick"))

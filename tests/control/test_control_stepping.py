@@ -1,12 +1,16 @@
 """`next`, `step` and `finish` by C# line, and faults that are the runtime's business."""
 
+import itertools
+
+import pytest
+
 from harness import parse_backtrace
 
 
-def trail(shop, first, *steps):
+def trail(shop, first, *steps, scene="steps"):
     """The function and line after each step from the marked line."""
     commands = [part for step in steps for part in (step, "bt 1")]
-    out = shop.launch("steps", shop.break_at(first), shop.debugger.start, *commands, "continue")
+    out = shop.launch(scene, shop.break_at(first), shop.debugger.start, *commands, "continue")
     assert "total 28" in out.text and "exited" in out[-1]
     frames = [parse_backtrace(out[index])[0] for index in range(3, 3 + 2 * len(steps), 2)]
     return [(frame.function, frame.line) for frame in frames]
@@ -38,6 +42,34 @@ def test_until(shop):
 def test_step_into_c_and_back_into_csharp(shop):
     functions = [function for function, _ in trail(shop, "@interop", "step", "step")]
     assert functions == ["probe_call", "Shop.Program.CalledBack"]
+
+
+def test_steps_return_through_the_wrappers(shop):
+    places = trail(shop, "@called-back", *["next"] * 6)
+    functions = [function for function, _ in itertools.groupby(function for function, _ in places)]
+    assert functions[:3] == ["Shop.Program.CalledBack", "probe_call", "Shop.Program.Steps"]
+    assert all(line for _, line in places)
+
+
+@pytest.mark.parametrize(
+    ("first", "count", "marks"),
+    [("@try", 11, ["finally", "refuse", "catch", "handled"]), ("@throw", 8, ["unwinding", "catch", "handled"])],
+)
+def test_next_follows_exceptions_and_finally_blocks(shop, first, count, marks):
+    places = trail(shop, first, *["next"] * count, scene="handlers")
+    marked = {shop.line(mark): mark for mark in ("finally", "refuse", "unwinding", "catch", "handled")}
+    assert [marked[line] for _, line in places if line in marked] == marks
+    assert all(line for _, line in places)
+
+
+def test_steps_while_another_thread_collects(shop):
+    with shop.runtime.start(shop.assembly(), "spin") as process:
+        first = f"tbreak Shop.cs:{shop.line('spin')}"
+        out = shop.debugger.run(first, "continue", *["next", "bt 1"] * 30, "detach", pid=process.pid)
+        frames = [parse_backtrace(said)[0] for said in out[3:-1:2]]
+        assert {frame.function for frame in frames} == {"Shop.Program.Spin"}
+        assert sum(frame.line == shop.line("spin") for frame in frames) >= 4
+        assert process.finish() == 0
 
 
 def test_managed_faults_pass_and_a_native_one_stops(shop):

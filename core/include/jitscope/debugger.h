@@ -20,7 +20,8 @@ typedef struct js_host {
      * module, whose own symbols they must win over. */
     bool (*load)(void *context, uint64_t id, const char *path, const char *overlapping);
     void (*unload)(void *context, uint64_t id);
-    /* Puts a copy in place of the module at `address` until `unload`, adding `bias` to its addresses. May be NULL. */
+    /* Puts a copy in place of the module at `address` until `unload`, adding `bias` to its addresses. May be
+     * NULL. */
     bool (*load_instead)(void *context, uint64_t id, const char *path, uint64_t address, uint64_t bias);
     /* If set, symbol files have this name and last only until `load` returns. */
     const char *symbol_file_name;
@@ -114,10 +115,12 @@ JS_API bool js_inferior_accepts_breakpoint(js_inferior *inferior, const char *lo
 /* True if the thread is to stop at this trap, which ends a step. */
 JS_API bool js_inferior_trapped(js_inferior *inferior, int64_t tid, uint64_t address);
 
-typedef enum js_step_kind { JS_STEP_OVER, JS_STEP_INTO, JS_STEP_OUT } js_step_kind;
+/* JS_STEP_TO goes to a place that the user named, or over one instruction. */
+typedef enum js_step_kind { JS_STEP_OVER, JS_STEP_INTO, JS_STEP_OUT, JS_STEP_TO } js_step_kind;
 
-/* For JS_STEP_OUT, `sp` is the selected frame's. What this sets up lasts until the next js_inferior_sync after
- * a run. If the thread's frame returns into a wrapper, where a step should not end, gives that address. */
+/* For JS_STEP_OUT, `sp` is the selected frame's. What this sets up lasts until the next js_inferior_sync
+ * after a run. If the frame returns into code that the step should run through, gives that address: should
+ * the step end there, the host must resume the process at once. */
 JS_API uint64_t js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, js_step_kind kind);
 /* For a host that had to guess JS_STEP_INTO: the process was resumed by a step over the line, or else in
  * another way. It may be called at a trap, which it may remove. */
