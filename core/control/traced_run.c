@@ -1,6 +1,7 @@
 #include "control/traced_run.h"
 
 #include "support/cleanup.h"
+#include "target/refusal.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -162,8 +163,8 @@ static bool start_and_follow(tracer *trace, const char *const *command, const ch
     if (trace->root < 0)
         return js_fail_errno(error, "cannot run %s", command[0]);
     if (ptrace(PTRACE_SEIZE, trace->root, NULL, (void *)TRACE_OPTIONS) != 0) {
-        js_error_set_errno(
-            error, "cannot trace %s (ptrace is forbidden here, or a debugger follows children)", command[0]);
+        js_fail_refused(trace->root, trace->root, error);
+        js_error_prefix(error, "cannot trace %s", command[0]);
         shutdown(channel, SHUT_RDWR);
         waitpid(trace->root, NULL, 0);
         return false;

@@ -155,9 +155,13 @@ static size_t count_parameters(const char *signature) {
 
 /* An instantiation's signature has types where the wish may have their parameters' names. */
 static bool fits_signature(const js_wish *wish, const js_identity *identity) {
-    return same_without_spaces(identity->signature, wish->signature) ||
-           (wish->has_generic_parameter &&
-            count_parameters(identity->signature) == count_parameters(wish->signature));
+    /* A word such as "async" may follow the parameters. */
+    const char *end = strrchr(identity->signature, ')');
+    JS_AUTO_BUFFER text = {0};
+    js_buffer_append(&text, identity->signature, end ? (size_t)(end + 1 - identity->signature) : 0);
+    const char *parameters = js_buffer_text(&text);
+    return same_without_spaces(parameters, wish->signature) ||
+           (wish->has_generic_parameter && count_parameters(parameters) == count_parameters(wish->signature));
 }
 
 const js_wished_method *js_wish_find(const js_wish *wish, js_method *body) {

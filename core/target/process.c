@@ -48,6 +48,17 @@ static char *skip_field(char *text) {
     return text + strspn(text, " ");
 }
 
+/* It is the one character that the kernel escapes. */
+static char *restore_line_breaks(char *path) {
+    static const char escaped[] = "\\012";
+    for (char *found = path; (found = strstr(found, escaped)); found++) {
+        const char *rest = found + strlen(escaped);
+        *found = '\n';
+        memmove(found + 1, rest, strlen(rest) + 1);
+    }
+    return path;
+}
+
 js_mapping js_mapping_parse(char *line) {
     js_mapping mapping = {0};
     line[strcspn(line, "\n")] = '\0';
@@ -57,7 +68,7 @@ js_mapping js_mapping_parse(char *line) {
     mapping.flags = js_mapping_flags(line);
     line = skip_field(line);
     mapping.file_offset = strtoull(line, NULL, 16);
-    mapping.path = skip_field(skip_field(skip_field(line)));
+    mapping.path = restore_line_breaks(skip_field(skip_field(skip_field(line))));
     return mapping;
 }
 

@@ -12,7 +12,18 @@ import os
 
 import gdb
 
-from . import breakpoints, console, faults, hooks, inferiors, native, printers, stepping, symbol_files
+from . import (
+    breakpoints,
+    console,
+    faults,
+    hooks,
+    inferiors,
+    native,
+    printers,
+    stepping,
+    symbol_files,
+    thread_names,
+)
 
 _HOOKS = {
     "stop": "managed.will_show_stop()",
@@ -48,6 +59,8 @@ def will_show_stop() -> None:
     if current:
         current.has_ended_step = stepping.has_ended(current)
     sync()
+    if current and not current.has_ended_step:
+        thread_names.escape([gdb.selected_thread()])
     if current and current.is_pausing:
         breakpoints.end_pause(current)
 
@@ -98,6 +111,8 @@ def _on_stop(_event: gdb.StopEvent) -> None:
     # The user may have replaced a hook.
     sync()
     hooks.install(_HOOKS)
+    if gdb.current_progspace() in _managed_programs:
+        thread_names.escape(gdb.selected_inferior().threads())
 
 
 def _start() -> None:

@@ -27,8 +27,11 @@ def anchor() -> gdb.Objfile:
 
 def bind_again() -> None:
     """GDB tries a breakpoint that it could not insert again only when its files change."""
-    with open(_ANCHOR_PATH, "rb") as empty:
-        path = f"/proc/{os.getpid()}/fd/{empty.fileno()}"
+    import tempfile  # which is slow, and seldom needed
+
+    with open(_ANCHOR_PATH, "rb") as empty, tempfile.TemporaryFile(buffering=0) as copy:
+        copy.write(empty.read())
+        path = f"/proc/{os.getpid()}/fd/{copy.fileno()}"
         quietly(f"add-symbol-file {path}")
         quietly(f"remove-symbol-file {path}")
 
