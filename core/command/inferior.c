@@ -10,7 +10,8 @@ static void tell(const js_host *host, const char *message) {
     js_buffer_put(&line, "jitscope: ");
     js_text_printable(&line, message, strlen(message));
     js_buffer_byte(&line, '\n');
-    host->write(host->context, true, js_buffer_text(&line), line.size);
+    const char *text = line.failed ? "jitscope: out of memory\n" : line.data;
+    host->write(host->context, true, text, strlen(text));
 }
 
 void js_inferior_tell_notes(js_inferior *inferior) {
@@ -58,12 +59,16 @@ static bool keep_string(js_inferior *inferior, const char **text) {
 
 js_inferior *js_inferior_create(const js_host *host, const js_inferior_source *source) {
     js_inferior *inferior = malloc(sizeof *inferior);
-    if (!inferior)
+    if (!inferior) {
+        tell(host, "out of memory");
         return NULL;
+    }
     *inferior = (js_inferior){.host = host, .source = *source, .publisher = {.host = host}};
-    if (keep_string(inferior, &inferior->source.core) &&
-        keep_string(inferior, &inferior->source.executable) &&
-        keep_string(inferior, &inferior->source.sysroot) && open_session(inferior))
+    if (!keep_string(inferior, &inferior->source.core) ||
+        !keep_string(inferior, &inferior->source.executable) ||
+        !keep_string(inferior, &inferior->source.sysroot))
+        tell(host, "out of memory");
+    else if (open_session(inferior))
         return inferior;
     js_inferior_destroy(inferior);
     return NULL;

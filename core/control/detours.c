@@ -84,18 +84,24 @@ static bool trap_behind_wrappers(js_detours *detours, js_traps *traps, const js_
 bool js_detours_trap_frame(js_detours *detours, js_traps *traps, js_decoder *decoder, const js_frame *frames,
                            size_t count, js_error *error) {
     const js_clause_table *clauses = clauses_of(frames);
-    /* A finally block is also called from just outside its try block. */
-    for (size_t i = 0; clauses && i < clauses->count; i++) {
-        uint32_t offset = first_statement(frames->method, &clauses->items[i]);
+    if (!clauses)
+        return trap_behind_wrappers(detours, traps, frames, count, error);
+    uint32_t place = frames->place - frames->method->code.start;
+    extent part = part_at(frames->method, place);
+    bool is_called_handler = part.start;
+    /* All of them, since a finally block is also called from just outside its try block. */
+    for (const js_clause *clause = clauses->items; clause < clauses->items + clauses->count; clause++) {
+        uint32_t offset = first_statement(frames->method, clause);
         if (offset && !js_traps_add(traps, trap_in(frames, offset), error))
             return false;
+        is_called_handler |=
+            clause->kind >= JS_FINALLY && clause->handler_start <= place && place < clause->handler_end;
     }
-    extent part = clauses ? part_at(frames->method, frames->place - frames->method->code.start) : (extent){0};
-    if (!part.start)
+    if (!is_called_handler)
         return trap_behind_wrappers(detours, traps, frames, count, error);
-    if (count > 1 && frames[1].method != frames->method)
+    if (frames[1].method != frames->method)
         detours->passage = frames[1].pc;
-    return trap_continuations(traps, decoder, frames, part, error);
+    return !part.start || trap_continuations(traps, decoder, frames, part, error);
 }
 
 static bool collect_handlers(void *context, const js_frame *frame) {

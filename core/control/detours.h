@@ -19,7 +19,7 @@ typedef struct js_detours {
 /* Whether it is code of the runtime's making that only passes a call on. */
 bool js_method_is_wrapper(js_method *method);
 
-/* `frames` is the step's frame and its first callers, as far as one that is not a wrapper. */
+/* `frames` is the step's frame and its callers: at least one, and as far as one that is not a wrapper. */
 bool js_detours_trap_frame(js_detours *detours, js_traps *traps, js_decoder *decoder, const js_frame *frames,
                            size_t count, js_error *error);
 /* The handlers in `caller` and beyond. */

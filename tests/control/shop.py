@@ -11,6 +11,10 @@ SOURCE = Path(__file__).with_name("Shop.cs")
 EAGER_TIERS = {"DOTNET_TC_CallCountingDelayMs": "0", "DOTNET_TC_BackgroundWorkerTimeoutMs": "0"}
 
 
+def writable_code(pid):
+    return [line for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if " rwxs " in line]
+
+
 @dataclass(frozen=True)
 class Shop:
     """Shop.cs on one runtime, under one debugger."""

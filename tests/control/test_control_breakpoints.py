@@ -1,12 +1,11 @@
 """Breakpoints in C#, set with the debuggers' own commands."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from harness import RUNTIMES, parse_backtrace
-from shop import Shop
+from shop import Shop, writable_code
 
 NEVER = 1_000_000
 
@@ -103,10 +102,6 @@ def test_a_missing_pdb_is_named(runtime, debugger):
     )
     assert "there is no usable PDB for Shop.dll" in out.text
     assert "Shop.Item.Price" in out[2]
-
-
-def writable_code(pid):
-    return [line for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if " rwxs " in line]
 
 
 def test_attach_then_detach_leaves_the_process_as_it_was(shop, tmp_path):

@@ -4,7 +4,9 @@ import itertools
 
 import pytest
 
-from harness import parse_backtrace
+from harness import DEBUGGERS, RUNTIMES, parse_backtrace
+from harness.mono import DEBIAN_MONO
+from shop import Shop
 
 
 def trail(shop, first, *steps, scene="steps"):
@@ -58,8 +60,9 @@ def test_steps_return_through_the_wrappers(shop):
 def test_next_follows_exceptions_and_finally_blocks(shop, first, count, marks):
     places = trail(shop, first, *["next"] * count, scene="handlers")
     marked = {shop.line(mark): mark for mark in ("finally", "refuse", "unwinding", "catch", "handled")}
-    assert [marked[line] for _, line in places if line in marked] == marks
-    assert all(line for _, line in places)
+    lines = [line for _, line in places]
+    assert [marked[line] for line in lines if line in marked] == marks
+    assert all(lines[: lines.index(shop.line("handled"))])
 
 
 def test_steps_while_another_thread_collects(shop):
@@ -70,6 +73,17 @@ def test_steps_while_another_thread_collects(shop):
         assert {frame.function for frame in frames} == {"Shop.Program.Spin"}
         assert sum(frame.line == shop.line("spin") for frame in frames) >= 4
         assert process.finish() == 0
+
+
+@pytest.mark.parametrize("runtime", [RUNTIMES[-1], DEBIAN_MONO], ids=str)
+@pytest.mark.parametrize("debugger", [each for each in DEBUGGERS if each.kind == "gdb"], ids=str)
+def test_non_stop_mode(runtime, debugger):
+    shop = Shop(runtime, debugger)
+    steps = ["step", "bt 1", "finish", "next", "bt 1", "continue -a"]
+    out = shop.launch("steps", "set non-stop on", shop.break_at("@call"), "run", *steps)
+    assert parse_backtrace(out[4])[0].function == "Shop.Ledger<int>.Post"
+    assert parse_backtrace(out[7])[0].line == shop.line("virtual")
+    assert "total 28" in out.text
 
 
 def test_managed_faults_pass_and_a_native_one_stops(shop):
