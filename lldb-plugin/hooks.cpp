@@ -125,14 +125,20 @@ bool beforeContinuing(void *baton, const char **arguments) {
     return beforeLaunching(baton, arguments) || beforeResuming(baton, arguments);
 }
 
-// LLDB 21 deadlocks on many .NET cores while it loads their libraries in parallel, with or without us.
-void loadOneAtATime(lldb::SBDebugger &debugger) {
-    lldb::SBDebugger::SetInternalVariable("target.parallel-module-load", "false", debugger.GetInstanceName());
+void prepareForCore(lldb::SBDebugger &debugger) {
+    auto turn_off = [&](const char *setting) {
+        lldb::SBDebugger::SetInternalVariable(setting, "false", debugger.GetInstanceName());
+    };
+    // Indexing a runtime's libraries takes a third of the start, and LLDB still does it when it needs to.
+    turn_off("target.preload-symbols");
+    // LLDB 21 deadlocks on many .NET cores while it loads their libraries in parallel, with or without us.
+    if (majorVersion() == 21)
+        turn_off("target.parallel-module-load");
 }
 
 bool beforeCreatingTarget(void *baton, const char **arguments) {
     if (!valueOf(arguments, "-c", "--core").empty())
-        loadOneAtATime(debuggerOf(baton));
+        prepareForCore(debuggerOf(baton));
     return false;
 }
 
@@ -224,11 +230,10 @@ void installHooks(lldb::SBDebugger &debugger) {
     before({"thread step-inst-over", "thread until"}, beforeStepping<JS_STEP_TO>);
     before({"thread step-out"}, beforeStepping<JS_STEP_OUT>);
     before({"process detach"}, beforeDetaching);
-    if (majorVersion() == 21)
-        before({"target create"}, beforeCreatingTarget);
+    before({"target create"}, beforeCreatingTarget);
     // lldb-dap opens a core without that command.
     if (majorVersion() == 21 && std::string(program_invocation_short_name).rfind("lldb-dap", 0) == 0)
-        loadOneAtATime(debugger);
+        prepareForCore(debugger);
     watchForExit(debugger);
     // Without a target, the hook is inherited by each that is made later.
     lldb::SBCommandReturnObject ignored;

@@ -304,6 +304,9 @@ void Process::unload(uint64_t id) {
     target.RemoveModule(module.mapped());
     if (auto original = displaced_.extract(id))
         loadWithBias(target, original.mapped().first, original.mapped().second);
+    // LLDB keeps each module that no target has, in case one wants it again.
+    module = {};
+    lldb::SBDebugger::MemoryPressureDetected();
 }
 
 // A read through LLDB takes a hundred times as long, so it serves only the bytes under breakpoints.

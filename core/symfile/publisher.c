@@ -81,6 +81,7 @@ static void withdraw(js_publisher *publisher, js_batch *batch) {
         js_close_descriptor(&batch->descriptor);
     }
     free(batch->methods.items);
+    free(batch->bridges.items);
     *batch = (js_batch){0};
 }
 
@@ -164,8 +165,30 @@ static bool publish_stand_in(js_publisher *publisher, js_target *target, const j
     return true;
 }
 
+static bool is_small(size_t method_count) {
+    return method_count < JS_SYMFILE_FUNCTION_LIMIT / 2;
+}
+
+/* Where the survey's special functions are, and those of `methods` that `except` lacks. */
+static bool list_extents(const js_survey *survey, const js_map *methods, const js_map *except,
+                         js_extents *extents) {
+    bool has_room = true;
+    for (size_t i = 0; i < survey->special.count; i++) {
+        const js_symfile_function *function = &survey->special.items[i];
+        has_room &= js_vector_push(extents, (js_extent){function->start, function->start + function->size});
+    }
+    for (size_t i = 0; i < methods->capacity; i++) {
+        const js_method *method = methods->slots[i].value;
+        if (method && !js_map_get(except, method->code.start))
+            has_room &= js_vector_push(
+                extents, (js_extent){method->code.start, method->code.start + method->code.size});
+    }
+    js_extents_sort(extents);
+    return has_room;
+}
+
 static bool publish_methods(js_publisher *publisher, js_target *target, js_method *const *methods,
-                            size_t count, js_error *error) {
+                            size_t count, const js_extents *others, js_error *error) {
     JS_AUTO_FREE js_symfile_function *functions = calloc(count, sizeof *functions);
     js_batch batch = {0};
     if (!functions || !js_vector_reserve(&publisher->batches, publisher->batches.count + 1) ||
@@ -176,7 +199,9 @@ static bool publish_methods(js_publisher *publisher, js_target *target, js_metho
         add_aliases(publisher, &functions[i]);
         batch.methods.items[batch.methods.count++] = methods[i];
     }
-    if (!publish(publisher, target, functions, count, &batch, error)) {
+    bool is_laid_out =
+        is_small(count) || js_bridge_gaps(functions, count, others, &batch.bridges) || js_fail_memory(error);
+    if (!is_laid_out || !publish(publisher, target, functions, count, &batch, error)) {
         withdraw(publisher, &batch);
         return false;
     }
@@ -191,20 +216,21 @@ static bool may_stay(js_method *method, const js_survey *survey) {
     return js_method_is_current(method) && !js_map_get(&survey->special_methods, method->code.start);
 }
 
-static bool is_small(const js_batch *batch) {
-    return batch->methods.count < JS_SYMFILE_FUNCTION_LIMIT / 2;
-}
-
 /* The sound methods of a batch that is withdrawn join those that are wanted. */
 static bool withdraw_outdated(js_publisher *publisher, js_survey *survey, js_error *error) {
     size_t small_count = 0, kept = 0;
     bool has_room = true;
     for (size_t i = 0; i < publisher->batches.count; i++)
-        small_count += is_small(&publisher->batches.items[i]);
+        small_count += is_small(publisher->batches.items[i].methods.count);
+    JS_AUTO_FREE js_extents newcomers = {0};
+    if (small_count < publisher->batches.count &&
+        !list_extents(survey, &survey->methods, &publisher->published, &newcomers))
+        return js_fail_memory(error);
     for (size_t i = 0; i < publisher->batches.count; i++) {
         js_batch *batch = &publisher->batches.items[i];
-        bool is_outdated =
-            (small_count > SMALL_BATCH_LIMIT && is_small(batch)) || js_awaited_has_arrived(&batch->awaited);
+        bool is_outdated = (small_count > SMALL_BATCH_LIMIT && is_small(batch->methods.count)) ||
+                           js_awaited_has_arrived(&batch->awaited) ||
+                           js_bridges_cover(&batch->bridges, &newcomers);
         for (size_t k = 0; k < batch->methods.count && !is_outdated; k++) {
             const kept_method *wanted = js_map_get(&publisher->kept, batch->methods.items[k]->code.start);
             is_outdated = !may_stay(batch->methods.items[k], survey) || (wanted && wanted->has_new_alias);
@@ -225,8 +251,9 @@ static bool withdraw_outdated(js_publisher *publisher, js_survey *survey, js_err
     return has_room || js_fail_memory(error);
 }
 
-static bool publish_wanted(js_publisher *publisher, js_target *target, const js_map *wanted,
+static bool publish_wanted(js_publisher *publisher, js_target *target, const js_survey *survey,
                            js_error *error) {
+    const js_map *wanted = &survey->methods;
     JS_AUTO_FREE js_methods methods = {0};
     for (size_t i = 0; i < wanted->capacity; i++) {
         js_method *method = wanted->slots[i].value;
@@ -235,9 +262,13 @@ static bool publish_wanted(js_publisher *publisher, js_target *target, const js_
             return js_fail_memory(error);
     }
     js_vector_sort(&methods, js_compare_methods);
+    JS_AUTO_FREE js_extents others = {0};
+    if (!is_small(methods.count) && !list_extents(survey, &publisher->published, &(js_map){0}, &others))
+        return js_fail_memory(error);
     for (size_t first = 0; first < methods.count; first += JS_SYMFILE_FUNCTION_LIMIT)
         if (!publish_methods(publisher, target, methods.items + first,
-                             JS_MIN(methods.count - first, (size_t)JS_SYMFILE_FUNCTION_LIMIT), error))
+                             JS_MIN(methods.count - first, (size_t)JS_SYMFILE_FUNCTION_LIMIT), &others,
+                             error))
             return false;
     return true;
 }
@@ -253,7 +284,7 @@ bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey
     for (size_t i = 0; i < survey->special.count; i++)
         add_aliases(publisher, &survey->special.items[i]);
     if (!want_kept(publisher, survey, error) || !withdraw_outdated(publisher, survey, error) ||
-        !publish_wanted(publisher, target, &survey->methods, error) ||
+        !publish_wanted(publisher, target, survey, error) ||
         (has_new_special && !publish_stand_in(publisher, target, &survey->native_steps, error)))
         return false;
     size_t special_count = JS_MIN(survey->special.count, (size_t)JS_SYMFILE_FUNCTION_LIMIT);

@@ -4,12 +4,14 @@
 #define JS_SYMFILE_PUBLISHER_H
 
 #include "jitscope/debugger.h"
+#include "symfile/bridges.h"
 #include "symfile/survey.h"
 
 typedef struct js_batch {
     uint64_t id; /* 0 if the debugger does not have it */
     int descriptor;
     js_methods methods;
+    js_extents bridges;
     js_awaited awaited;
 } js_batch;
 

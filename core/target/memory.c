@@ -24,15 +24,10 @@ static bool is_unmapped(js_target *target, uint64_t address) {
            !js_mappings_find(&target->mappings, address);
 }
 
-static js_bytes page_at(js_target *target, uint64_t address) {
+/* `way` is the first free one among `tags`, or WAYS. */
+__attribute__((noinline)) static js_bytes load_page(js_target *target, uint64_t address, page_tag *tags,
+                                                    unsigned way) {
     struct js_page_cache *cache = target->pages;
-    size_t set = (address * UINT64_C(0x9e3779b97f4a7c15)) >> 40 & (SETS - 1);
-    page_tag *tags = cache->tags[set];
-    /* Ways fill in order, so the first one of an older epoch ends the search. */
-    unsigned way = 0;
-    for (; way < WAYS && tags[way].epoch == target->epoch; way++)
-        if (tags[way].address == address)
-            return (js_bytes){cache->data[tags[way].slot - 1], tags[way].readable};
     if (is_unmapped(target, address))
         return (js_bytes){0};
     if (way == WAYS)
@@ -42,6 +37,18 @@ static js_bytes page_at(js_target *target, uint64_t address) {
     size_t readable = target->ops->read(target->source, address, cache->data[slot - 1], PAGE);
     tags[way] = (page_tag){address, target->epoch, readable, slot};
     return (js_bytes){cache->data[slot - 1], readable};
+}
+
+static inline js_bytes page_at(js_target *target, uint64_t address) {
+    struct js_page_cache *cache = target->pages;
+    size_t set = (address * UINT64_C(0x9e3779b97f4a7c15)) >> 40 & (SETS - 1);
+    page_tag *tags = cache->tags[set];
+    /* Ways fill in order, so the first one of an older epoch ends the search. */
+    unsigned way = 0;
+    for (; way < WAYS && tags[way].epoch == target->epoch; way++)
+        if (tags[way].address == address)
+            return (js_bytes){cache->data[tags[way].slot - 1], tags[way].readable};
+    return load_page(target, address, tags, way);
 }
 
 size_t js_target_read_some(js_target *target, uint64_t address, void *buffer, size_t size) {
