@@ -6,6 +6,11 @@ add_compile_definitions(JITSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # Code that several tests share.
 file(GLOB shared_sources CONFIGURE_DEPENDS support/*.c)
+# The tools that single-step a program do so only on x86-64.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(FILTER shared_sources EXCLUDE REGEX "/tracee\\.c$")
+  set(tool_options EXCLUDE_FROM_ALL)
+endif()
 if(shared_sources)
   add_library(test_support STATIC ${shared_sources})
   target_include_directories(test_support PUBLIC support)
@@ -26,7 +31,7 @@ endforeach()
 file(GLOB tools CONFIGURE_DEPENDS tools/*.c)
 foreach(source IN LISTS tools)
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
+  add_executable(${name} ${tool_options} ${source})
   target_link_libraries(${name} PRIVATE jitscope_core ${CMAKE_DL_LIBS})
 endforeach()
 
