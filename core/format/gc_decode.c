@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { SLOT_FLAG_BITS = 2, SLOT_BASE_BITS = 2, SMALLEST_SLOT_BITS = 2 };
+enum { SLOT_FLAG_BITS = 2, SLOT_BASE_BITS = 2, SMALLEST_SLOT_BITS = 2, SLOT_LIMIT = 1 << 20 };
 
 static bool check_kind(unsigned format, js_gc_arch arch, js_error *error) {
     if (format < JS_GC_FORMAT_OLDEST || format > JS_GC_FORMAT_NEWEST)
@@ -182,6 +182,10 @@ static js_gc_decoded *decode(js_gc_reader *reader, unsigned format, js_gc_arch a
         return NULL;
 
     const js_gc_info *counts = &start.info;
+    if (counts->slot_count > SLOT_LIMIT) {
+        js_error_set(error, JS_LIMIT, "GC info has more than %d slots", SLOT_LIMIT);
+        return NULL;
+    }
     js_gc_decoded *decoded =
         malloc(sizeof *decoded + counts->slot_count * sizeof(js_gc_slot) +
                counts->range_count * sizeof(js_gc_range) +

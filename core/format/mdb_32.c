@@ -114,8 +114,8 @@ static bool read_points(js_symbols *symbols, uint32_t index, js_sequence_points 
             return false;
         point.line = js_cursor_u32(&table);
         point.il_offset = js_cursor_u32(&table);
-        if (!js_vector_push(points, point))
-            return js_fail_memory(error);
+        if (!js_symbols_add_point(points, point, error))
+            return false;
     }
     return js_cursor_check(&table, "the line table", error);
 }

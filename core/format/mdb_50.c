@@ -203,8 +203,8 @@ static bool read_points(js_symbols *symbols, uint32_t index, js_sequence_points 
         machine.row.file = js_symbols_path(symbols, machine.source, error);
         if (!machine.row.file)
             return false;
-        if (!js_vector_push(points, machine.row))
-            return js_fail_memory(error);
+        if (!js_symbols_add_point(points, machine.row, error))
+            return false;
     }
     read_columns(&machine.program, entry.flags, points);
     return js_cursor_check(&machine.program, "the line program", error);

@@ -279,10 +279,10 @@ bool js_pe_embedded_pdb(const js_pe *pe, js_pe_range range, js_bytes *pdb, js_er
     uint32_t signature = js_cursor_u32(&cursor);
     uint32_t size = js_cursor_u32(&cursor);
     js_bytes deflated = js_cursor_take(&cursor, js_cursor_remaining(&cursor));
+    if (signature == EMBEDDED_PDB_SIGNATURE && size > EMBEDDED_PDB_LIMIT)
+        return js_fail(error, JS_LIMIT, "the embedded PDB is larger than %d MiB", EMBEDDED_PDB_LIMIT >> 20);
     if (signature != EMBEDDED_PDB_SIGNATURE || !size || size / JS_INFLATE_RATIO > deflated.size)
         return js_fail(error, JS_CORRUPT, "the embedded PDB has a corrupt header");
-    if (size > EMBEDDED_PDB_LIMIT)
-        return js_fail(error, JS_LIMIT, "the embedded PDB is larger than %d MiB", EMBEDDED_PDB_LIMIT >> 20);
     uint8_t *inflated = malloc(size);
     if (!inflated)
         return js_fail_memory(error);

@@ -34,10 +34,13 @@ static bool read_document(js_symbols *symbols, uint32_t index, js_document *docu
     JS_AUTO_BUFFER path = {0};
     for (size_t count = 0; js_cursor_remaining(&parts); count++) {
         js_bytes part = js_metadata_blob_at(metadata, js_cursor_packed(&parts));
-        parts.failed |= count + path.size + part.size > JS_PATH_LIMIT;
+        if (!js_symbols_check_text_length(JS_MAX(count, path.size + part.size), error)) {
+            js_metadata_check(metadata, error);
+            return false;
+        }
         if (count && separator)
             js_buffer_byte(&path, separator);
-        if (part.size && !parts.failed)
+        if (part.size)
             js_buffer_append(&path, part.data, part.size);
     }
     if (!js_metadata_check(metadata, error) || !js_cursor_check(&parts, "its name", error) ||
@@ -87,8 +90,8 @@ static bool read_points(js_symbols *symbols, uint32_t index, js_sequence_points 
         if (!point.file)
             return false;
         read_position(&blob, &point, &last);
-        if (!js_vector_push(points, point))
-            return js_fail_memory(error);
+        if (!js_symbols_add_point(points, point, error))
+            return false;
     }
     return js_cursor_check(&blob, "the blob", error);
 }

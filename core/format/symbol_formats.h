@@ -5,6 +5,9 @@
 #include "format/symbols.h"
 
 enum { JS_PATH_LIMIT = 8192 };
+/* Entries can share their data, and a byte can stand for a point, so the file's size bounds neither of these.
+ */
+enum { JS_ALL_PATHS_LIMIT = 64 << 20, JS_POINT_LIMIT = 1 << 22 };
 
 /* Results arrive empty. A method is given by its index. */
 typedef struct js_symbols_ops {
@@ -23,6 +26,9 @@ extern const js_symbols_ops js_portable_pdb_ops, js_mdb_50_ops, js_mdb_32_ops;
 
 /* The path of a document that the file refers to by a number, starting at 1. */
 const char *js_symbols_path(js_symbols *symbols, uint32_t number, js_error *error);
+
+bool js_symbols_add_point(js_sequence_points *points, js_sequence_point point, js_error *error);
+bool js_symbols_check_text_length(size_t length, js_error *error);
 
 /* For Mono's formats, whose strings are not terminated. NULL on failure. */
 const char *js_symbols_copy_text(js_arena *arena, js_cursor *cursor, uint32_t length, js_error *error);

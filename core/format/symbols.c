@@ -78,8 +78,16 @@ uint32_t js_symbols_token_at(js_symbols *symbols, uint32_t index) {
 
 const js_document *js_symbols_document(js_symbols *symbols, uint32_t index, js_error *error) {
     js_document *document = &symbols->documents[index];
-    if (document->path || symbols->ops->document(symbols, index, document, error))
+    if (document->path)
         return document;
+    if (symbols->path_bytes > JS_ALL_PATHS_LIMIT) {
+        js_error_set(error, JS_LIMIT, "the paths take more than %d MiB", JS_ALL_PATHS_LIMIT >> 20);
+    } else {
+        bool is_sound = symbols->ops->document(symbols, index, document, error);
+        symbols->path_bytes += document->path ? strlen(document->path) : 0;
+        if (is_sound)
+            return document;
+    }
     document->path = NULL;
     js_error_prefix(error, "source file %u", index + 1);
     return NULL;
@@ -135,16 +143,27 @@ bool js_symbols_details(js_symbols *symbols, uint32_t token, js_method_details *
     return js_fail_within(error, "the locals of method %#010x", token);
 }
 
+bool js_symbols_add_point(js_sequence_points *points, js_sequence_point point, js_error *error) {
+    if (points->count == JS_POINT_LIMIT)
+        return js_fail(error, JS_LIMIT, "there are more than %d", JS_POINT_LIMIT);
+    return js_vector_push(points, point) || js_fail_memory(error);
+}
+
+bool js_symbols_check_text_length(size_t length, js_error *error) {
+    return length <= JS_PATH_LIMIT ||
+           js_fail(error, JS_LIMIT, "a name is longer than %d bytes", JS_PATH_LIMIT);
+}
+
 const char *js_symbols_copy_text(js_arena *arena, js_cursor *cursor, uint32_t length, js_error *error) {
-    cursor->failed |= length > JS_PATH_LIMIT;
     js_bytes bytes = js_cursor_take(cursor, length);
-    if (!js_cursor_check(cursor, "a name", error))
+    if (!js_cursor_check(cursor, "a name", error) || !js_symbols_check_text_length(length, error))
         return NULL;
-    char *text = js_arena_alloc(arena, bytes.size + 1, 1);
+    size_t size = bytes.size ? strnlen((const char *)bytes.data, bytes.size) : 0;
+    char *text = js_arena_alloc(arena, size + 1, 1);
     if (!text)
         (void)js_fail_memory(error);
-    else if (bytes.size)
-        memcpy(text, bytes.data, bytes.size);
+    else if (size)
+        memcpy(text, bytes.data, size);
     return text;
 }
 

@@ -67,6 +67,7 @@ typedef struct js_symbols {
     js_bytes bytes;
     js_arena arena;
     js_document *documents; /* each is read on first use */
+    size_t path_bytes;
 } js_symbols;
 
 /* Whether the bytes start as a symbol file does, one that cannot be read included. */

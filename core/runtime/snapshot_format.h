@@ -3,14 +3,23 @@
 #ifndef JS_RUNTIME_SNAPSHOT_FORMAT_H
 #define JS_RUNTIME_SNAPSHOT_FORMAT_H
 
+#include "runtime/snapshot.h"
+
 #define JS_SNAPSHOT_MAGIC "\x89JITSNP\n"
 
 enum {
     JS_SNAPSHOT_MAGIC_SIZE = sizeof JS_SNAPSHOT_MAGIC - 1,
     /* Rises only when an older reader would misread a file. It skips the records that it does not know. */
     JS_SNAPSHOT_VERSION = 1,
-    JS_SNAPSHOT_LIMIT = 1 << 30, /* bytes, before compression */
 };
+
+/* These serve the writer as well as the reader, so that no file is written that cannot be read. */
+
+/* `size` is that of the contents, and `packed` that of their zstd frame. */
+bool js_snapshot_check_size(uint64_t size, uint64_t packed, js_error *error);
+bool js_snapshot_check_strings(js_bytes table, js_error *error);
+bool js_snapshot_check_counts(const js_snapshot *snapshot, js_error *error);
+bool js_snapshot_check_body(const js_body *body, js_error *error);
 
 typedef enum js_snapshot_tag {
     JS_RECORD_CPU = 1,

@@ -3,6 +3,7 @@
 #include "support/file.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 /* The sticky failure of a cursor also stands for a value that is out of range. */
 typedef struct reader {
@@ -166,17 +167,22 @@ static bool take_records(reader *in, js_bytes contents, js_error *error) {
         } else if (tag == JS_RECORD_STRINGS) {
             in->strings = record.bytes;
             record.failed |= in->strings.size && in->strings.data[in->strings.size - 1] != '\0';
+            if (!js_snapshot_check_strings(in->strings, error))
+                return false;
         } else if (tag == JS_RECORD_FACT) {
             take_fact(in, &record);
         } else if (tag == JS_RECORD_BODY) {
             take_body(in, &record);
         }
-        if (!js_buffer_check(&in->items, error))
+        if (!js_buffer_check(&in->items, error) || !js_snapshot_check_counts(in->snapshot, error))
             return false;
         if (record.failed)
             return js_fail(error, JS_CORRUPT,
                            "the snapshot is damaged: its record at offset %zu is malformed", start);
     }
+    for (size_t i = 0; i < in->snapshot->bodies.count; i++)
+        if (!js_snapshot_check_body(&in->snapshot->bodies.items[i], error))
+            return false;
     return in->snapshot->elf_machine ||
            js_fail(error, JS_CORRUPT, "the snapshot is damaged: it names no CPU");
 }
@@ -186,12 +192,14 @@ static bool decompress(js_bytes frame, js_arena *arena, js_bytes *contents, js_e
     if (size == ZSTD_CONTENTSIZE_ERROR || size == ZSTD_CONTENTSIZE_UNKNOWN ||
         ZSTD_findFrameCompressedSize(frame.data, frame.size) != frame.size)
         return js_fail(error, JS_CORRUPT, "the snapshot is damaged: it is cut short or garbled");
-    if (size > JS_SNAPSHOT_LIMIT)
-        return js_fail(error, JS_LIMIT, "the snapshot is damaged, or holds more than the limit of 1 GiB");
+    if (!js_snapshot_check_size(size, frame.size, error))
+        return false;
     uint8_t *data = js_arena_alloc(arena, size, 1);
     if (!data)
         return js_fail_memory(error);
     size_t result = ZSTD_decompress(data, size, frame.data, frame.size);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return js_fail_memory(error);
     if (ZSTD_isError(result))
         return js_fail(error, JS_CORRUPT, "the snapshot is damaged: %s", ZSTD_getErrorName(result));
     *contents = (js_bytes){data, result};

@@ -141,7 +141,7 @@ static bool compress(const js_buffer *contents, js_buffer *file, js_error *error
     if (ZSTD_isError(size))
         return js_fail(error, JS_NO_MEMORY, "cannot compress the snapshot: %s", ZSTD_getErrorName(size));
     js_buffer_truncate(file, start + size);
-    return true;
+    return js_snapshot_check_size(contents->size, size, error);
 }
 
 bool js_snapshot_encode(const js_snapshot *snapshot, js_buffer *file, js_error *error) {
@@ -151,8 +151,14 @@ bool js_snapshot_encode(const js_snapshot *snapshot, js_buffer *file, js_error *
         put_string(&out, &out.record, snapshot->facts.items[i].value);
         put_record(&out.records, JS_RECORD_FACT, &out.record);
     }
-    for (size_t i = 0; i < snapshot->bodies.count; i++)
+    for (size_t i = 0; i < snapshot->bodies.count; i++) {
+        if (!js_snapshot_check_body(&snapshot->bodies.items[i], error))
+            return false;
         put_body(&out, &snapshot->bodies.items[i]);
+    }
+    if (!js_snapshot_check_counts(snapshot, error) ||
+        !js_snapshot_check_strings(js_buffer_bytes(&out.strings), error))
+        return false;
 
     JS_AUTO_BUFFER contents = {.failed = out.records.failed};
     js_buffer_uleb(&out.record, snapshot->elf_machine);
@@ -161,8 +167,6 @@ bool js_snapshot_encode(const js_snapshot *snapshot, js_buffer *file, js_error *
     js_buffer_append(&contents, js_buffer_text(&out.records), out.records.size);
     if (!js_buffer_check(&contents, error))
         return false;
-    if (contents.size > JS_SNAPSHOT_LIMIT)
-        return js_fail(error, JS_LIMIT, "the snapshot would pass the limit of 1 GiB before compression");
 
     js_buffer_put(file, JS_SNAPSHOT_MAGIC);
     js_buffer_integer(file, JS_SNAPSHOT_VERSION, sizeof(uint32_t));

@@ -1,10 +1,28 @@
 #include "target/debug_sections.h"
 
+#include "support/inflate.h"
+
 #include <gelf.h>
 #include <libdeflate.h>
 #include <sys/mman.h>
 
-enum { ALIGNMENT = 16, HUGE_PAGE = 2 << 20, BEST_RATIO = 1032 };
+enum { ALIGNMENT = 16, HUGE_PAGE = 2 << 20 };
+/* Real DWARF shrinks to about a third. */
+enum { RATIO_LIMIT = 64, ANY_RATIO_SIZE = 256 << 20 };
+
+bool js_check_debug_sections(Elf *elf, js_error *error) {
+    uint64_t size = 0;
+    size_t file_size = 0;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        GElf_Chdr compression;
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_COMPRESSED) &&
+            gelf_getchdr(section, &compression) && __builtin_add_overflow(size, compression.ch_size, &size))
+            size = UINT64_MAX;
+    }
+    return size <= ANY_RATIO_SIZE || (elf_rawfile(elf, &file_size) && size / RATIO_LIMIT <= file_size) ||
+           js_fail(error, JS_LIMIT, "its compressed sections expand more than %d times", RATIO_LIMIT);
+}
 
 /* 0 unless the section is deflated. */
 static size_t inflated_size(Elf_Scn *section) {
@@ -13,7 +31,7 @@ static size_t inflated_size(Elf_Scn *section) {
     bool is_deflated = gelf_getshdr(section, &header) && (header.sh_flags & SHF_COMPRESSED) &&
                        gelf_getchdr(section, &compression) && compression.ch_type == ELFCOMPRESS_ZLIB &&
                        header.sh_size > sizeof(Elf64_Chdr) &&
-                       compression.ch_size / BEST_RATIO <= header.sh_size;
+                       compression.ch_size / JS_INFLATE_RATIO <= header.sh_size;
     return is_deflated ? compression.ch_size : 0;
 }
 

@@ -7,6 +7,9 @@
 
 #include <libelf.h>
 
+/* Fails for compressed sections that would expand beyond all reason, which libdw must not be left to find. */
+bool js_check_debug_sections(Elf *elf, js_error *error);
+
 /* `memory` must outlive `elf`, and then goes to js_file_unmap. A section that cannot be inflated stays as
  * it is. */
 void js_inflate_debug_sections(Elf *elf, js_bytes *memory);

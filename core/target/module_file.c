@@ -1,5 +1,6 @@
 /* Opening a module for libdw: from its file, or else from the target's memory. */
 #include "support/file.h"
+#include "target/debug_sections.h"
 #include "target/elf_header.h"
 #include "target/module_state.h"
 #include "target/target_state.h"
@@ -56,8 +57,8 @@ static int find_in_targets_root(js_target *target, Dwfl_Module *module) {
 }
 
 /* Looks by build id and beside the module. libdw's standard search would also go to the network. */
-static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
-                          const char *file_name, const char *link, GElf_Word crc, char **found_name) {
+static int seek_debug_file(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
+                           const char *file_name, const char *link, GElf_Word crc, char **found_name) {
     int descriptor =
         dwfl_build_id_find_debuginfo(module, userdata, name, base, file_name, link, crc, found_name);
     if (descriptor < 0)
@@ -68,6 +69,21 @@ static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name
     JS_AUTO_BUFFER beside = {0};
     js_buffer_printf(&beside, "%.*s/%s", (int)(slash - file_name), file_name, link);
     return open_if_same_build(&beside, module);
+}
+
+static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
+                          const char *file_name, const char *link, GElf_Word crc, char **found_name) {
+    int descriptor = seek_debug_file(module, userdata, name, base, file_name, link, crc, found_name);
+    Elf *elf = descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    js_error error;
+    bool is_sound = !elf || js_check_debug_sections(elf, &error);
+    elf_end(elf);
+    if (is_sound)
+        return descriptor;
+    js_target_note(((js_module_state *)*userdata)->target, "cannot read the debug file of %s: %s", name,
+                   error.message);
+    close(descriptor);
+    return -1;
 }
 
 static const Dwfl_Callbacks callbacks = {.find_elf = find_elf, .find_debuginfo = find_debuginfo};
@@ -137,8 +153,11 @@ static bool open_module(js_target *target, js_module_state *state, js_error *err
     *userdata = state;
     dwfl_report_end(state->dwfl, NULL, NULL);
     Dwarf_Addr bias;
-    if (!dwfl_module_getelf(module, &bias))
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    if (!elf)
         return js_fail(error, JS_CORRUPT, "cannot read %s: %s", state->module.path, dwfl_errmsg(-1));
+    if (!js_check_debug_sections(elf, error))
+        return js_fail_within(error, "cannot read %s", state->module.path);
     state->dwfl_module = module;
     return true;
 }
@@ -153,7 +172,9 @@ static Dwfl_Module *open_once(js_target *target, js_module_state *state) {
 Dwfl_Module *js_module_dwfl(js_target *target, const js_module *module, js_error *error) {
     js_module_state *state = js_module_state_of(module);
     if (!open_once(target, state)) {
-        js_target_note(target, "%s; give the program's own files with --sysroot", state->failure.message);
+        js_target_note(target, "%s%s", state->failure.message,
+                       state->failure.status == JS_LIMIT ? ""
+                                                         : "; give the program's own files with --sysroot");
         js_target_note_lacking(target);
         js_fail_as(error, &state->failure);
     }

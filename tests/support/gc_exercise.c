@@ -35,7 +35,8 @@ bool gc_exercise(const uint8_t *bytes, size_t size, unsigned format, js_gc_arch 
     js_error error = {0};
     JS_AUTO_GC_INFO *info = js_gc_decode(bytes, size, format, arch, &error);
     if (!info) {
-        insist(error.status == JS_UNSUPPORTED || strstr(error.message, " at bit "));
+        insist(error.status == JS_UNSUPPORTED || error.status == JS_LIMIT ||
+               strstr(error.message, " at bit "));
         return false;
     }
     uint32_t length;

@@ -2,6 +2,8 @@
 
 /* Safepoints can share one live set, so a small blob can stand for a huge listing. */
 enum { LISTING_LIMIT_MIB = 256 };
+/* A large set takes time even if it is empty. */
+enum { SCANNED_PER_LISTED = 16 };
 
 bool js_gc_lister_init(js_gc_lister *lister, js_buffer *out, const js_gc_info *info,
                        js_gc_label_writer *write, js_error *error) {
@@ -34,6 +36,7 @@ bool js_gc_lister_put(js_gc_lister *lister, const uint64_t *live, size_t skip, j
                              starts[1] - starts[0] - skip);
             skip = 0;
         }
-    return lister->out->size >> 20 < LISTING_LIMIT_MIB ||
+    lister->scanned += lister->info->set_words * sizeof *live;
+    return JS_MAX(lister->out->size, lister->scanned / SCANNED_PER_LISTED) >> 20 < LISTING_LIMIT_MIB ||
            js_fail(error, JS_LIMIT, "the live sets take more than %d MiB to list", LISTING_LIMIT_MIB);
 }

@@ -30,6 +30,7 @@ typedef struct js_gc_lister {
     js_buffer labels;
     size_t *label_starts;
     uint64_t *live; /* room for one set */
+    size_t scanned; /* bytes of the sets that were listed */
 } js_gc_lister;
 
 /* A zeroed lister, and one that failed to start, may be released. */
