@@ -70,6 +70,9 @@ def main():
         "bundle/two-files": bundle(),
         # push rbp; push rbx; sub rsp, 0x28; lea rbp, [rsp + 0x30]; nop; add rsp, 0x28; pop rbx; pop rbp; ret
         "unwind/x64": bytes.fromhex("010b0435 0b03 0642 0230 0150  55 53 4883ec28 488d6c2430 90 4883c428 5b 5d c3"),
+        # A record of 8 instructions, with one epilog: set_fp, save_fplr_x, end
+        "unwind/arm64": bytes.fromhex("00000000 08004008 06004000 e181e4e4"),
+        "unwind/arm64-packed": struct.pack("<I", 1 | 40 << 2 | 1 << 13 | 3 << 16 | 3 << 21 | 8 << 23),
         "debug_info/two-records": bytes.fromhex("02 03 14 21 03 15 22"),
         "ia64/descriptors": bytes.fromhex("06 b86c24 81 fc030524 01 c002 00 f00904 ff0373 3f a1 f9e40006"),
         "ia64/fixed-frame": ia64_image("06 e00102 3f"),

@@ -1,5 +1,6 @@
-/* A libFuzzer entry point for .NET's unwind records. The code that a record describes follows it. */
-#include "format/windows_unwind.h"
+/* A libFuzzer entry point for .NET's unwind records for x86-64 and arm64. The code that a record describes
+ * follows it. */
+#include "format/arm64_unwind.h"
 
 enum { FUNCLET_OFFSET = 0x40 };
 
@@ -27,7 +28,26 @@ static void exercise_x64(js_bytes input) {
         check_rows(&rows, &js_cpu_x64);
 }
 
+/* The input begins with the entry's word. */
+static void exercise_arm64(js_bytes input) {
+    JS_AUTO_FREE js_rule_rows rows = {0};
+    js_cursor rest = js_cursor_at(input, 0);
+    js_arm64_unwind unwind = {.entry = js_cursor_u32(&rest)};
+    if (!js_arm64_unwind_is_packed(unwind.entry)) {
+        js_cursor header = rest;
+        size_t size = js_arm64_unwind_size(js_cursor_take(&header, JS_ARM64_UNWIND_HEADER));
+        unwind.record = js_cursor_take(&rest, JS_MIN(size, js_cursor_remaining(&rest)));
+    }
+    js_arm64_function_size(unwind);
+    js_arm64_is_fragment(unwind);
+    js_error error;
+    if (js_arm64_unwind_rows(unwind, js_cursor_take(&rest, js_cursor_remaining(&rest)), FUNCLET_OFFSET, &rows,
+                             &error))
+        check_rows(&rows, &js_cpu_arm64);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     exercise_x64((js_bytes){data, size});
+    exercise_arm64((js_bytes){data, size});
     return 0;
 }
