@@ -3,7 +3,6 @@
 #include "process.h"
 
 #include <algorithm>
-#include <csignal>
 
 namespace jitscope {
 namespace {
@@ -132,29 +131,6 @@ void Process::checkGuess() {
         js_inferior_revise_step(inferior_, plans.rfind("Stepping over", 0) == 0);
 }
 
-// LLDB runs no stop hook after its own interrupt.
-void Process::pause(const std::string &coming) {
-    if (has_runtime_ && is_local_ && !std::exchange(pausing_for_, coming))
-        kill(static_cast<pid_t>(process_.GetProcessID()), SIGSTOP);
-}
-
-bool Process::endPause() {
-    if (!pausing_for_)
-        return false;
-    updateBreakpoints(selectedThread(), *pausing_for_);
-    printMessages();
-    bool has_other_cause = false;
-    for (uint32_t i = 0; i < process_.GetNumThreads(); i++) {
-        lldb::SBThread thread = process_.GetThreadAtIndex(i);
-        if (thread.GetStopReason() == lldb::eStopReasonSignal &&
-            thread.GetStopReasonDataAtIndex(0) == SIGSTOP)
-            pausing_for_.reset();
-        else
-            has_other_cause |= thread.GetStopReason() != lldb::eStopReasonNone;
-    }
-    return !pausing_for_ && !has_other_cause;
-}
-
 // Where LLDB single-steps into a callee that has no symbols yet, it takes that for the end of the line.
 bool Process::resumesStep() {
     uint64_t sp = std::exchange(stepped_sp_, 0);
@@ -177,13 +153,6 @@ bool Process::resumesStep() {
 void Process::willDetach() {
     if (has_runtime_ && borrow(process_.GetSelectedThread()))
         js_inferior_will_detach(inferior_, tid());
-}
-
-bool Process::passesFault(lldb::SBThread &thread) {
-    auto signal = static_cast<int>(thread.GetStopReasonDataAtIndex(0));
-    if (!has_runtime_ || process_.GetUnixSignals().GetShouldSuppress(signal) || !borrow(thread))
-        return false;
-    return js_inferior_passes_fault(inferior_, tid(), signal);
 }
 
 bool Process::onTrap(void *baton, lldb::SBProcess & /*process*/, lldb::SBThread &thread,

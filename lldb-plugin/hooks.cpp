@@ -189,7 +189,9 @@ bool onStop(lldb::SBDebugger &debugger) {
         Process *process = processOf(debugger.GetTargetAtIndex(i));
         if (!process)
             continue;
-        if (process->endPause() || process->hasOnlyRuntimeSignals()) {
+        bool is_hidden = process->isHiddenStop();
+        process->noteSignalsAtBreakpoints();
+        if (is_hidden) {
             process->target.GetProcess().Continue();
             return true;
         }

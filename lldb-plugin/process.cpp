@@ -95,6 +95,7 @@ bool Console::addBreakpoint(void *console, const char *name) {
 
 Process::Process(const lldb::SBProcess &process) : process_(process), unique_id_(process_.GetUniqueID()) {
     target = process_.GetTarget();
+    is_core_ = startsWith(process_.GetPluginName(), "elf-core");
     host_.context = static_cast<Console *>(this);
     host_.write = Console::write;
     host_.load = [](void *self, uint64_t id, const char *path, const char * /*overlapping*/) {
@@ -177,26 +178,6 @@ void Process::findRuntime() {
         }
 }
 
-bool Process::hasOnlyRuntimeSignals() {
-    findRuntime();
-    std::vector<int> passed = std::move(newly_passed_signals_);
-    newly_passed_signals_.clear();
-    bool has_signal = false;
-    for (uint32_t i = 0; has_runtime_ && i < process_.GetNumThreads(); i++) {
-        lldb::SBThread thread = process_.GetThreadAtIndex(i);
-        if (thread.GetStopReason() == lldb::eStopReasonNone)
-            continue;
-        auto signal = static_cast<int>(thread.GetStopReasonDataAtIndex(0));
-        if (thread.GetStopReason() != lldb::eStopReasonSignal)
-            return false;
-        bool is_runtimes = std::count(passed.begin(), passed.end(), signal) || passesFault(thread);
-        if (!is_runtimes && process_.GetUnixSignals().GetShouldStop(signal))
-            return false;
-        has_signal |= is_runtimes;
-    }
-    return has_signal && !startsWith(process_.GetPluginName(), "elf-core");
-}
-
 // LLDB reaches every process through a server. One that is ours has the same stack in /proc.
 bool Process::isOnThisMachine() {
     std::array<char, 256> told{}, seen{};
@@ -213,12 +194,11 @@ void Process::open() {
     machine_ = startsWith(triple, "x86_64")    ? EM_X86_64
                : startsWith(triple, "aarch64") ? EM_AARCH64
                                                : EM_NONE;
-    bool is_core = startsWith(process_.GetPluginName(), "elf-core");
-    is_local_ = !is_core && isOnThisMachine();
-    std::string core = is_core ? corePath(process_) : "", sysroot = sysrootOf(target);
+    is_local_ = !is_core_ && isOnThisMachine();
+    std::string core = is_core_ ? corePath(process_) : "", sysroot = sysrootOf(target);
     std::string executable = pathOf(target.GetExecutable());
     js_inferior_source source{};
-    source.core = is_core ? core.c_str() : nullptr;
+    source.core = is_core_ ? core.c_str() : nullptr;
     source.pid = is_local_ ? static_cast<int>(process_.GetProcessID()) : 0;
     source.elf_machine = machine_;
     source.executable = executable.empty() ? nullptr : executable.c_str();

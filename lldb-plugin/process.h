@@ -44,8 +44,9 @@ class Process : public Console {
     bool isCurrent();
     // Does nothing unless the process has a runtime.
     void sync();
-    // Whether it stopped only for signals that are its runtime's own business.
-    bool hasOnlyRuntimeSignals();
+    // Whether it stopped only for its runtime's own business, or ours.
+    bool isHiddenStop();
+    void noteSignalsAtBreakpoints();
     static bool isStopped(lldb::SBProcess &process);
     bool isStopped() {
         return isStopped(process_);
@@ -72,14 +73,11 @@ class Process : public Console {
     void willDetach();
     // For a breakpoint that is set while the process runs: stops it briefly, without the user seeing that.
     void pause(const std::string &coming);
-    // True if that was all it stopped for.
-    bool endPause();
 
   private:
     bool borrow(const lldb::SBThread &thread);
     int64_t tid() const;
     void checkLocations();
-    bool passesFault(lldb::SBThread &thread);
     static bool onTrap(void *baton, lldb::SBProcess &process, lldb::SBThread &thread,
                        lldb::SBBreakpointLocation &place);
     void overrideSetting(const char *name, const char *value);
@@ -87,6 +85,12 @@ class Process : public Console {
     void setTrap(uint64_t address, bool is_set);
     void deleteIdleTraps();
     bool protect(uint64_t address, uint64_t size, int protection);
+
+    using Place = std::pair<uint64_t, uint64_t>; // pc and sp
+    static Place placeOf(lldb::SBThread &thread);
+    bool isEcho(lldb::SBThread &thread);
+    bool isRuntimeSignal(lldb::SBThread &thread, int signal);
+    bool endsPause(lldb::SBThread &thread, int signal);
 
     void adoptModules();
     void adoptModule(const char *path, uint64_t address, uint64_t bias);
@@ -112,7 +116,7 @@ class Process : public Console {
     uint32_t unique_id_;
     uint32_t stop_id_ = UINT32_MAX;
     uint32_t inspected_modules_ = 0;
-    bool has_runtime_ = false, is_open_ = false, is_local_ = false, has_breakpoints_ = false;
+    bool has_runtime_ = false, is_open_ = false, is_local_ = false, is_core_ = false, has_breakpoints_ = false;
     bool may_have_moved_modules_ = true;
     std::set<std::pair<uint64_t, std::string>> adopted_; // by address and path
     size_t loaded_files_ = 0;
@@ -122,6 +126,7 @@ class Process : public Console {
     std::map<uint64_t, lldb::SBModule> modules_;
     std::map<uint64_t, std::pair<lldb::SBModule, uint64_t>> displaced_; // with the bias of each
     std::map<uint64_t, lldb::SBBreakpoint> traps_, idle_traps_;
+    std::map<lldb::tid_t, Place> echoes_; // the hits that LLDB is about to repeat
     std::set<uint64_t> deferred_traps_;
     std::map<const char *, std::string> overridden_; // the user's settings, while a step needs others
     bool is_deferring_traps_ = false, is_step_guessed_ = false, is_leaving_callee_ = false;

@@ -11,6 +11,7 @@ from typing import Any
 
 import gdb
 
+from . import symbol_files
 from .native import library
 from .selection import is_stopped, keeping_selection, quietly
 
@@ -23,6 +24,7 @@ class Access:
     def __init__(self, inferior: gdb.Inferior) -> None:
         self._inferior = inferior
         self.machine = _ELF_MACHINES.get(inferior.architecture().name(), 0)
+        self.has_called = False
         self.may_call = False  # GDB can hang in a call that it makes while it is deciding whether to stop
 
     def read(self, _context: int, address: int, buffer: int, size: int) -> int:
@@ -42,7 +44,11 @@ class Access:
     def protect(self, _context: int, address: int, size: int, protection: int) -> bool:
         with contextlib.suppress(gdb.error):
             call = f"((int (*)(long, long, int)) mprotect)({address}, {size}, {protection})"
-            return self.may_call and int(gdb.parse_and_eval(call)) == 0
+            self.has_called |= self.may_call
+            if self.may_call and int(gdb.parse_and_eval(call)) == 0:
+                # To make the call, GDB tried to insert the breakpoints that it was for.
+                symbol_files.bind_again()
+                return True
         return False
 
     def read_register(self, _context: int, _tid: int, number: int, value: Any) -> bool:

@@ -8,7 +8,7 @@ import signal
 
 import gdb
 
-from . import console, inferiors, process, symbol_files
+from . import console, faults, inferiors, process, symbol_files
 from .native import library
 from .selection import quietly
 
@@ -49,6 +49,8 @@ def will_detach() -> None:
     if current and current.tid():
         with current.working():
             library.js_inferior_will_detach(current.handle, current.tid())
+        if current.access.has_called:
+            faults.hold_back_until_detached()
         console.flush()
 
 

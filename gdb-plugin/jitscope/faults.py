@@ -16,6 +16,11 @@ _FAULTS = ("SIGSEGV", "SIGFPE")
 _catchpoints: list[gdb.Breakpoint] = []
 
 
+def _handling(name: str) -> list[bool]:
+    """Whether GDB stops at the signal, prints it and passes it."""
+    return [answer == "Yes" for answer in re.findall(r"\b(Yes|No)\b", quietly(f"info signals {name}"))[:3]]
+
+
 def _signal_at_hand() -> tuple[int, bool]:
     """Its number, and whether an instruction caused it."""
     try:
@@ -30,8 +35,7 @@ class _StopsAtFault(gdb.Function):  # type: ignore[misc]
 
     def invoke(self) -> bool:
         number, is_from_cpu = _signal_at_hand()
-        setting = re.search(r"(Yes|No)\s+\w+\s+(Yes|No)", quietly(f"info signals {number}"))
-        stops, passes = (answer == "Yes" for answer in setting.groups()) if setting else (True, False)
+        stops, _, passes = _handling(str(number))
         current = inferiors.live()
         if not (stops and passes and current and is_from_cpu):
             return stops
@@ -47,12 +51,23 @@ def catch() -> None:
     _catchpoints[0].condition = "$_jitscope_stops_at_fault()"
 
 
+def hold_back_until_detached() -> None:
+    """A call that GDB makes ends in SIGSEGV, which gdbserver would deliver on detaching. A real one recurs."""
+
+    def restore(_event: gdb.ExitedEvent) -> None:
+        gdb.events.exited.disconnect(restore)
+        quietly("handle SIGSEGV pass")
+
+    if _handling("SIGSEGV")[2]:
+        quietly("handle SIGSEGV nopass")
+        gdb.events.exited.connect(restore)
+
+
 def pass_private_signals(export: str) -> None:
     numbers = library.js_runtime_private_signals(export.encode())
     for number in itertools.takewhile(bool, (numbers[index] for index in itertools.count())):
         name = signal.Signals(number).name if number <= signal.SIGSYS else f"SIG{number}"
-        is_untouched = re.search(r"\bYes\s+Yes\s+Yes\b", quietly(f"info signals {name}"))
-        if is_untouched:
+        if all(_handling(name)):
             quietly(f"handle {name} nostop noprint pass")
 
 

@@ -64,7 +64,7 @@ class Process:
         self.identity = identity(self._inferior)
         self.is_core = self._inferior.connection.type == "core"
         self._is_local = self._inferior.connection.type == "native"
-        self._access = access = Access(self._inferior)
+        self.access = access = Access(self._inferior)
         self._files = SymbolFiles()
         self._read_through_gdb = native.Read(access.read)
         self.traps = Traps(self._on_trap)
@@ -131,7 +131,7 @@ class Process:
     def resumed(self) -> None:
         self.reader_view.is_running = not self.is_core
         self.reader_view.read_through_gdb = self._read_through_gdb
-        self._files.has_selection = self._access.may_call = False
+        self._files.has_selection = self.access.may_call = False
 
     def changed(self) -> None:
         if self.handle:
@@ -144,7 +144,7 @@ class Process:
             self._choose_how_to_read()
             threads = self._inferior.threads() if gdb.parameter("non-stop") else ()
             self.reader_view.is_running = any(thread.is_running() for thread in threads)
-        self._files.has_selection = self._access.may_call = has_selection
+        self._files.has_selection = self.access.may_call = has_selection
         if self.handle:
             with self.working():
                 library.js_inferior_sync(self.handle)

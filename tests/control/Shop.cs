@@ -168,24 +168,26 @@ namespace Shop
         }
 
         static volatile bool isDone;
+        static int Ticks;
 
         [MethodImpl(MethodImplOptions.NoInlining)]
-        static void Tick()
+        static void Tick(int count)
         {
             Thread.Sleep(2); // @tick
+            Ticks++;
         }
 
         // Until its input ends or has a line. Another thread keeps collecting.
         static void Spin()
         {
-            Tick();
+            Tick(Ticks);
             new Thread(() => { Stop(); isDone = true; }).Start();
             new Thread(() => { while (!isDone) { GC.Collect(0); Thread.Sleep(1); } }).Start();
             while (!isDone)
             {
                 Calls++; // @spin
                 Calls ^= 1;
-                Tick();
+                Tick(Ticks);
             }
             Console.WriteLine("spun");
         }

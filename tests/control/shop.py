@@ -29,6 +29,11 @@ class Shop:
     def is_mono(self):
         return self.runtime is DEBIAN_MONO
 
+    @property
+    def recording_variables(self):
+        """Options for the runtime's `start`."""
+        return {"options": ["--debug=mdb-optimizations"]} if self.is_mono else {}
+
     def assembly(self, optimize=False, **options):
         if self.is_mono:
             return self.runtime.compile(SOURCE)

@@ -48,6 +48,15 @@ def test_a_loop_keeps_its_breakpoint_when_it_is_replaced_on_the_stack(shop):
     assert hits(shop, out[-1]) == [out.text.count("lap ")] == [4]
 
 
+def test_a_collection_does_not_make_a_breakpoint_stop_twice(shop):
+    show = shop.debugger.pick("print count", "frame variable count")
+    with shop.runtime.start(shop.assembly(), "spin", **shop.recording_variables) as process:
+        out = shop.debugger.run(shop.break_at("@tick"), *["continue", show] * 40, "detach", pid=process.pid)
+        counts = [int(said.split()[-1]) for said in out[2:-1:2]]
+        assert counts == list(range(counts[0], counts[0] + 40))
+        assert process.finish() == 0
+
+
 def test_second_run_disable_and_delete(shop):
     start = shop.debugger.start
     disable, delete = shop.debugger.pick(("disable 2", "delete 1"), ("br disable 2", "br delete 1"))
