@@ -129,11 +129,19 @@ static bool search_lines(js_wish *wish, uint64_t handle, js_assembly *assembly, 
     return true;
 }
 
+/* An assembly that is unloaded leaves its handle and its record's address to others. A dynamic one grows. */
+static uint64_t key_of(uint64_t handle, const js_assembly *assembly) {
+    const uint64_t facts[] = {handle, js_metadata_rows(&assembly->metadata, JS_TABLE_METHOD_DEF),
+                              assembly->mvid ? js_hash(assembly->mvid, JS_GUID_SIZE, 0) : 0};
+    return js_hash(facts, sizeof facts, 0);
+}
+
 bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool is_framework,
                     js_error *error) {
-    if (js_map_get(&wish->searched, (uintptr_t)assembly))
+    uint64_t key = key_of(handle, assembly);
+    if (js_map_get(&wish->searched, key))
         return true;
-    if (!js_map_put(&wish->searched, (uintptr_t)assembly, assembly))
+    if (!js_map_put(&wish->searched, key, wish))
         return js_fail_memory(error);
     if (wish->pattern)
         return search_names(wish, handle, assembly, error);
