@@ -11,7 +11,7 @@ static class Crowded
 
     static void Loop()
     {
-        int total = Twice(0);
+        int total = Twice(0); // @start
         for (int i = 0; i < 1000; i++)
         {
             total += Twice(i); // @loop

@@ -18,7 +18,7 @@ int main(void) {
     pthread_t thread;
     for (int i = 0; i < IDLE_THREADS; i++)
         pthread_create(&thread, NULL, idle, NULL);
-    int total = 0;
+    int total = twice(0); /* @start */
     for (int i = 0; i < ROUNDS; i++) {
         total += twice(i); /* @loop */
         total ^= i;
