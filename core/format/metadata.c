@@ -318,7 +318,10 @@ const char *js_metadata_string(js_metadata *metadata, uint32_t token, unsigned c
         if (memchr(part.data, 0, part.size))
             return (const char *)heap.data + index;
     }
-    if (index)
+    if ((size_t)index + LENGTH_LIMIT < heap.size)
+        js_error_set(first_failure(metadata), JS_LIMIT, "an identifier is longer than %d bytes",
+                     LENGTH_LIMIT - 1);
+    else if (index)
         fail(metadata, "string", index);
     return "";
 }
