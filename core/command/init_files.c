@@ -78,7 +78,7 @@ static void remove_blocks(js_bytes rest, user_text *text) {
         js_bytes line = {rest.data, end ? (size_t)(end + 1 - rest.data) : rest.size};
         rest = (js_bytes){rest.data + line.size, rest.size - line.size};
         if (starts_with(line, opening)) {
-            remark = text->had_block ? remark : line;
+            remark = remark.data ? remark : line;
             is_inside = text->had_block = true;
         } else if (is_inside && starts_with(line, closing)) {
             is_inside = false;
@@ -89,7 +89,7 @@ static void remove_blocks(js_bytes rest, user_text *text) {
         if (!text->had_block)
             text->place = text->kept.size;
     }
-    if (text->had_block)
+    if (remark.data)
         undo_remark(text, remark);
 }
 

@@ -85,7 +85,7 @@ void js_sources_line(js_sources *sources, const char *module, const js_line_row 
     }
     if (!line->line || line->line > file->line_starts.count)
         return;
-    const uint8_t *data = js_buffer_bytes(&file->text).data;
+    const uint8_t *data = (const uint8_t *)js_buffer_text(&file->text);
     size_t start = file->line_starts.items[line->line - 1];
     size_t end = line->line < file->line_starts.count ? file->line_starts.items[line->line] : file->text.size;
     while (start < end && isspace(data[start]))
