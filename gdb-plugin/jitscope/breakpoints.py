@@ -8,7 +8,7 @@ import signal
 
 import gdb
 
-from . import console, faults, inferiors, process, symbol_files
+from . import faults, inferiors, process, symbol_files
 from .native import library
 from .selection import quietly
 
@@ -38,20 +38,16 @@ def update() -> None:
     locations += [b"*%#x" % place.address for each in breakpoints for place in each.locations]
     if locations or current.has_breakpoints:
         current.has_breakpoints = bool(locations)
-        with current.working():
-            array = (ctypes.c_char_p * len(locations))(*locations)
-            library.js_inferior_set_breakpoints(current.handle, current.tid(), array, len(locations))
-        console.flush()
+        array = (ctypes.c_char_p * len(locations))(*locations)
+        current.call(library.js_inferior_set_breakpoints, current.tid(), array, len(locations))
 
 
 def will_detach() -> None:
     current = inferiors.live()
     if current and current.tid():
-        with current.working():
-            library.js_inferior_will_detach(current.handle, current.tid())
+        current.call(library.js_inferior_will_detach, current.tid())
         if current.access.has_called:
             faults.hold_back_until_detached()
-        console.flush()
 
 
 def _on_change(breakpoint: gdb.Breakpoint) -> None:

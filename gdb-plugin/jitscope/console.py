@@ -26,6 +26,8 @@ def _printable(text: str) -> str:
 
 def flush(has_failed: bool = False) -> None:
     """Prints what is pending. After a failure, the last message is raised as the command's error."""
+    if not (_pending or has_failed):
+        return
     pieces = [(is_message, _printable(text)) for is_message, text in _pending]
     _pending.clear()
     failure = pieces.pop()[1] if has_failed and pieces and pieces[-1][0] else "jitscope failed"

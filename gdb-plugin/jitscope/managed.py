@@ -14,7 +14,6 @@ import gdb
 
 from . import (
     breakpoints,
-    console,
     faults,
     hooks,
     inferiors,
@@ -49,7 +48,6 @@ def sync(has_selection: bool = True) -> None:
     if current:
         _load_reader()
         current.sync(has_selection)
-        console.flush()
         if not current.knows_breakpoints:
             breakpoints.update()
 

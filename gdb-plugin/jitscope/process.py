@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import os
 import re
-from collections.abc import Iterator
 from typing import Callable
 
 import gdb
@@ -64,6 +62,7 @@ class Process:
         self.identity = identity(self._inferior)
         self.is_core = self._inferior.connection.type == "core"
         self._is_local = self._inferior.connection.type == "native"
+        self._is_non_stop = bool(gdb.parameter("non-stop"))  # which cannot change while there is a process
         self.access = access = Access(self._inferior)
         self._files = SymbolFiles()
         self._read_through_gdb = native.Read(access.read)
@@ -115,18 +114,19 @@ class Process:
         thread = gdb.selected_thread()
         return int(thread.ptid[1] or thread.ptid[0]) if thread else 0
 
-    @contextlib.contextmanager
-    def working(self) -> Iterator[None]:
-        """For a call into the core that can load symbols, which makes GDB send events."""
+    def call(self, function: Callable[..., int], *arguments: object) -> int:
+        """Calls the core and prints what it says. It may load symbols, which makes GDB send events."""
         was_busy, self.is_busy = self.is_busy, True
         try:
-            yield
+            result = function(self.handle, *arguments)
             if self._files.has_loaded:
                 self._files.has_loaded = False
                 for action in after_loading:
                     action(self)
         finally:
             self.is_busy = was_busy
+        console.flush()
+        return result
 
     def resumed(self) -> None:
         self.reader_view.is_running = not self.is_core
@@ -142,23 +142,20 @@ class Process:
         if self.reader_view.is_running:
             self.changed()
             self._choose_how_to_read()
-            threads = self._inferior.threads() if gdb.parameter("non-stop") else ()
-            self.reader_view.is_running = any(thread.is_running() for thread in threads)
+            self.reader_view.is_running = self._is_non_stop and any(
+                thread.is_running() for thread in self._inferior.threads()
+            )
         self._files.has_selection = self.access.may_call = has_selection
         if self.handle:
-            with self.working():
-                library.js_inferior_sync(self.handle)
+            self.call(library.js_inferior_sync)
 
     def _choose_how_to_read(self) -> None:
         # Otherwise GDB takes its breakpoints out whenever the program stops.
-        has_breakpoints = gdb.parameter("non-stop") or gdb.parameter("breakpoint always-inserted")
+        has_breakpoints = self._is_non_stop or gdb.parameter("breakpoint always-inserted")
         is_direct = self._is_local and not has_breakpoints
         self.reader_view.read_through_gdb = native.Read(0) if is_direct else self._read_through_gdb
 
     def _on_trap(self, address: int) -> bool:
         if not self.handle or gdb.selected_inferior() != self._inferior:
             return False
-        with self.working():
-            stops = library.js_inferior_trapped(self.handle, self.tid(), address)
-        console.flush()
-        return bool(stops)
+        return bool(self.call(library.js_inferior_trapped, self.tid(), address))

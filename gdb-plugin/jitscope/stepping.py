@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
-
 import gdb
 
-from . import console, inferiors, native, process
+from . import inferiors, native, process
 from .native import library
 
 KINDS = {
@@ -24,10 +22,11 @@ def will_step(command: str) -> None:
     if not current:
         return
     kind = KINDS[command]
-    with contextlib.suppress(gdb.error), current.working():
+    try:
         sp = int(gdb.selected_frame().read_register("sp")) if kind == native.STEP_OUT else 0
-        current.step_passage = library.js_inferior_will_step(current.handle, current.tid(), sp, kind)
-    console.flush()
+    except gdb.error:
+        return  # the command itself will say why
+    current.step_passage = current.call(library.js_inferior_will_step, current.tid(), sp, kind)
 
 
 def _run_to_trap(current: process.Process) -> None:

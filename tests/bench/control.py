@@ -38,8 +38,7 @@ def dotnet_compiler(report, debugger):
 
 def empty_breakpoint_on_monos_hook(debugger):
     """The plain debugger gets the address from the runtime's symbols, which jitscope does without."""
-    build_id = re.search(r"Build ID: (..)(\w+)", run(["readelf", "-n", DEBIAN_MONO.executable]).stdout)
-    symbols = CACHE / "mono-symbols/usr/lib/debug/.build-id" / build_id[1] / f"{build_id[2]}.debug"
+    symbols = CACHE / "mono-symbols/usr/lib/debug/usr/bin/mono-sgen"
     listing = run(["nm", require(symbols, "run scripts/setup mono-symbols")]).stdout
     hook, export = (
         int(re.search(rf"(?m)^(\w+) \w {name}$", listing)[1], 16) for name in ("mono_jit_info_table_add", "mono_main")

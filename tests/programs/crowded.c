@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { IDLE_THREADS = 6, ROUNDS = 1000 };
+enum { IDLE_THREADS = 7, ROUNDS = 1000 };
 
 static void *idle(void *unused) {
     pause();
