@@ -153,9 +153,15 @@ static bool publish_stand_in(js_publisher *publisher, js_target *target, const j
     const js_module *module = steps->count ? js_module_at(target, steps->items[0].place) : NULL;
     if (!module || !host->load_instead)
         return true;
+    uint64_t bias, id = ++publisher->last_id;
+    if (js_module_was_replaced(module) && !js_module_file(target, module, &bias)) {
+        js_target_note(target,
+                       "only root can open %s, so the debugger may misname the frames of replaced files",
+                       module->path);
+        return true;
+    }
     JS_CLEANUP(remove_named_file) named_file named = {0};
     JS_AUTO_CLOSE int descriptor = create_named_file(&named, js_path_base(module->path));
-    uint64_t bias, id = ++publisher->last_id;
     if (descriptor < 0)
         return js_fail_errno(error, "cannot create a temporary file for unwind rules");
     if (!js_stand_in_write(target, module, steps, descriptor, &bias, error))

@@ -91,6 +91,21 @@ def _inspect(objfile: gdb.Objfile, exports: list[str], is_loading: bool) -> None
         managed.activate(found[0], is_loading)
 
 
+def _has_other_root(pid: int) -> bool:
+    try:
+        return not os.path.samefile(f"/proc/{pid}/root", "/")
+    except OSError:
+        return False
+
+
+def _on_stop(_event: gdb.StopEvent) -> None:
+    inferior = gdb.selected_inferior()
+    if inferior.was_attached and inferior.connection.type == "native" and _has_other_root(inferior.pid):
+        from . import other_root
+
+        other_root.reach(inferior)
+
+
 def start(exports: list[str]) -> None:
     _add_commands()
     # Beside gcinfo, this would no longer be short for gcore.
@@ -100,5 +115,6 @@ def start(exports: list[str]) -> None:
         pass  # the user has a gc of their own
 
     gdb.events.new_objfile.connect(lambda event: _inspect(event.new_objfile, exports, is_loading=True))
+    gdb.events.stop.connect(_on_stop)
     for objfile in gdb.objfiles():
         _inspect(objfile, exports, is_loading=False)
