@@ -210,11 +210,20 @@ static bool follow_path(search *state, path *self, js_rule *rule) {
     return false;
 }
 
+static void start_path(path *self, uint64_t pc) {
+    self->pc = pc;
+    self->store_count = 0;
+    for (unsigned number = 0; number < JS_COUNT(self->values); number++)
+        self->values[number] = js_cfa_from(number, 0);
+}
+
 static bool follow(search *state, uint64_t pc, js_rule *rule) {
     path *start = &state->untried[state->untried_count++];
-    start->pc = pc;
-    for (unsigned number = 0; number < JS_COUNT(start->values); number++)
-        start->values[number] = js_cfa_from(number, 0);
+    /* The instruction before may be the one that ended an epilog. */
+    start_path(start, pc);
+    execute(start, js_peek_u32(&(js_peek){.target = state->target}, pc - JS_ARM64_INSTRUCTION_SIZE));
+    start->has_popped = start->values[JS_ARM64_SP].offset > 0;
+    start_path(start, pc);
     for (size_t i = 0; pc % JS_ARM64_INSTRUCTION_SIZE == 0 && i < state->untried_count; i++)
         if (follow_path(state, &state->untried[i], rule))
             return true;

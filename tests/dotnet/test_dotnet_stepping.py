@@ -14,9 +14,13 @@ EAGER_OSR = {"DOTNET_TC_OnStackReplacement_InitialCounter": 10, "DOTNET_OSR_HitL
 
 def step_through(runtime, workload, *options, env=None, optimize=True):
     command = runtime.command(program("Stepping", optimize=optimize), workload)
-    stepper = [tool("shadow_step"), "--over", "libclrjit.so", "--native-visits", SCALE**2 * 2, *options]
-    report = json.loads(run([*stepper, *command], env=env, timeout=900).stdout)
-    print(f"{runtime} {workload}: {report['steps']}, {report['in_transit']} in transit")
+    return check_each_step([*options, *command], f"{runtime} {workload}", env=env)
+
+
+def check_each_step(arguments, title, **options):
+    stepper = [tool("shadow_step"), "--over", "libclrjit.so", "--native-visits", SCALE**2 * 2]
+    report = json.loads(run([*stepper, *arguments], timeout=900, **options).stdout)
+    print(f"{title}: {report['steps']}, {report['in_transit']} in transit")
     assert report["status"] == 0
     failures = [
         "{count} x {problem} of {place} ({kind}): {example}; stopped at {innermost}".format(**failure)

@@ -46,6 +46,12 @@ def overlay(sysroot):
     return build_once("root", [], [sysroot], make)
 
 
+def emulator(command, sysroot=SYSROOT, *, stub=None, qemu=QEMU):
+    """The command line that runs `command`, after waiting for a debugger on the socket `stub` if that is given."""
+    # The architecture's own algorithm for signing addresses is slow to emulate.
+    return [require(qemu), "-cpu", "max,pauth-impdef=on", "-L", sysroot, *(["-g", stub] if stub else []), *command]
+
+
 class ForeignProgram:
     """Opens the cores of a program that has an `executable`, and whose files are under `root`."""
 
@@ -79,9 +85,7 @@ class Emulated(Process, ForeignProgram):
     def __init__(self, command, *, sysroot=SYSROOT, debugged=False, wait=True, qemu=QEMU, **options):
         self.executable = Path(command[0])
         self.root = overlay(sysroot)
-        stub = ["-g", "stub"] if debugged else []
-        # The architecture's own algorithm for signing addresses is slow to emulate.
-        words = [require(qemu), "-cpu", "max,pauth-impdef=on", "-L", sysroot, *stub, *command]
+        words = emulator(command, sysroot, stub="stub" if debugged else None, qemu=qemu)
         super().__init__(words, wait=wait and not debugged, **options)
 
     @property

@@ -42,7 +42,13 @@ void probe_await_parked(int count) {
     while (parked < count);
 }
 
+static void do_nothing(int number) {
+    (void)number;
+}
+
 void probe_trace(void) {
+    /* qemu tells its debugger of a signal only if that would have some effect. */
+    signal(SIGURG, do_nothing);
     raise(SIGURG);
 }
 

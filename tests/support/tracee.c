@@ -35,22 +35,6 @@ static int await_stop(tracee *self) {
     return WSTOPSIG(self->wait_status);
 }
 
-void tracee_launch(tracee *self, char *const *command) {
-    *self = (tracee){.pid = fork()};
-    if (self->pid < 0)
-        err(2, "fork");
-    if (self->pid == 0) {
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-        dup2(STDERR_FILENO, STDOUT_FILENO);
-        if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0)
-            execvp(command[0], command);
-        err(2, "%s", command[0]);
-    }
-    if (!await_stop(self))
-        errx(2, "%s did not start", command[0]);
-    request(self, PTRACE_SETOPTIONS, 0, PTRACE_O_EXITKILL);
-}
-
 void tracee_share_cpu(const tracee *self) {
     cpu_set_t one = {0};
     CPU_SET(sched_getcpu(), &one);
@@ -71,7 +55,7 @@ static bool is_about_to_clone(const tracee *self) {
            (uint16_t)tracee_read_word(self, self->registers.values[JS_X64_RIP]) == SYSCALL;
 }
 
-int tracee_step(tracee *self, const siginfo_t *deliver) {
+static int step(tracee *self, const siginfo_t *deliver) {
     if (deliver || !is_about_to_clone(self))
         return resume(self, PTRACE_SINGLESTEP, deliver);
     /* After a stepped iret the kernel takes the trap flag for the program's own, and a new thread gets it. */
@@ -82,17 +66,62 @@ int tracee_step(tracee *self, const siginfo_t *deliver) {
     return signal;
 }
 
-int tracee_continue(tracee *self, const siginfo_t *deliver) {
+static int continue_thread(tracee *self, const siginfo_t *deliver) {
     return resume(self, PTRACE_CONT, deliver);
 }
 
-void tracee_break_at(tracee *self, uint64_t address) {
+static void set_breakpoint(tracee *self, uint64_t address) {
     if (address)
         request(self, PTRACE_POKEUSER, offsetof(struct user, u_debugreg[DEBUG_ADDRESS]), address);
     request(self, PTRACE_POKEUSER, offsetof(struct user, u_debugreg[DEBUG_CONTROL]),
             address ? ENABLE_FIRST_BREAKPOINT : 0);
 }
 
+int tracee_fork(void) {
+    int pid = fork();
+    if (pid < 0)
+        err(2, "fork");
+    if (pid == 0) {
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    }
+    return pid;
+}
+
+void tracee_open_memory(tracee *self) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/mem", self->pid);
+    if ((self->memory = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        err(2, "%s", path);
+}
+
+void tracee_launch(tracee *self, char *const *command) {
+    static const tracee_ops ops = {step, continue_thread, set_breakpoint};
+    *self = (tracee){.ops = &ops, .cpu = &js_cpu_x64, .pid = tracee_fork()};
+    if (self->pid == 0) {
+        if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0)
+            execvp(command[0], command);
+        err(2, "%s", command[0]);
+    }
+    if (!await_stop(self))
+        errx(2, "%s did not start", command[0]);
+    request(self, PTRACE_SETOPTIONS, 0, PTRACE_O_EXITKILL);
+    tracee_open_memory(self);
+}
+
+int tracee_step(tracee *self, const siginfo_t *deliver) {
+    return self->ops->step(self, deliver);
+}
+
+int tracee_continue(tracee *self, const siginfo_t *deliver) {
+    return self->ops->go_on(self, deliver);
+}
+
+void tracee_break_at(tracee *self, uint64_t address) {
+    self->ops->break_at(self, address);
+}
+
 uint64_t tracee_read_word(const tracee *self, uint64_t address) {
-    return ptrace(PTRACE_PEEKDATA, self->pid, address, NULL);
+    uint64_t word;
+    return pread(self->memory, &word, sizeof word, (off_t)address) == sizeof word ? word : UINT64_MAX;
 }

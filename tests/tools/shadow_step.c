@@ -1,4 +1,5 @@
-/* usage: shadow_step [--over NAME]... [--no-registers] [--fold-local-calls] [--native-visits N] COMMAND...
+/* usage: shadow_step [--over NAME]... [--no-registers] [--fold-local-calls] [--native-visits N]
+ *                    [--qemu SOCKET] COMMAND...
  *
  * Runs a program, and single-steps its first thread between each pair of calls to probe_trace (probe.h). At
  * every instruction it walks the stack and compares each caller's pc, sp and callee-saved registers with a
@@ -14,10 +15,11 @@
  * collector moves objects, and so changes saved registers. --fold-local-calls is for a runtime whose
  * stack traces have no frame for a finally block that its own method calls. With --native-visits, each
  * native instruction is checked only the first N times that it runs, and only the first N handlers
- * of asynchronous signals are stepped through. */
+ * of asynchronous signals are stepped through. With --qemu, COMMAND runs qemu-user for arm64 with its stub on
+ * SOCKET. */
 #include "shadow_stack.h"
+#include "target/hosted.h"
 #include "target/native.h"
-#include "target/process.h"
 #include "tracee.h"
 #include "unwind/stack.h"
 
@@ -105,11 +107,11 @@ static bool walk(checker *self, js_error *end) {
 static bool compare(checker *self, size_t depth, uint64_t wanted, const char *problem) {
     const js_registers *found = &self->frames.items[depth].registers;
     const js_registers *truth = &self->shadow.callers.items[self->shadow.callers.count - depth];
-    for (unsigned number = 0; number < js_cpu_x64.register_count; number++) {
+    for (unsigned number = 0; number < self->thread.cpu->register_count; number++) {
         if (!js_register_known(truth, number) || !(wanted >> number & 1) ||
             (js_register_known(found, number) && found->values[number] == truth->values[number]))
             continue;
-        const char *name = js_cpu_x64.register_names[number];
+        const char *name = self->thread.cpu->register_names[number];
         fail(self, depth - 1, problem,
              js_register_known(found, number) ? json_sprintf("%s is %#" PRIx64 ", not %#" PRIx64, name,
                                                              found->values[number], truth->values[number])
@@ -120,10 +122,11 @@ static bool compare(checker *self, size_t depth, uint64_t wanted, const char *pr
 }
 
 static uintptr_t native_visits(const checker *self) {
-    return (uintptr_t)js_map_get(&self->native_visits, pc_of(&self->thread.registers));
+    return (uintptr_t)js_map_get(&self->native_visits, pc_of(&self->thread, &self->thread.registers));
 }
 
 static void check(checker *self) {
+    const js_cpu *cpu = self->thread.cpu;
     js_error end;
     bool complete = walk(self, &end);
     if (self->frames.count == 0)
@@ -141,17 +144,24 @@ static void check(checker *self) {
     if (top->method && top->kind == JS_FRAME_SIGNAL && self->frames.count > 1)
         shadow_abandon_for(&self->shadow, &self->frames.items[1].registers);
 
+    /* So does a routine that is loading one. The shadow stack can tell only when that is done. */
+    if (top->kind == JS_FRAME_NATIVE && complete && self->frames.count > 1 && top[1].interrupted && top[1].repaired &&
+ cpu == &js_cpu_arm64) {
+        self->in_transit++;
+        return;
+    }
+
     size_t found = self->frames.count - 1, expected = self->shadow.callers.count;
     bool past_fault = false;
     for (size_t depth = 1; depth <= JS_MIN(found, expected); depth++) {
-        if (!compare(self, depth, UINT64_C(1) << JS_X64_RIP | UINT64_C(1) << JS_X64_RSP, "caller"))
+        if (!compare(self, depth, UINT64_C(1) << cpu->pc | UINT64_C(1) << cpu->sp, "caller"))
             return;
         const js_frame *frame = &self->frames.items[depth];
         /* A runtime that takes a fault to another stack may hold a register nowhere for a moment. */
         past_fault |= frame->interrupted && frame->repaired;
         /* Only managed frames are held to this: hand-written native code need not keep its registers. */
         if (self->checks_registers && frame->kind == JS_FRAME_MANAGED)
-            compare(self, depth, js_cpu_x64.preserved & (past_fault ? frame->registers.known : UINT64_MAX),
+            compare(self, depth, cpu->preserved & (past_fault ? frame->registers.known : UINT64_MAX),
                     "registers");
     }
     if (!complete)
@@ -165,7 +175,9 @@ static void check(checker *self) {
 static void start_shadow(checker *self) {
     js_error error;
     if (!self->target) {
-        self->target = js_process_observe(self->thread.pid, NULL, &error);
+        static const js_host no_debugger;
+        js_inferior_source source = {.pid = self->thread.pid, .elf_machine = self->thread.cpu->elf_machine};
+        self->target = js_hosted_open(&no_debugger, &source, &error);
         self->unwinder = self->target ? js_unwinder_create(self->target, &error) : NULL;
         if (!self->unwinder)
             errx(2, "%s", error.message);
@@ -179,7 +191,7 @@ static void start_shadow(checker *self) {
 }
 
 static bool is_stepped_over(checker *self) {
-    js_native_place place = js_native_symbol(self->target, pc_of(&self->thread.registers));
+    js_native_place place = js_native_symbol(self->target, pc_of(&self->thread, &self->thread.registers));
     for (size_t i = 0; place.module && i < self->over.count; i++)
         if (strcmp(self->over.items[i], basename(place.module->path)) == 0 ||
             (place.function && strcmp(self->over.items[i], place.function) == 0))
@@ -197,20 +209,19 @@ static int run(tracee *thread) {
 
 static void finish_call(checker *self) {
     const js_registers *caller = &self->shadow.callers.items[--self->shadow.callers.count];
-    tracee_break_at(&self->thread, pc_of(caller));
+    tracee_break_at(&self->thread, pc_of(&self->thread, caller));
     do {
         if (run(&self->thread) != SIGTRAP)
             errx(2, "a call that was stepped over did not return");
-    } while (sp_of(&self->thread.registers) != sp_of(caller));
+    } while (sp_of(&self->thread, &self->thread.registers) != sp_of(&self->thread, caller));
     tracee_break_at(&self->thread, 0);
 }
 
 static void enter_handler(checker *self, siginfo_t signal) {
     js_registers before = self->thread.registers;
-    const js_registers *after = &self->thread.registers;
     if (tracee_step(&self->thread, &signal) != SIGTRAP)
         errx(2, "signal %d has no handler", signal.si_signo);
-    shadow_follow_signal(&self->shadow, &before, after, tracee_read_word(&self->thread, sp_of(after)));
+    shadow_follow_signal(&self->shadow, &before);
     self->signals++;
 }
 
@@ -223,34 +234,24 @@ static bool held_signal_is_due(checker *self) {
 
 /* Whether the call just made starts no frame. One that ends a stub only passes the address that follows. */
 static bool is_frameless_call(checker *self, const js_registers *before) {
-    js_method *method = self->runtime ? js_runtime_method_at(self->runtime, pc_of(before), NULL) : NULL;
+    js_method *method =
+        self->runtime ? js_runtime_method_at(self->runtime, pc_of(&self->thread, before), NULL) : NULL;
     if (!method)
         return false;
-    uint64_t back = pc_of(&self->shadow.callers.items[self->shadow.callers.count - 1]) - method->code.start;
-    uint64_t target = pc_of(&self->thread.registers) - method->code.start;
+    uint64_t back = pc_of(&self->thread, &self->shadow.callers.items[self->shadow.callers.count - 1]) -
+                    method->code.start;
+    uint64_t target = pc_of(&self->thread, &self->thread.registers) - method->code.start;
     return (method->code.is_stub && back == method->code.size) ||
            (self->folds_local_calls && target > 0 && target < method->code.size);
 }
 
-/* Whether the instruction before `return_address` is a direct call to where the thread now is. */
-static bool seems_called_from(const checker *self, uint64_t return_address) {
-    enum { CALL = 0xe8, CALL_SIZE = 5 };
-    uint64_t code = tracee_read_word(&self->thread, return_address - CALL_SIZE);
-    return (uint8_t)code == CALL && return_address + (int32_t)(code >> 8) == pc_of(&self->thread.registers);
-}
-
 static void follow_instruction(checker *self, const js_registers *before) {
-    const js_registers *after = &self->thread.registers;
-    uint64_t top_word = sp_of(after) == sp_of(before) ? 0 : tracee_read_word(&self->thread, sp_of(after));
-    if (shadow_follow(&self->shadow, before, after, top_word)) {
-        if (is_frameless_call(self, before))
-            self->shadow.callers.count--;
-        else if (is_stepped_over(self))
-            finish_call(self);
-    } else if (!on_same_stack(sp_of(before), sp_of(after)) && seems_called_from(self, top_word)) {
-        /* .NET leaves the signal stack by setting up a call that it does not execute. */
-        shadow_push_return(&self->shadow, after, top_word);
-    }
+    if (!shadow_follow(&self->shadow, before))
+        return;
+    if (is_frameless_call(self, before))
+        self->shadow.callers.count--;
+    else if (is_stepped_over(self))
+        finish_call(self);
 }
 
 /* False at the end of the stretch. */
@@ -305,17 +306,19 @@ static void print_report(checker *self) {
 }
 
 int main(int argc, char **argv) {
-    static const struct option options[] = {{"over", required_argument, NULL, 'o'},
-                                            {"no-registers", no_argument, NULL, 'r'},
-                                            {"fold-local-calls", no_argument, NULL, 'f'},
-                                            {"native-visits", required_argument, NULL, 'n'},
-                                            {0}};
+    static const struct option options[] = {
+        {"over", required_argument, NULL, 'o'},       {"no-registers", no_argument, NULL, 'r'},
+        {"fold-local-calls", no_argument, NULL, 'f'}, {"native-visits", required_argument, NULL, 'n'},
+        {"qemu", required_argument, NULL, 'q'},       {0}};
     static checker self = {.checks_registers = true, .native_visit_limit = UINTPTR_MAX};
+    const char *stub = NULL;
     for (int option; (option = getopt_long(argc, argv, "+", options, NULL)) != -1;) {
         if (option == 'r')
             self.checks_registers = false;
         else if (option == 'f')
             self.folds_local_calls = true;
+        else if (option == 'q')
+            stub = optarg;
         else if (option == 'n')
             self.native_visit_limit = strtoul(optarg, NULL, 0);
         else if (option != 'o' || !js_vector_push(&self.over, optarg))
@@ -327,7 +330,11 @@ int main(int argc, char **argv) {
     self.code = json_object();
     self.failures = json_object();
 
-    tracee_launch(&self.thread, argv + optind);
+    self.shadow.thread = &self.thread;
+    if (stub)
+        tracee_launch_emulated(&self.thread, stub, argv + optind);
+    else
+        tracee_launch(&self.thread, argv + optind);
     while (!self.thread.has_ended)
         if (run(&self.thread) == TRACE_SIGNAL)
             step_through_stretch(&self);

@@ -84,8 +84,34 @@ static bool repair_fault(js_coreclr *clr, js_step *step) {
     return true;
 }
 
+/* The routine that resumes a context loads every register through x16. Once it has begun on those that its
+ * caller keeps, the only frame left is the one that it resumes. */
+static bool repair_resumption(js_coreclr *clr, js_step *step) {
+    static const uint32_t ending[] = {0xa949ce12, 0xa94ad614, 0xa94bde16, 0xa94ce618, 0xa94dee1a, 0xf940761c, 0x360000f1,
+                                      0xb9400611, 0xd51b4211, 0xa94f7a1d, 0xa9504610, 0x9100021f, 0xd61f0220};
+    enum { CONTEXT = 16, TARGET = 17, HAS_LOADED_ALL = 11 };
+    const js_registers *callee = step->callee;
+    if (step->callee_method || step->return_slot || !js_register_known(callee, CONTEXT))
+        return false;
+    size_t done = 1;
+    while (done < JS_COUNT(ending) &&
+           !has_instructions(clr, callee->values[JS_ARM64_PC] - done * UNIT, ending, JS_COUNT(ending)))
+        done++;
+    if (done == JS_COUNT(ending))
+        return false;
+    step->caller = *callee;
+    js_register_set(&step->caller, JS_ARM64_SP, callee->values[CONTEXT]);
+    js_register_set(&step->caller, JS_ARM64_PC, callee->values[TARGET]);
+    uint8_t words[JS_REGISTER_LIMIT * sizeof(uint64_t)];
+    uint64_t first = callee->values[CONTEXT] + clr->cpu->transitions.context_registers;
+    if (done < HAS_LOADED_ALL && js_target_read(clr->target, first, words, sizeof words, NULL))
+        js_registers_from_kernel(&js_cpu_arm64, (js_bytes){words, sizeof words}, &step->caller);
+    step->caller_interrupted = true;
+    return true;
+}
+
 static bool repair(js_coreclr *clr, js_step *step) {
-    return repair_fault(clr, step) || repair_hijack(clr, step);
+    return repair_fault(clr, step) || repair_resumption(clr, step) || repair_hijack(clr, step);
 }
 
 static const uint8_t in_context[] = {0,  1,  2,  3,  4,  5,  6,  7,           8,          9,  10,
