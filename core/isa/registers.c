@@ -12,7 +12,7 @@ const js_cpu js_cpu_x64 = {
     .sp = JS_X64_RSP,
     .fp = JS_X64_RBP,
     .return_column = JS_X64_RIP,
-    .arguments = {JS_X64_RDI, JS_X64_RSI},
+    .arguments = {JS_X64_RDI, JS_X64_RSI, JS_X64_RDX},
     .preserved = 1 << JS_X64_RBX | 1 << JS_X64_RBP | 0xf000,
     .register_names = (const char *const[]){"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8",
                                             "r9", "r10", "r11", "r12", "r13", "r14", "r15", "rip"},
@@ -27,7 +27,7 @@ const js_cpu js_cpu_arm64 = {
     .sp = JS_ARM64_SP,
     .fp = JS_ARM64_FP,
     .return_column = JS_ARM64_LR,
-    .arguments = {0, 1},
+    .arguments = {0, 1, 2},
     .preserved = 0x3ff80000,
     .register_names =
         (const char *const[]){"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",  "x10",

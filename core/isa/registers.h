@@ -45,7 +45,7 @@ typedef struct js_cpu {
     uint16_t elf_machine;
     uint8_t register_count, pc, sp, fp;
     uint8_t return_column; /* the register that unwind rules use for the return address */
-    uint8_t arguments[2];  /* the registers of a C function's first two */
+    uint8_t arguments[3];  /* the registers of a C function's first three */
     uint64_t preserved;    /* the registers that a call keeps, without sp */
     const char *const *register_names;
     /* For each register, its index among the words that ptrace and NT_PRSTATUS give. */

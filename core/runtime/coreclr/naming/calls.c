@@ -3,11 +3,14 @@
  * resolved. */
 #include "runtime/coreclr/naming/naming.h"
 
-enum { STUB_DATA_DISTANCE = 0x4000, FIXUP_METHOD = 8, RETURN_BUFFER_METHOD = 8 };
+#include "runtime/coreclr/cpu.h"
+
+enum { FIXUP_METHOD = 8, RETURN_BUFFER_METHOD = 8 };
 enum {
     DISPATCH_STEP_LIMIT = 32,
     SHUFFLE_LIMIT = 256,
-    R11 = JS_X64_R8 + 3,
+    R11 = 11, /* on both CPUs */
+    STUB_DATA_WORDS = 6,
     TOKEN_TYPE_SHIFT = 32,
     PINVOKE = 2,
     PINVOKE_WORDS = 8
@@ -26,25 +29,22 @@ static uint64_t method_at(js_clr_naming *self, uint64_t place) {
     return js_coreclr_read_method_desc(self->clr, js_clr_word(self, place), &desc, NULL) ? desc.address : 0;
 }
 
-/* A precode's data is at the same place in the page after it. A fixup precode begins by jumping through the
- * word before its MethodDesc, and any other by loading the MethodDesc, or a record that has it. */
+/* A precode loads the MethodDesc, or a record that has it. */
 uint64_t js_clr_precode_method(js_clr_naming *self, uint64_t address) {
-    js_instruction first;
-    if (!decode_at(self, address, &first) || !first.operand_count)
+    js_clr_precode precode;
+    if (!self->clr->cpu->find_precode(self->namer->target, address, &precode) || precode.start != address)
         return 0;
-    const js_operand *data = &first.operands[first.operand_count - 1];
-    if (data->kind != JS_OPERAND_MEMORY || !data->is_relative ||
-        data->value - address - STUB_DATA_DISTANCE > JS_CLR_WORD)
-        return 0;
-    if (first.flow == JS_FLOW_JUMP)
-        return method_at(self, data->value + FIXUP_METHOD);
-    uint64_t method = method_at(self, data->value);
-    return method ? method : method_at(self, js_clr_word(self, data->value) + RETURN_BUFFER_METHOD);
+    uint64_t method = method_at(self, precode.cell);
+    return method ? method : method_at(self, js_clr_word(self, precode.cell) + RETURN_BUFFER_METHOD);
 }
 
+/* A precode's data is at the same place in the page after it, and the runtime's pages have 16 KB unless the
+ * kernel's are larger. A fixup precode begins by jumping through the word before its MethodDesc. */
 js_referent_kind js_clr_name_precode_cell(js_clr_naming *self, uint64_t cell, js_buffer *name) {
+    enum { PAGE = 16 << 10, LARGE_PAGE = 64 << 10 };
     uint64_t method = method_at(self, cell + FIXUP_METHOD);
-    if (!method || js_clr_precode_method(self, cell - STUB_DATA_DISTANCE) != method)
+    if (!method || (js_clr_precode_method(self, cell - PAGE) != method &&
+                    js_clr_precode_method(self, cell - LARGE_PAGE) != method))
         return JS_REFERENT_UNKNOWN;
     return js_clr_name_callee(
         self, method, js_runtime_method_at(self->namer->runtime, js_clr_word(self, cell), NULL), name);
@@ -88,8 +88,14 @@ bool js_clr_put_slot(js_clr_naming *self, uint64_t interface, uint32_t slot, js_
     return false;
 }
 
-/* A lookup stub and a resolve stub load their token before they branch. A dispatch stub has none, but its
- * branch leads to a resolve stub. */
+static bool is_token(js_clr_naming *self, uint64_t value, uint64_t *interface, uint32_t *slot) {
+    *interface = (uintptr_t)js_map_get(&self->interfaces, value >> TOKEN_TYPE_SHIFT);
+    *slot = (uint32_t)value;
+    return *interface && *slot <= UINT16_MAX && !js_target_mapping_at(self->namer->target, value);
+}
+
+/* A lookup stub and a resolve stub load their token before they branch, or on arm64 point to the data that
+ * has it. A dispatch stub has none, but its branch leads to a resolve stub. */
 static bool find_token(js_clr_naming *self, uint64_t address, uint64_t *interface, uint32_t *slot) {
     js_instruction instruction;
     uint64_t loaded = 0;
@@ -99,11 +105,13 @@ static bool find_token(js_clr_naming *self, uint64_t address, uint64_t *interfac
         address += instruction.size;
         if (instruction.flow == JS_FLOW_BRANCH || instruction.flow == JS_FLOW_JUMP) {
             address = target->kind == JS_OPERAND_TARGET ? (uint64_t)target->value : loaded;
-        } else if (source && source->kind == JS_OPERAND_IMMEDIATE && source->field_size == JS_CLR_WORD) {
-            loaded = source->value;
-            *interface = (uintptr_t)js_map_get(&self->interfaces, loaded >> TOKEN_TYPE_SHIFT);
-            *slot = (uint32_t)loaded;
-            if (*interface && *slot <= UINT16_MAX && !js_target_mapping_at(self->namer->target, loaded))
+        } else if (source && source->kind == JS_OPERAND_TARGET) {
+            for (uint64_t i = 0; i < STUB_DATA_WORDS; i++)
+                if (is_token(self, js_clr_word(self, source->value + i * JS_CLR_WORD), interface, slot))
+                    return true;
+        } else if (source && (source->is_relative || source->field_size == JS_CLR_WORD)) {
+            loaded = source->is_relative ? js_clr_word(self, source->value) : (uint64_t)source->value;
+            if (is_token(self, loaded, interface, slot))
                 return true;
         }
     }
@@ -138,7 +146,7 @@ js_referent_kind js_clr_name_shuffle(js_clr_naming *self, uint64_t address, js_b
             (step.flow == JS_FLOW_NEXT &&
              !(step.traits & (JS_IS_MOVE | JS_IS_ADD | JS_IS_NOP | JS_IS_SINGLE | JS_IS_DOUBLE))))
             return JS_REFERENT_UNKNOWN;
-        keeps_delegate |= (step.traits & JS_IS_MOVE) &&
+        keeps_delegate |= (step.traits & (JS_IS_MOVE | JS_IS_ADD)) &&
                           js_decoder_register(self->namer->decoder, step.operands[0].base) == R11;
     }
     if (step.flow != JS_FLOW_JUMP || !keeps_delegate || !step.operands[0].base)

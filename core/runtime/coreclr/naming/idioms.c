@@ -1,5 +1,5 @@
 /* Operands that only their use explains: the tokens and indexes that code passes to helpers, and what the JIT
- * emits around those calls. Such numbers shift whenever anything else in the program does. x86-64 only. */
+ * emits around those calls. Such numbers shift whenever anything else in the program does. */
 #include "runtime/coreclr/naming/naming.h"
 
 #include "support/text.h"
@@ -35,18 +35,30 @@ static bool writes(const js_named_code *code, const js_instruction *instruction,
            (first->access & JS_OPERAND_WRITTEN) && js_decoder_register(code->decoder, first->base) == number;
 }
 
-/* The constant that is in a register before instruction `index`, through any copies. */
-static found constant_in(const js_named_code *code, size_t index, unsigned number) {
+static const js_cpu *cpu_of(const js_named_code *code) {
+    return js_target_cpu(code->method->runtime->target);
+}
+
+/* The instruction before `index` that gave a register its value, or `index` if that cannot be told. */
+static size_t writer_of(const js_named_code *code, size_t index, unsigned number) {
     for (size_t i = index; i-- > 0 && index - i < TRACE_LIMIT;) {
-        const js_instruction *instruction = &code->instructions[i];
-        if (instruction->flow == JS_FLOW_CALL && !(js_cpu_x64.preserved >> number & 1))
+        if (code->instructions[i].flow == JS_FLOW_CALL && !(cpu_of(code)->preserved >> number & 1))
             break;
-        if (!writes(code, instruction, number))
-            continue;
+        if (writes(code, &code->instructions[i], number))
+            return i;
+    }
+    return index;
+}
+
+/* The constant that is in a register before instruction `index`, through any copies. Of one that is built in
+ * steps, this is the last. */
+static found constant_in(const js_named_code *code, size_t index, unsigned number) {
+    for (size_t i; (i = writer_of(code, index, number)) != index; index = i) {
+        const js_instruction *instruction = &code->instructions[i];
         const js_operand *source = &instruction->operands[1];
         if (instruction->traits & JS_IS_ADDRESS_OF)
             return source->is_relative ? operand_at(code, i, 1) : (found){0};
-        if (!(instruction->traits & JS_IS_MOVE) || source->kind == JS_OPERAND_MEMORY)
+        if (!(instruction->traits & (JS_IS_MOVE | JS_IS_UPPER_HALF)) || source->kind == JS_OPERAND_MEMORY)
             break;
         if (source->kind == JS_OPERAND_IMMEDIATE)
             return operand_at(code, i, 1);
@@ -55,8 +67,16 @@ static found constant_in(const js_named_code *code, size_t index, unsigned numbe
     return (found){0};
 }
 
-static found argument(const site *self, unsigned number) {
-    return constant_in(self->code, self->call, number);
+/* The constant that a memory operand of instruction `index` has as its whole address. */
+static found address_of(const js_named_code *code, size_t index, unsigned operand) {
+    found place = operand_at(code, index, operand);
+    if (place.operand->is_relative || place.operand->value)
+        return place;
+    return constant_in(code, index, js_decoder_register(code->decoder, place.operand->base));
+}
+
+static found argument(const site *self, unsigned position) {
+    return constant_in(self->code, self->call, cpu_of(self->code)->arguments[position]);
 }
 
 static void name_handle(found place, const char *name) {
@@ -70,7 +90,7 @@ static js_referent type_referent(const site *self, uint64_t type) {
 }
 
 static void name_lazy_string(const site *self) {
-    found row = argument(self, JS_X64_RDI), module = argument(self, JS_X64_RSI);
+    found row = argument(self, 0), module = argument(self, 1);
     if (!row.operand)
         return;
     *row.referent = (js_referent){JS_REFERENT_UNKNOWN, NULL};
@@ -89,15 +109,17 @@ static void name_lazy_string(const site *self) {
 /* Before a branch to the helper, code tests the slot of a dictionary, or that the dictionary is large enough
  * to have it. Slots are given out in the order in which the type's methods happen to be compiled. */
 static void name_tested_slot(const js_named_code *code, size_t branch, js_referent slot) {
-    if (branch < 2 || code->instructions[branch - 1].operand_count != 2)
+    bool tests_itself = code->instructions[branch].operands[0].kind == JS_OPERAND_REGISTER; /* cbz */
+    size_t index = branch - !tests_itself;
+    if (branch < 2 || code->instructions[index].operand_count != 2)
         return;
-    const js_instruction *test = &code->instructions[branch - 1];
-    found place = operand_at(code, branch - 1, test->operands[1].value ? 1 : 0);
+    const js_instruction *test = &code->instructions[index];
+    found place = operand_at(code, index, !tests_itself && test->operands[1].value ? 1 : 0);
     if (place.operand->kind == JS_OPERAND_REGISTER) {
         if (!(test[-1].traits & JS_IS_MOVE) ||
             !writes(code, test - 1, js_decoder_register(code->decoder, place.operand->base)))
             return;
-        place = operand_at(code, branch - 2, 1);
+        place = operand_at(code, index - 1, 1);
     }
     if (place.operand->value > 0 && place.referent->kind == JS_REFERENT_NUMBER &&
         !js_decoder_is_frame_register(code->decoder, place.operand->base))
@@ -106,7 +128,7 @@ static void name_tested_slot(const js_named_code *code, size_t branch, js_refere
 
 static void name_lookup(const site *self) {
     const js_named_code *code = self->code;
-    found signature = argument(self, JS_X64_RSI);
+    found signature = argument(self, 1);
     if (!signature.operand)
         return;
     *signature.referent =
@@ -120,17 +142,18 @@ static void name_lookup(const site *self) {
         first--;
     for (size_t i = 0; i < code->count; i++) {
         const js_instruction *branch = &code->instructions[i];
-        uint64_t target = branch->operands[0].value;
-        if (branch->flow == JS_FLOW_BRANCH &&
-            (i + 1 == first || (target >= code->instructions[first].address &&
-                                target <= code->instructions[self->call].address)))
+        if (branch->flow != JS_FLOW_BRANCH)
+            continue;
+        uint64_t target = branch->operands[branch->operand_count - 1].value;
+        if (i + 1 == first ||
+            (target >= code->instructions[first].address && target <= code->instructions[self->call].address))
             name_tested_slot(code, i, slot);
     }
 }
 
 /* .NET 8 names a class by its module's statics and a number. */
 static void name_class_number(const site *self) {
-    found block = argument(self, JS_X64_RDI), number = argument(self, JS_X64_RSI);
+    found block = argument(self, 0), number = argument(self, 1);
     uint64_t module = block.operand ? js_clr_module_of_statics(self->naming, block.operand->value) : 0;
     if (!module || !number.operand)
         return;
@@ -144,9 +167,15 @@ static void name_class_number(const site *self) {
 /* NULL for a computed target. */
 static js_referent *target_of(const js_named_code *code, size_t call) {
     const js_operand *target = code->instructions[call].operands;
-    if (target->base && !target->index && !target->value)
-        return constant_in(code, call, js_decoder_register(code->decoder, target->base)).referent;
-    return target->base ? NULL : &code->referents[call][0];
+    if (!target->base || target->index || target->value)
+        return target->base ? NULL : &code->referents[call][0];
+    unsigned number = js_decoder_register(code->decoder, target->base);
+    /* Arm code calls through a cell in two instructions. */
+    const js_instruction *load = &code->instructions[call - (call > 0)];
+    if (js_decoder_unit(code->decoder) > 1 && writes(code, load, number) && load->operand_count == 2 &&
+        load->operands[1].kind == JS_OPERAND_MEMORY && !load->operands[1].index && !load->operands[1].value)
+        return address_of(code, call - 1, 1).referent;
+    return constant_in(code, call, number).referent;
 }
 
 static const char *callee_of(const js_named_code *code, size_t index) {
@@ -189,7 +218,7 @@ static bool name_thread_block(const site *self, uint64_t scope, uint32_t number,
 
 /* From .NET 9, the first few types' numbers are kept in the thread-local data itself. */
 static void name_thread_data(const site *self) {
-    name_handle(argument(self, JS_X64_RDI), "thread-local data");
+    name_handle(argument(self, 0), "thread-local data");
     const js_instruction *next = &self->code->instructions[self->call + 1];
     if (self->call + 1 < self->code->count && next->operand_count == 2 &&
         (next->traits & (JS_IS_ADD | JS_IS_ADDRESS_OF)))
@@ -198,7 +227,7 @@ static void name_thread_data(const site *self) {
 }
 
 static void name_thread_index(const site *self) {
-    found index = argument(self, JS_X64_RDI);
+    found index = argument(self, 0);
     uint64_t scope = strstr(self->helper, "NONGC") ? JS_CLR_THREAD_STATICS : JS_CLR_GC_THREAD_STATICS;
     uint32_t kind = strstr(self->helper, "OPTIMIZED2") ? DIRECT_INDEX : 0;
     if (!index.operand ||
@@ -215,18 +244,22 @@ static void name_cookie(const site *self) {
     if (self->call < 2 || code->instructions[self->call - 1].flow != JS_FLOW_BRANCH)
         return;
     const js_instruction *compare = &code->instructions[self->call - 2];
-    if (compare->operand_count != 2 || compare->operands[0].kind != JS_OPERAND_MEMORY)
+    if (compare->operand_count != 2)
         return;
-    found cookie = operand_at(code, self->call - 2, 1);
+    bool is_in_memory = compare->operands[0].kind == JS_OPERAND_MEMORY; /* or else both are in registers */
+    found cookie = operand_at(code, self->call - 2, is_in_memory);
     if (cookie.operand->kind == JS_OPERAND_REGISTER)
         cookie = constant_in(code, self->call - 2, js_decoder_register(code->decoder, cookie.operand->base));
     name_handle(cookie, "GS cookie");
     for (size_t i = 0; cookie.operand && i < self->call; i++) {
         const js_instruction *store = &code->instructions[i];
         const js_operand *source = &store->operands[1];
-        if ((store->traits & JS_IS_MOVE) && source->kind == JS_OPERAND_IMMEDIATE &&
-            source->value == cookie.operand->value &&
-            (store->operands[0].value == compare->operands[0].value || source->field_size == JS_CLR_WORD)) {
+        if (!(store->traits & (JS_IS_MOVE | JS_IS_UPPER_HALF)) || source->kind != JS_OPERAND_IMMEDIATE ||
+            source->value != cookie.operand->value)
+            continue;
+        if (is_in_memory
+                ? store->operands[0].value == compare->operands[0].value || source->field_size == JS_CLR_WORD
+                : !(store[1].traits & JS_IS_UPPER_HALF)) {
             name_handle(operand_at(code, i, 1), "GS cookie");
             return;
         }
@@ -239,26 +272,30 @@ static void name_trap_flag(const site *self) {
     const js_module *library = self->naming->clr->library;
     for (size_t i = 0; i < code->count; i++) {
         const js_instruction *compare = &code->instructions[i];
-        if (compare->operand_count != 2 || compare->operands[0].kind != JS_OPERAND_MEMORY ||
-            js_instruction_target(compare))
+        if (compare->operand_count != 2)
             continue;
-        found flag = operand_at(code, i, 0);
-        if (!flag.operand->is_relative && !flag.operand->value)
-            flag = constant_in(code, i, js_decoder_register(code->decoder, flag.operand->base));
+        /* Arm code first loads it. */
+        unsigned operand = js_decoder_unit(code->decoder) > 1;
+        const js_operand *written = js_instruction_target(compare);
+        if (compare->operands[operand].kind != JS_OPERAND_MEMORY ||
+            written != (operand ? compare->operands : NULL) ||
+            (operand && compare->operands[0].size != sizeof(uint32_t)))
+            continue;
+        found flag = address_of(code, i, operand);
         if (flag.operand && flag.operand->value - library->start < library->end - library->start)
             name_handle(flag, "TrapReturningThreads");
     }
 }
 
 static void name_profile_data(const site *self) {
-    name_handle(argument(self, strstr(self->helper, "COUNT")    ? JS_X64_RDI
-                               : strstr(self->helper, "VTABLE") ? JS_X64_RDX
-                                                                : JS_X64_RSI),
+    name_handle(argument(self, strstr(self->helper, "COUNT")    ? 0
+                               : strstr(self->helper, "VTABLE") ? 2
+                                                                : 1),
                 "profile data");
 }
 
 static void name_class_lock(const site *self) {
-    found lock = argument(self, JS_X64_RDI);
+    found lock = argument(self, 0);
     if (lock.operand && lock.referent->kind == JS_REFERENT_UNKNOWN)
         name_handle(lock, "the class's lock");
 }
@@ -270,7 +307,7 @@ static void name_string_allocator(const site *self) {
         js_module_at(self->naming->namer->target, self->code->instructions[self->call].operands[0].value) !=
             self->naming->clr->library)
         return;
-    const js_referent *type = argument(self, JS_X64_RDI).referent;
+    const js_referent *type = argument(self, 0).referent;
     if (type && type->kind == JS_REFERENT_TYPE && strcmp(type->name, "string") == 0)
         *callee = (js_referent){JS_REFERENT_HELPER, "System.String.FastAllocateString"};
 }
@@ -334,8 +371,20 @@ static void refine_numbers(js_clr_naming *naming, const js_instruction *instruct
     }
 }
 
+/* The earlier steps that build a constant stand for what the last does. */
+static void spread_over_steps(const js_named_code *code) {
+    for (size_t i = code->count; i-- > 0;) {
+        const js_instruction *step = &code->instructions[i];
+        if (!(step->traits & JS_IS_UPPER_HALF) || step->operands[1].kind != JS_OPERAND_IMMEDIATE)
+            continue;
+        size_t before = writer_of(code, i, js_decoder_register(code->decoder, step->operands[0].base));
+        if (code->instructions[before].operands[1].value == step->operands[1].value)
+            code->referents[before][1] = code->referents[i][1];
+    }
+}
+
 void js_clr_refine(js_namer *namer, js_named_code *code) {
-    if (js_decoder_isa(code->decoder) != JS_ISA_X64 || !code->referents)
+    if (!code->referents)
         return;
     site self = {.naming = namer->state, .code = code};
     unsigned done = 0;
@@ -350,4 +399,5 @@ void js_clr_refine(js_namer *namer, js_named_code *code) {
             name_native_call(&self, i);
         refine_numbers(self.naming, &code->instructions[i], code->referents[i]);
     }
+    spread_over_steps(code);
 }
