@@ -151,8 +151,8 @@ static bool decode(js_method *method, js_method_part part, js_error *error) {
                                                 : js_coreclr_image_decode(method, part, error);
 }
 
-/* glibc's first real-time signal, with which the collector interrupts a thread. */
-enum { ACTIVATION_SIGNAL = 34 };
+/* The collector interrupts a thread with the C library's first real-time signal. */
+enum { ACTIVATION_ON_GLIBC = 34, ACTIVATION_ON_MUSL = 35 };
 
 const js_runtime_ops js_runtime_coreclr = {
     .open = open_runtime,
@@ -162,7 +162,7 @@ const js_runtime_ops js_runtime_coreclr = {
     .decode = decode,
     .correct_rule = js_coreclr_correct_rule,
     .repair = js_coreclr_repair,
-    .private_signals = (const int[]){ACTIVATION_SIGNAL, 0},
+    .private_signals = (const int[]){ACTIVATION_ON_GLIBC, ACTIVATION_ON_MUSL, 0},
     .traits = &js_coreclr_traits,
     .watch = &js_coreclr_watch,
     .objects = &js_coreclr_objects,
