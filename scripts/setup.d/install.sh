@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# For tests/install: what makes and reads the packages, the shells whose completion is tested, a way to hide the
+# For tests/install: what reads the manual page, the shells whose completion is tested, a way to hide the
 # checkout, and SOS's plugin for LLDB, which comes with dotnet-dump.
 
-apt_install dpkg-dev file groff-base bash-completion zsh fish bubblewrap
+apt_install groff-base bash-completion zsh fish bubblewrap
 nuget_tool dotnet-dump
 
 # What the walk-throughs' program is built against, so that its test needs no network.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# What it takes to build jitscope, and the distribution's debuggers.
+# What it takes to build and pack jitscope, and the distribution's debuggers.
 
-apt_install build-essential cmake ninja-build pkg-config python3 gdb \
+apt_install build-essential cmake ninja-build pkg-config file python3 gdb \
     libdw-dev libelf-dev libjansson-dev libpopt-dev libdeflate-dev libzstd-dev \
     libzydis-dev libcapstone-dev
 
