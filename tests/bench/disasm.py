@@ -3,31 +3,20 @@
 import re
 
 from harness import DEBUGGERS, JITSCOPE, RUNTIMES, csharp_compiler, jitscope, program
-from harness.measure import Report, instructions, median_seconds
+from harness.growth import Job, heading, session_costs
+from harness.measure import Report, instructions, median_seconds, silent
 
 RUNTIME = RUNTIMES[-1]
 OPTIMIZED = {"DOTNET_TieredCompilation": 0, "DOTNET_ReadyToRun": 0}
-
-# Run at a debugger's prompt, this prints how much CPU time a command took there.
-TIMERS = {
-    "gdb": "python import time; t = time.process_time(); gdb.execute({!r}, to_string=True); ",
-    "lldb": "script import time; t = time.process_time(); "
-    "lldb.debugger.GetCommandInterpreter().HandleCommand({!r}, lldb.SBCommandReturnObject()); ",
-}
 
 
 def first_use(report, what, process, name):
     address = re.search(r"0x\w+", jitscope("disasm", "--pid", process.pid, name).stdout)[0]
     for debugger in DEBUGGERS[:2]:
         for how, method in [("by address", address), ("by name", name)]:
-            timer = TIMERS[debugger.kind].format(f"jitscope disasm {method}")
-            timer += "print('took', time.process_time() - t)"
-            times = [
-                float(debugger.run(timer, pid=process.pid)[0].split("took ")[1].split()[0]) for _ in range(3)
-            ]
-            report.figure(
-                f"disasm, {what}, first use in {debugger.kind}, {how}", sorted(times)[1] * 1000, " ms"
-            )
+            job = Job("disasm", ["jitscope", "disasm", method], "Main")
+            seconds = session_costs(debugger, [job], pid=process.pid)[job.name].seconds
+            report.figure(f"disasm, {what}, first use in {heading(debugger)}, {how}", seconds * 1000, " ms")
 
 
 def whole_program(report, process):
@@ -40,8 +29,7 @@ def whole_program(report, process):
 
     code.write_bytes(bytes.fromhex("".join(rows)))
     objdump = ["objdump", "-D", "-b", "binary", "-m", "i386:x86-64", code]
-    quietly = ["sh", "-c", '"$@" > /dev/null', "sh"]
-    seconds = median_seconds([*quietly, JITSCOPE, "disasm", snapshot, "*"], [*quietly, *objdump], rounds=3)
+    seconds = median_seconds(silent([JITSCOPE, "disasm", snapshot, "*"]), silent(objdump), warm_up=False)
     report.faster(f"listing of {len(rows):,} instructions, against objdump", *seconds, 1)
 
 

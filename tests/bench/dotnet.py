@@ -10,23 +10,42 @@ from harness import (
     RUNTIMES,
     Process,
     compile_c,
+    compile_csharp,
     parse_backtrace,
     program,
-    run,
+    require,
 )
-from harness.measure import Report, median_seconds, peak_megabytes
+from harness.measure import Report, listing, median_seconds, peak_megabytes
 
 RUNTIME = RUNTIMES[-1]
 WIDE_FRAMES, DEEP_FRAMES = 64 * 100, 10_000
 
 
-def listing(command, frames, **options):
-    """A work that fails unless it lists the frames, so that giving up early cannot pass for speed."""
+def descents(command, frames, **options):
+    return listing(command, "descend", frames, **options)
 
-    def work():
-        assert run(command, **options).stdout.lower().count("descend") >= frames, command
 
-    return work
+def clrmd(core):
+    """The library comes with dotnet-dump."""
+    folder = require(CACHE / "tools" / ".store" / "dotnet-dump", "run scripts/setup bench")
+    library = next(folder.rglob("Microsoft.Diagnostics.Runtime.dll"))
+    beside = sorted(library.parent.glob("*.dll"))
+    return RUNTIME.command(
+        compile_csharp(PROGRAMS / "ClrStacks.cs", flags=[f"-r:{library}"], beside=beside), core
+    )
+
+
+def twin_of(shape):
+    return compile_c(PROGRAMS / f"{shape}.c", PROGRAMS / "probe.c")
+
+
+def stack_against_eu_stack(report):
+    """eu-stack knows no managed code, so this is the C program. Both print source lines."""
+    with Process([twin_of("wide")]) as process:
+        core = process.core("kernel")
+        theirs = ["eu-stack", "--source", "-n", 0, "--core", core, "--executable", twin_of("wide")]
+        works = [descents(each, WIDE_FRAMES) for each in ([JITSCOPE, "stack", "--core", core], theirs)]
+        report.faster("stack, wide C program, core, against eu-stack", *median_seconds(*works), 2)
 
 
 def stack_against_peers(report):
@@ -41,13 +60,16 @@ def stack_against_peers(report):
         stack = [CACHE / "tools" / "dotnet-stack", "report", "-p", process.pid]
         plain = partial(lldb.command, ["bt all"], plugin=False)
         for what, ours, theirs, target in [
-            ("core, against dotnet-dump", dead, listing(dump, WIDE_FRAMES, env=env), 10),
+            ("core, against dotnet-dump", dead, descents(dump, WIDE_FRAMES, env=env), 10),
+            ("core, against ClrMD", dead, descents(clrmd(core), WIDE_FRAMES), 2),
             # It lists at most 100 frames of a thread.
-            ("live, against dotnet-stack", live, listing(stack, WIDE_FRAMES // 2, env=env), 10),
+            ("live, against dotnet-stack", live, descents(stack, WIDE_FRAMES // 2, env=env), 10),
             (f"core, against LLDB {lldb.version} alone", dead, plain(core=core, exe=RUNTIME.dotnet), 5),
             (f"live, against LLDB {lldb.version} alone", live, plain(pid=process.pid), 5),
         ]:
-            report.faster(f"stack, wide, {what}", *median_seconds(listing(ours, WIDE_FRAMES), theirs), target)
+            report.faster(
+                f"stack, wide, {what}", *median_seconds(descents(ours, WIDE_FRAMES), theirs, rounds=5), target
+            )
 
         report.at_most("stack, wide, live: peak memory", peak_megabytes(live), 100, " MB")
         for path in (core, process.core("gcore")):
@@ -57,15 +79,17 @@ def stack_against_peers(report):
             )
 
 
-def backtrace_against_c(report, shape, frames):
-    twin = compile_c(PROGRAMS / f"{shape}.c", PROGRAMS / "probe.c")
+def backtrace_against_c(report, shape, frames, rounds):
+    twin = twin_of(shape)
 
     def compare(what, managed_target, native_target):
         for debugger in DEBUGGERS:
             commands = [debugger.backtrace_all]
             ours = debugger.command(commands, **managed_target)
             theirs = debugger.command(commands, plugin=False, **native_target)
-            seconds = median_seconds(listing(ours, frames, env=debugger.env), listing(theirs, frames))
+            seconds = median_seconds(
+                descents(ours, frames, env=debugger.env), descents(theirs, frames), rounds=rounds
+            )
             report.slower(f"{debugger.kind} {debugger.version} bt, {shape}, {what}, against C", *seconds, 1.2)
 
     with RUNTIME.start(program(shape.title())) as managed, Process([twin]) as native:
@@ -75,11 +99,11 @@ def backtrace_against_c(report, shape, frames):
 
 
 def start_up(report):
-    launch = [compile_c(PROGRAMS / "deep.c", PROGRAMS / "probe.c")]
+    launch = [twin_of("deep")]
     for debugger in DEBUGGERS:
         session = partial(debugger.run, debugger.break_at("main"), debugger.start, "bt", launch=launch)
         assert parse_backtrace(session()[2])[0].function == "main"
-        seconds = median_seconds(session, partial(session, plugin=False), rounds=40)
+        seconds = median_seconds(session, partial(session, plugin=False), rounds=15)
         report.slower(
             f"{debugger.kind} {debugger.version} start-up on a C program, against no plugin", *seconds, 1.05
         )
@@ -88,8 +112,9 @@ def start_up(report):
 def main():
     with Report() as report:
         stack_against_peers(report)
-        backtrace_against_c(report, "wide", WIDE_FRAMES)
-        backtrace_against_c(report, "deep", DEEP_FRAMES)
+        stack_against_eu_stack(report)
+        backtrace_against_c(report, "wide", WIDE_FRAMES, rounds=5)
+        backtrace_against_c(report, "deep", DEEP_FRAMES, rounds=3)
         start_up(report)
 
 

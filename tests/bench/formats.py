@@ -1,13 +1,10 @@
 """Reading names, symbol files and ReadyToRun images, against the libraries of .NET and Mono."""
 
-import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 from harness import JITSCOPE, ROOT, RUNTIMES, roslyn_files, tool
-from harness.cli import environment
-from harness.measure import Report, instructions, median_seconds
+from harness.measure import Report, instructions, median_seconds, silent
 
 sys.path.append(str(ROOT / "tests" / "formats"))
 from format_samples import mdb_oracle, metadata_oracle  # noqa: E402
@@ -16,9 +13,16 @@ CORELIB = RUNTIMES[-1].framework / "System.Private.CoreLib.dll"
 MSCORLIB_MDB = Path("/usr/lib/mono/4.5/mscorlib.dll.mdb")
 
 
-def silent(command):
-    """The output is many megabytes, which Python would take longer to collect than jitscope to write."""
-    return partial(subprocess.run, command, stdout=subprocess.DEVNULL, env=environment(), check=True)
+def whole_images(report):
+    older = RUNTIMES[-2].framework / CORELIB.name
+    for words, status in [
+        (["gcinfo", CORELIB], 0),
+        (["unwindinfo", CORELIB], 0),
+        (["disasm", CORELIB, "*"], 0),
+        (["asmdiff", older, CORELIB], 1),
+    ]:
+        (seconds,) = median_seconds(silent([JITSCOPE, *words], status), rounds=1, warm_up=False)
+        report.figure(f"{words[0]}, all of CoreLib's precompiled code", seconds * 1000, " ms")
 
 
 def main():
@@ -56,6 +60,7 @@ def main():
             ),
         ]:
             report.at_most(f"{what}: instructions", instructions(command, inside=inside), limit)
+        whole_images(report)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import struct
 import tempfile
 
 from harness import CACHE, JITSCOPE, RUNTIMES, program, run, shared, tool
-from harness.measure import Report, instructions, median_seconds
+from harness.measure import Report, instructions, listing, median_seconds
 
 # Millions of instructions that GcInfoDecoder takes, for each format.
 REFERENCE = {2: 22.6, 3: 25.4, 4: 26.8}
@@ -42,13 +42,8 @@ def roots(report):
         for command in ("setsymbolserver -disable", "clrstack -all -gc", "exit"):
             dump += ["-c", command]
 
-        def listing(command):
-            def work():
-                assert run(command, env=env).stdout.count("Descend") >= 64 * 100, command
-
-            return work
-
-        times = median_seconds(listing([JITSCOPE, "gcinfo", "--core", core]), listing(dump))
+        commands = [JITSCOPE, "gcinfo", "--core", core], dump
+        times = median_seconds(*(listing(each, "Descend", 64 * 100, env=env) for each in commands))
     report.faster("gcinfo, roots of the wide core, against dotnet-dump", *times, 10)
 
 

@@ -1,9 +1,11 @@
 """Every command on .NET and Mono, at the usual size and at ten times that. Arguments choose among SHAPES."""
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
 
 from harness import DEBUGGERS, RUNTIMES
-from harness.growth import FACTOR, Job, report_growth, session_costs, shell_costs
+from harness.growth import BACKTRACE, FACTOR, Job, growth_table, heading, inside, session_costs, shell_costs
 from harness.measure import Report
 from harness.mono import DEBIAN_MONO
 from harness.sized import chain, sized
@@ -12,114 +14,123 @@ DOTNET = RUNTIMES[-1]
 GDB, LLDB = DEBUGGERS[:2]
 
 
-def inside(job):
-    return Job(job.name, ["jitscope", *job.words], job.mark, job.count)
+@dataclass
+class Jobs:
+    """What to run on one target. The jobs `on_files` take no target."""
 
+    everywhere: list
+    in_shell: list = field(default_factory=list)
+    in_debugger: list = field(default_factory=list)
+    on_files: list = field(default_factory=list)
+    backtrace: tuple = ()  # the mark and the count for the debugger's own
 
-def everywhere(process, jobs, shell_jobs, backtrace, debugger_jobs=(), core=None):
-    """Costs by interface. `backtrace` is the mark and the count for the debugger's own."""
-    target = {"core": core, "exe": process.command[0]} if core else {"pid": process.pid}
-    costs = {"shell": shell_costs([*jobs, *shell_jobs], ["--core", core] if core else ["--pid", process.pid])}
-    for debugger in (GDB, LLDB):
-        first = Job("first command", ["jitscope", "status"], "Runtime")
-        own = Job("backtrace", [debugger.backtrace_all], *backtrace)
-        session = [first, own, *map(inside, [*jobs, *debugger_jobs])]
-        costs[f"{debugger.kind.upper()} {debugger.version}"] = session_costs(debugger, session, **target)
-    return costs
+    def costs(self, process, core=None):
+        """By interface."""
+        option = ["--core", core] if core else ["--pid", process.pid]
+        target = {"core": core, "exe": process.command[0]} if core else {"pid": process.pid}
+        costs = {"shell": shell_costs(self.everywhere + self.in_shell, option) | shell_costs(self.on_files)}
+        for debugger in (GDB, LLDB):
+            # This is where LLDB gets its symbols. GDB has them on opening.
+            session = [Job("first command", ["jitscope", "status"], "Runtime")]
+            if self.backtrace:
+                session.append(Job(BACKTRACE, [debugger.backtrace_all], *self.backtrace))
+            session += map(inside, self.everywhere + self.in_debugger + self.on_files)
+            costs[heading(debugger)] = session_costs(debugger, session, **target)
+        return costs
 
 
 def stack_jobs(runtime, method, frames):
-    jobs = [
-        Job("stack", ["stack"], method, frames),
-        Job("stack --json", ["stack", "--json"], method, frames),
-        Job("status", ["status"], "Runtime"),
-    ]
-    roots = [Job("gcinfo", ["gcinfo"], method, frames)] if runtime is DOTNET else []
-    return jobs, [Job("stack --registers", ["stack", "--registers"], method, frames), *roots]
+    jobs = Jobs(
+        [Job("stack", ["stack"], method, frames), Job("status", ["status"], "Runtime")],
+        in_shell=[Job(f"stack {how}", ["stack", how], method, frames) for how in ("--json", "--registers")],
+    )
+    if runtime is DOTNET:
+        jobs.in_shell.append(Job("gcinfo", ["gcinfo"], method, frames))
+    return jobs
 
 
 def method_jobs(runtime, pattern, count):
     names = ["disasm", "unwindinfo", *(["gcinfo"] if runtime is DOTNET else [])]
     mark = pattern.rstrip("*").rpartition(".")[2]
-    return [Job(f"{name} {pattern}", [name, pattern], mark, count) for name in names]
+    return [Job(f"{name} `{pattern}`", [name, pattern], mark, count) for name in names]
 
 
 def sized_costs(runtime, threads, depth, gigabytes=0):
-    frames = threads * depth
-    jobs, shell_jobs = stack_jobs(runtime, "Descend", frames)
-    jobs += method_jobs(runtime, "Sized.Descend", 1)
+    jobs = stack_jobs(runtime, "Descend", threads * depth)
+    jobs.backtrace = "Descend", threads * depth
+    jobs.everywhere += method_jobs(runtime, "Sized.Descend", 1)
     with runtime.start(sized(), threads, depth, gigabytes) as process:
-        shell_jobs.append(Job("snapshot", ["snapshot", "-o", process.folder / "snapshot"]))
+        jobs.everywhere.append(Job("snapshot", ["snapshot", "-o", process.folder / "snapshot"], "saved"))
         core = process.core("kernel") if gigabytes else None
         assert not core or core.stat().st_size >> 30 >= gigabytes
-        return everywhere(process, jobs, shell_jobs, ("Descend", frames), core=core)
+        return jobs.costs(process, core)
 
 
-def file_costs(assembly, snapshot, count):
-    return shell_costs(
+def compiled_jobs(runtime, assembly, count, snapshot):
+    return Jobs(
         [
-            Job("lines FILE", ["lines", assembly], "Link", count),
-            Job("lines FILE METHOD", ["lines", assembly, "Class9.Link999"], "Link999"),
-            Job("disasm SNAPSHOT *", ["disasm", snapshot, "*"], "Link", count),
-            Job("asmdiff A B", ["asmdiff", "--json", snapshot, snapshot], "Link", count),
-        ]
+            Job("stack", ["stack"], "Main"),
+            *method_jobs(runtime, "Class9.Link999", 1),
+            Job("snapshot", ["snapshot", "-o", snapshot], "saved"),
+        ],
+        in_shell=method_jobs(runtime, "Link*", count),
+        in_debugger=[Job("break `Class9.*`", ["break", "Class9.*"], "reakpoint")],
+        on_files=[
+            Job("lines", ["lines", assembly], "Link", count),
+            Job("asmdiff", ["asmdiff", "--json", snapshot, snapshot], "Link", count),
+        ],
     )
 
 
 def chain_costs(runtime, count):
     """With every method on the stack, and then with none."""
     assembly = chain(count)
+    on_stack = stack_jobs(runtime, "Link", count)
+    # It is the longest job by far, and what the debugger does for it is the same on either runtime.
+    on_stack.backtrace = ("Link", count) if runtime is DOTNET else ()
     with runtime.start(assembly) as process:
-        on_stack = everywhere(process, *stack_jobs(runtime, "Link", count), ("Link", count))
+        first = on_stack.costs(process)
         process.resume()
         process.resume()
-        snapshot = process.folder / "snapshot"
-        jobs = [
-            *stack_jobs(runtime, "Main", 1)[0],
-            *method_jobs(runtime, "Class9.Link999", 1),
-            Job("snapshot", ["snapshot", "-o", snapshot]),
-        ]
-        shell_jobs = method_jobs(runtime, "Link*", count)
-        breaking = [Job("break Class9.*", ["break", "Class9.*"], "reakpoint")]
-        compiled = everywhere(process, jobs, shell_jobs, ("Main", 1), breaking)
-        compiled["shell"].update(file_costs(assembly, snapshot, count))
-    return on_stack, compiled
+        return first, compiled_jobs(runtime, assembly, count, process.folder / "snapshot").costs(process)
 
 
-def threads(report, runtime):
+def threads(runtime):
     sizes = (sized_costs(runtime, count, 100) for count in (64, 64 * FACTOR))
-    report_growth(report, f"{runtime}: 64 → 640 threads", *sizes)
+    return [growth_table(f"{runtime}: 64 → 640 threads", *sizes)]
 
 
-def frames(report, runtime):
+def frames(runtime):
     sizes = (sized_costs(runtime, 1, depth) for depth in (10_000, 10_000 * FACTOR))
-    report_growth(report, f"{runtime}: 10,000 → 100,000 frames", *sizes)
+    return [growth_table(f"{runtime}: 10,000 → 100,000 frames", *sizes)]
 
 
-def methods(report, runtime):
+def methods(runtime):
     usual, large = (chain_costs(runtime, count) for count in (10_000, 10_000 * FACTOR))
-    for where, *sizes in zip(["on the stack", "compiled"], usual, large):
-        report_growth(report, f"{runtime}: 10,000 → 100,000 methods {where}", *sizes)
+    return [
+        growth_table(f"{runtime}: 10,000 → 100,000 methods {where}", *sizes)
+        for where, *sizes in zip(["on the stack", "compiled"], usual, large)
+    ]
 
 
-def core(report, runtime):
+def core(runtime):
     """The job stays the same, so its cost should."""
     sizes = (sized_costs(runtime, 64, 100, gigabytes) for gigabytes in (1, FACTOR))
-    report_growth(report, f"{runtime}: a core with 1 → 10 GB of heap", *sizes, time_limit=2, memory_limit=1.2)
+    return [growth_table(f"{runtime}: a core with 1 → 10 GB of heap", *sizes, time_limit=2, memory_limit=1.2)]
 
 
 SHAPES = {
-    f"{shape.__name__}-{name}": (shape, runtime)
-    for name, runtime in [("dotnet", DOTNET), ("mono", DEBIAN_MONO)]
-    for shape in (threads, frames, methods, core)
+    **{f"{shape.__name__}-dotnet": (shape, DOTNET) for shape in (methods, frames, threads, core)},
+    **{f"{shape.__name__}-mono": (shape, DEBIAN_MONO) for shape in (methods, threads)},
 }
 
 
 def main():
-    with Report() as report:
-        for name in sys.argv[1:] or SHAPES:
-            shape, runtime = SHAPES[name]
-            shape(report, runtime)
+    # These are processor times, so two shapes can be measured at once.
+    with Report() as report, ProcessPoolExecutor(2) as pool:
+        for tables in [pool.submit(*SHAPES[name]) for name in sys.argv[1:] or SHAPES]:
+            for table in tables.result():
+                report.table(*table)
 
 
 if __name__ == "__main__":

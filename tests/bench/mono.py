@@ -4,20 +4,15 @@ import tempfile
 from functools import partial
 
 from harness import CACHE, DEBUGGERS, JITSCOPE, PROGRAMS, Process, compile_c, require, run
-from harness.measure import Report, median_seconds
+from harness.measure import Report, listing, median_seconds
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 
 WIDE_FRAMES = 64 * 100
 GDBS = [debugger for debugger in DEBUGGERS if debugger.kind == "gdb"]
 
 
-def listing(command, **options):
-    """A work that fails unless it lists the frames, so that giving up early cannot pass for speed."""
-
-    def work():
-        assert run(command, **options).stdout.lower().count("descend") >= WIDE_FRAMES, command
-
-    return work
+def descents(command, **options):
+    return listing(command, "descend", WIDE_FRAMES, **options)
 
 
 def against_xdebug(report):
@@ -27,17 +22,17 @@ def against_xdebug(report):
     command = DEBIAN_MONO.command(DEBIAN_MONO.program("Wide"))
     with Process(command) as plain, Process(command, env={"MONO_XDEBUG": "gdb"}) as prepared:
         for gdb in GDBS:
-            ours = listing(gdb.command([gdb.backtrace_all], pid=plain.pid), env=gdb.env)
+            ours = descents(gdb.command([gdb.backtrace_all], pid=plain.pid), env=gdb.env)
             # It registers methods in batches, so the newest have to be asked for, once.
             run(
                 [*gdb.command(["call mono_xdebug_flush()"], pid=prepared.pid, plugin=False), *with_symbols],
                 status=None,
             )
-            theirs = listing(
+            theirs = descents(
                 [*gdb.command([gdb.backtrace_all], pid=prepared.pid, plugin=False), *with_symbols]
             )
-            stack = listing([JITSCOPE, "stack", "--pid", plain.pid])
-            ours, theirs, stack = median_seconds(ours, theirs, stack)
+            stack = descents([JITSCOPE, "stack", "--pid", plain.pid])
+            ours, theirs, stack = median_seconds(ours, theirs, stack, rounds=5)
             report.faster(f"gdb {gdb.version} bt, wide, against MONO_XDEBUG", ours, theirs, 2)
             report.faster(f"stack, wide, against gdb {gdb.version} with MONO_XDEBUG", stack, theirs, 10)
 
@@ -47,8 +42,8 @@ def against_c(report):
     with DEBIAN_MONO.start(DEBIAN_MONO.program("Wide")) as managed, Process([twin]) as native:
         for debugger in DEBUGGERS:
             commands = [debugger.backtrace_all]
-            ours = listing(debugger.command(commands, pid=managed.pid), env=debugger.env)
-            theirs = listing(debugger.command(commands, pid=native.pid, plugin=False))
+            ours = descents(debugger.command(commands, pid=managed.pid), env=debugger.env)
+            theirs = descents(debugger.command(commands, pid=native.pid, plugin=False))
             report.slower(
                 f"{debugger.kind} {debugger.version} bt, wide, against C", *median_seconds(ours, theirs), 1.2
             )

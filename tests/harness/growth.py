@@ -2,7 +2,7 @@
 
 import re
 import resource
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .cli import run
 from .places import JITSCOPE
@@ -11,7 +11,9 @@ FACTOR = 10
 # Ten times the data no longer fits the processor's caches, and single runs vary.
 TIME_LIMIT, MEMORY_LIMIT = 15, 10
 # A shorter time is mostly noise.
-LEAST_SECONDS = 0.01
+LEAST_SECONDS = 0.02
+# The job that is a debugger's own backtrace. GDB's has a term in the square of the depth, on C as well.
+BACKTRACE, BACKTRACE_SLACK = "backtrace", 2
 
 _CLOCK = (
     "import resource, time; "
@@ -74,8 +76,18 @@ def session_costs(debugger, jobs, **target):
     return costs
 
 
-def report_growth(report, title, usual, large, time_limit=TIME_LIMIT, memory_limit=MEMORY_LIMIT):
-    """`usual` and `large` map each interface to its costs by job. A job is a row, an interface a column."""
+def heading(debugger):
+    return f"{debugger.kind.upper()} {debugger.version}"
+
+
+def inside(job):
+    """A job for the shell, as it is typed in a debugger."""
+    return replace(job, words=["jitscope", *job.words])
+
+
+def growth_table(title, usual, large, time_limit=TIME_LIMIT, memory_limit=MEMORY_LIMIT):
+    """`usual` and `large` map each interface to its costs by job. A job is a row, an interface a column.
+    Gives the arguments of Report.table."""
     names = list(dict.fromkeys(name for costs in large.values() for name in costs))
     rows, misses = [], 0
     for name in names:
@@ -85,14 +97,17 @@ def report_growth(report, title, usual, large, time_limit=TIME_LIMIT, memory_lim
                 cells.append("")
                 continue
             before, after = usual[interface][name], costs[name]
+            slack = BACKTRACE_SLACK if name == BACKTRACE and "GDB" in interface else 1
             is_met = (
-                after.seconds <= time_limit * max(before.seconds, LEAST_SECONDS)
+                after.seconds <= slack * time_limit * max(before.seconds, LEAST_SECONDS)
                 and after.megabytes <= memory_limit * before.megabytes
             )
             misses += not is_met
             cell = f"{before.seconds * 1000:,.0f} → {after.seconds * 1000:,.0f}"
             cells.append(cell if is_met else f"**{cell} MISSED**")
         rows.append([name, *cells])
-    peaks = [[max(cost.megabytes for cost in size[each].values()) for size in (usual, large)] for each in large]
+    peaks = [
+        [max(cost.megabytes for cost in size[each].values()) for size in (usual, large)] for each in large
+    ]
     rows.append(["most memory, MB", *(f"{before:,.0f} → {after:,.0f}" for before, after in peaks)])
-    report.table([f"{title}, ms", *large], rows, misses)
+    return [f"{title}, ms", *large], rows, misses

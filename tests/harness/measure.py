@@ -3,26 +3,47 @@
 import os
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from .cli import run
+from .cli import environment, run
 
 
-def median_seconds(*works, rounds=5):
+def listing(command, mark, count, **options):
+    """A work that fails unless it prints `mark`, in either case, `count` times: giving up is not speed."""
+
+    def work():
+        assert run(command, **options).stdout.lower().count(mark.lower()) >= count, command
+
+    return work
+
+
+def silent(command, status=0):
+    """A work whose output is many megabytes, which Python would take longer to collect than it to write."""
+
+    def work():
+        done = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment())
+        assert done.returncode == status, command
+
+    return work
+
+
+def median_seconds(*works, rounds=3, warm_up=True):
     """The median wall time of each work, which is a command line or a function.
 
-    They take turns, so that a change in the machine's load hits all alike. The first round is not counted.
+    They take turns, so that a change in the machine's load hits all alike. A round to warm up is not
+    counted.
     """
     samples = [[] for _ in works]
-    for _ in range(rounds + 1):
+    for _ in range(rounds + warm_up):
         for work, seconds in zip(works, samples):
             start = time.perf_counter()
             work() if callable(work) else run(work)
             seconds.append(time.perf_counter() - start)
-    return [statistics.median(seconds[1:]) for seconds in samples]
+    return [statistics.median(seconds[warm_up:]) for seconds in samples]
 
 
 def instructions(command, *, inside=None, **options):
