@@ -88,6 +88,9 @@ static int replace_in_child(const replacement *job) {
 
 bool js_file_replace(const char *path, js_bytes contents, js_error *error) {
     JS_AUTO_FREE char *resolved = realpath(path, NULL);
+    /* A link would be replaced, instead of the file that it leads to. */
+    if (!resolved && errno == ENOMEM)
+        return js_fail_memory(error);
     JS_CLEANUP(replacement_deinit) replacement job = {resolved ? resolved : path, .contents = contents};
     struct stat status;
     job.former = stat(job.destination, &status) == 0 ? &status : NULL;
