@@ -263,7 +263,13 @@ static void place_items(js_type *type) {
 
 static js_type *find_defined(js_types *types, js_definition definition, js_type_span arguments,
                              bool is_value) {
-    return defined_type(types->state, (type_source){definition, arguments, NULL}, is_value, 0);
+    reader *self = types->state;
+    /* An awaited class is from an earlier stop, and its assembly may have been closed since. */
+    js_assembly *assembly = js_coreclr_assembly(self->finder.naming->clr, definition.module, NULL);
+    if (!assembly)
+        return &types->unknown;
+    definition.metadata = &assembly->metadata;
+    return defined_type(self, (type_source){definition, arguments, NULL}, is_value, 0);
 }
 
 const js_value_ops js_coreclr_values = {
