@@ -1,0 +1,45 @@
+// Methods that the runtime itself suspends and resumes. It needs .NET 11 and -features:runtime-async=on.
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using System.Threading.Tasks;
+
+static class Awaiting
+{
+    static readonly TaskCompletionSource Gate = new();
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static async Task<int> Fetch<T>(T key, int amount)
+    {
+        string label = "order " + amount;
+        Witness.Stop("Started"); // @started
+        await Gate.Task;
+        Witness.Stop("Resumed"); // @resumed
+        GC.KeepAlive(key);
+        return label.Length + amount;
+    }
+
+    // It is not async, but a caller that awaits it gets an async variant.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static Task<int> Forward(string key)
+    {
+        int amount = key.Length + 6; // @amount
+        return Fetch(key, amount); // @fetch
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static async ValueTask<int> Total(List<string> keys)
+    {
+        int total = await Forward(keys[0]); // @forward
+        Witness.Stop("Returned"); // @returned
+        Probe.Stop(); // @native
+        return total + keys.Count;
+    }
+
+    static int Main()
+    {
+        Task<int> total = Total(["a", "b"]).AsTask(); // @start
+        Gate.SetResult(); // @open
+        return total.Result == 16 ? 0 : 1;
+    }
+}
