@@ -18,10 +18,35 @@ static void free_section(section *copy) {
 }
 #define AUTO_SECTION JS_CLEANUP(free_section) section
 
-static section read_section(js_target *target, const js_module *module, const char *name) {
+/* A section, and the kind of segment that holds it. */
+typedef struct library_part {
+    const char *name;
+    uint32_t type, flags;
+} library_part;
+
+static const library_part texts_part = {".rodata", PT_LOAD, PF_R},
+                          code_part = {".text", PT_LOAD, PF_R | PF_X},
+                          pointers_part = {".data.rel.ro", PT_GNU_RELRO, PF_R};
+
+/* A library that is read from memory has no sections, so the largest such segment stands in. */
+static bool find_part(js_target *target, const js_module *module, library_part part, GElf_Shdr *header) {
+    if (js_module_section(target, module, part.name, header))
+        return true;
+    uint64_t bias;
+    Elf *elf = js_module_elf(target, module, &bias, NULL);
+    GElf_Phdr segment;
+    *header = (GElf_Shdr){0};
+    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == part.type && segment.p_flags == part.flags &&
+            segment.p_filesz > header->sh_size)
+            *header = (GElf_Shdr){.sh_addr = segment.p_vaddr + bias, .sh_size = segment.p_filesz};
+    return header->sh_size;
+}
+
+static section read_section(js_target *target, const js_module *module, library_part part) {
     GElf_Shdr header;
     section copy = {0};
-    if (!js_module_section(target, module, name, &header) || header.sh_size > SECTION_LIMIT)
+    if (!find_part(target, module, part, &header) || header.sh_size > SECTION_LIMIT)
         return copy;
     copy.address = header.sh_addr;
     void *data = js_buffer_extend(&copy.bytes, header.sh_size);
@@ -32,7 +57,7 @@ static section read_section(js_target *target, const js_module *module, const ch
 
 /* A core may take a library's constant pointers from its file, where they have not been relocated. */
 static section read_pointers(js_target *target, const js_module *module) {
-    section copy = read_section(target, module, ".data.rel.ro");
+    section copy = read_section(target, module, pointers_part);
     GElf_Shdr header;
     uint64_t bias = 0;
     Elf *elf = js_module_section(target, module, ".rela.dyn", &header)
@@ -108,7 +133,7 @@ static void find_managed_helpers(helper_tables *self, uint64_t range_check) {
     if (clr->layout.major < 11 ||
         !js_coreclr_descriptor_global(clr->target, &clr->layout, "CoreLib", &binder))
         return;
-    AUTO_SECTION texts = read_section(clr->target, clr->library, ".rodata");
+    AUTO_SECTION texts = read_section(clr->target, clr->library, texts_part);
     uint32_t ids[JS_COUNT(neighbours)];
     for (size_t i = 0; i < JS_COUNT(neighbours); i++)
         if (!(ids[i] = htole32(bound_method_id(self, &texts, binder, neighbours[i]))))
@@ -147,7 +172,7 @@ static void add_helper(const helper_tables *tables, uint64_t index, const char *
 /* The JIT has the helpers' names, in the order of the runtime's table. */
 static bool read_helpers(js_clr_naming *self, const js_module *jit) {
     static const char first_name[] = JS_HELPER_PREFIX "UNDEF";
-    AUTO_SECTION texts = read_section(self->namer->target, jit, ".rodata");
+    AUTO_SECTION texts = read_section(self->namer->target, jit, texts_part);
     AUTO_SECTION pointers = read_pointers(self->namer->target, jit);
     AUTO_SECTION runtime_pointers = read_pointers(self->namer->target, self->clr->library);
     uint64_t first = htole64(find_in(&texts, first_name, sizeof first_name));
@@ -229,10 +254,10 @@ static bool is_qcall(const call_tables *self, uint64_t record) {
 static void read_internal_calls(js_clr_naming *naming) {
     enum { PAIR = 2 * JS_CLR_WORD, LONG_RUN = 32 };
     js_target *target = naming->namer->target;
-    AUTO_SECTION texts = read_section(target, naming->clr->library, ".rodata");
+    AUTO_SECTION texts = read_section(target, naming->clr->library, texts_part);
     AUTO_SECTION pointers = read_pointers(target, naming->clr->library);
     call_tables self = {.naming = naming, .texts = &texts, .pointers = &pointers};
-    if (!js_module_section(target, naming->clr->library, ".text", &self.code))
+    if (!find_part(target, naming->clr->library, code_part, &self.code))
         return;
     for (uint64_t at = pointers.address; at < pointers.address + pointers.bytes.size; at += JS_CLR_WORD) {
         const char *first = text_in(&texts, word_in(&pointers, at));
