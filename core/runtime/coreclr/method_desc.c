@@ -1,8 +1,10 @@
 /* Reading and naming a MethodDesc. */
 #include "runtime/coreclr/async.h"
 
+#include "support/chain.h"
+
 enum { DESC_TOKEN = 0, DESC_CHUNK_INDEX = 2, DESC_SLOT = 4, DESC_FLAGS = 6, DESC_ALIGNMENT = 8 };
-enum { CHUNK_TABLE = 0, CHUNK_LAST_INDEX = 16, CHUNK_TOKEN = 18, CHUNK_SIZE = 24 };
+enum { CHUNK_TABLE = 0, CHUNK_NEXT = 8, CHUNK_LAST_INDEX = 16, CHUNK_TOKEN = 18, CHUNK_SIZE = 24 };
 enum { TABLE_VIRTUAL_COUNT = 12 };
 enum { TOKEN_BITS = 12, TOKEN_MASK = 0xfff, UNBOXING_STUB = 0x4000, TIERED = 0x8000, CLASS_MASK = 7 };
 
@@ -85,6 +87,25 @@ uint32_t js_coreclr_async_flags(js_coreclr *clr, const js_coreclr_method_desc *d
             js_coreclr_descriptor_offset(&clr->layout, optional[i].type, JS_DESCRIPTOR_SIZE, &size))
             data += size;
     return js_peek_u32(&peek, data);
+}
+
+/* MethodDescs differ in size, but each begins with its own place in the chunk. */
+bool js_coreclr_method_in_slot(js_coreclr *clr, uint64_t class, uint32_t slot, js_coreclr_method_desc *desc) {
+    js_peek peek = {.target = clr->target};
+    uint16_t chunks;
+    if (!js_coreclr_descriptor_offset(&clr->layout, "EEClass", "MethodDescChunk", &chunks))
+        return false;
+    js_chain chain = {0};
+    for (uint64_t chunk = js_peek_u64(&peek, class + chunks); chunk && !js_chain_repeats(&chain, chunk);
+         chunk = js_peek_u64(&peek, chunk + CHUNK_NEXT))
+        for (uint64_t index = 0, last = js_peek_u8(&peek, chunk + CHUNK_LAST_INDEX); index <= last; index++) {
+            uint64_t address = chunk + CHUNK_SIZE + DESC_ALIGNMENT * index;
+            if (js_peek_u8(&peek, address + DESC_CHUNK_INDEX) == index &&
+                js_peek_u16(&peek, address + DESC_SLOT) == slot &&
+                !js_target_mapping_at(clr->target, js_peek_u64(&peek, address)))
+                return js_coreclr_read_method_desc(clr, address, desc, NULL);
+        }
+    return false;
 }
 
 static bool name_signature(js_coreclr *clr, const js_coreclr_method_desc *desc, js_metadata *metadata,

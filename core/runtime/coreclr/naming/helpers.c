@@ -26,9 +26,10 @@ typedef struct library_part {
 
 static const library_part texts_part = {".rodata", PT_LOAD, PF_R},
                           code_part = {".text", PT_LOAD, PF_R | PF_X},
+                          data_part = {".data", PT_LOAD, PF_R | PF_W},
                           pointers_part = {".data.rel.ro", PT_GNU_RELRO, PF_R};
 
-/* A library that is read from memory has no sections, so the largest such segment stands in. */
+/* A library that is read from memory has no sections, so the last such segment stands in. */
 static bool find_part(js_target *target, const js_module *module, library_part part, GElf_Shdr *header) {
     if (js_module_section(target, module, part.name, header))
         return true;
@@ -37,8 +38,7 @@ static bool find_part(js_target *target, const js_module *module, library_part p
     GElf_Phdr segment;
     *header = (GElf_Shdr){0};
     for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == part.type && segment.p_flags == part.flags &&
-            segment.p_filesz > header->sh_size)
+        if (segment.p_type == part.type && segment.p_flags == part.flags)
             *header = (GElf_Shdr){.sh_addr = segment.p_vaddr + bias, .sh_size = segment.p_filesz};
     return header->sh_size;
 }
@@ -249,6 +249,23 @@ static bool is_qcall(const call_tables *self, uint64_t record) {
            is_code(self, word_in(self->pointers, record + JS_CLR_WORD));
 }
 
+/* A few FCalls are bound as the runtime starts. They have an array of their own, in which the string
+ * allocator comes just before the constructors of strings. */
+static void add_string_allocator(const call_tables *self) {
+    js_clr_naming *naming = self->naming;
+    AUTO_SECTION data = read_section(naming->namer->target, naming->clr->library, data_part);
+    for (uint64_t at = data.address; at < data.address + data.bytes.size; at += JS_CLR_WORD) {
+        uint64_t entry = word_in(&data, at), next = word_in(&data, at + JS_CLR_WORD);
+        js_coreclr_method_desc desc;
+        JS_AUTO_BUFFER name = {0};
+        if (is_code(self, entry) && next && !is_code(self, next) &&
+            js_coreclr_read_method_desc(naming->clr, js_clr_precode_method(naming, next), &desc, NULL) &&
+            js_coreclr_method_name(naming->clr, &desc, &name, NULL, NULL) &&
+            strcmp(js_buffer_text(&name), "System.String.Ctor") == 0)
+            add_name(naming, &naming->internal_calls, entry, "System.String.FastAllocateString");
+    }
+}
+
 /* Neither table has a symbol, so both are found by their shapes: a class is two names and its FCalls, and the
  * QCalls are a long run of names and entry points. */
 static void read_internal_calls(js_clr_naming *naming) {
@@ -276,6 +293,7 @@ static void read_internal_calls(js_clr_naming *naming) {
                      js_arena_string(&naming->namer->arena, text_in(&texts, word_in(&pointers, at))));
         at -= JS_CLR_WORD;
     }
+    add_string_allocator(&self);
 }
 
 const char *js_clr_internal_call(js_clr_naming *self, uint64_t address) {

@@ -4,7 +4,7 @@
 
 enum { SIGNATURE_LIMIT = 4096 };
 enum { TYPE = 1, METHOD_DESC, METHOD_ENTRY, CONSTRAINED_ENTRY, DISPATCH_CELL, FIELD, DECLARING_TYPE };
-enum { HAS_ARGUMENTS = 4, HAS_SLOT = 8 };
+enum { HAS_ARGUMENTS = 4, HAS_SLOT = 8, ASYNC_VARIANT = 0x100 };
 enum {
     POINTER = 0x0f,
     BY_REFERENCE,
@@ -127,8 +127,10 @@ static bool put_method(reader *self, js_buffer *out) {
         (!type.arguments.count &&
          !js_coreclr_type_arguments(self->naming->clr, type.type, &self->arena, &generics.type, NULL)))
         return false;
-    return js_name_member(metadata, token, &generics, out, NULL) &&
-           js_name_parameters(metadata, token, &generics, out, NULL);
+    bool is_named = js_name_member(metadata, token, &generics, out, NULL) &&
+                    js_name_parameters(metadata, token, &generics, out, NULL);
+    js_buffer_put(out, flags & ASYNC_VARIANT ? " async" : "");
+    return is_named;
 }
 
 static bool put_request(reader *self, bool has_dictionary_index, js_buffer *out) {
