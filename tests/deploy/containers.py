@@ -51,11 +51,12 @@ def make_root(root, program):
 class Contained(Process):
     """A program in a namespace. `pid` and `tid` are as seen from outside."""
 
-    def __init__(self, root, *command, how="pivot_root", env=None):
+    def __init__(self, root, *command, how="pivot_root", env=None, user=None):
         require_namespaces()
         self.root = root
         inside = {"LD_LIBRARY_PATH": f"/{LIBRARIES}", "TMPDIR": "/tmp", **(env or {})}
-        super().__init__([*UNSHARE, "sh", "-c", ENTER[how], root, *_INIT, *command], env=inside)
+        prefix = [*user.prefix, "TMPDIR=/tmp"] if user else []
+        super().__init__([*prefix, *UNSHARE, "sh", "-c", ENTER[how], root, *_INIT, *command], env=inside)
 
     def wait_asleep(self, tid):
         self.pid = self.tid = _only_child(_only_child(self.child.pid))

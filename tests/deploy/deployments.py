@@ -13,7 +13,6 @@ from harness import (
     compile_c,
     compile_csharp,
     jitscope,
-    jitscope_json,
     parse_threads,
     program,
     require,
@@ -138,8 +137,12 @@ def native_host(runtime):
     return [compile_c(SOURCES / "host.c"), hostfxr, assembly.with_suffix(".runtimeconfig.json"), assembly]
 
 
-def assert_commands_work(target, folder, places=DEMO):
+def assert_commands_work(target, folder, places=DEMO, jitscope=jitscope):
     """`stack`, `gcinfo`, `disasm` and `snapshot` on a Demo that stands in Probe.Stop, without a complaint."""
+
+    def listings(*source):
+        return json.loads(jitscope("disasm", *source, "Shop.Program.OnOrder", "--json").stdout)["methods"]
+
     said = jitscope("stack", *target, "--json")
     assert said.stderr == ""
     threads = json.loads(said.stdout)["threads"]
@@ -150,12 +153,12 @@ def assert_commands_work(target, folder, places=DEMO):
 
     assert "Shop.Ledger<int>" in jitscope("gcinfo", *target).stdout.partition("Ledger<int>.Post")[2]
 
-    (method,) = jitscope_json("disasm", *target, "Shop.Program.OnOrder")["methods"]
+    (method,) = listings(*target)
     assert any("Ledger<int>.Post" in instruction["text"] for instruction in method["instructions"])
 
     jitscope("snapshot", *target, "-o", folder / "demo.snap")
     if method["tier"] != "ReadyToRun":
-        assert jitscope_json("disasm", folder / "demo.snap", "Shop.Program.OnOrder")["methods"]
+        assert listings(folder / "demo.snap")
 
 
 def assert_debugger_works(debugger, *opening, places=DEMO, **target):

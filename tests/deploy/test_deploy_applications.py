@@ -6,7 +6,7 @@ import random
 import shutil
 import time
 
-from deployments import SDK, SOURCES, files_beside, place
+from deployments import SDK, SOURCES, files_beside, place, published
 from harness import CACHE, PROGRAMS, SCALE, Process, compile_csharp, jitscope, require
 
 STOPS = 40 * SCALE
@@ -32,12 +32,18 @@ def assert_random_stops(process, namespace):
     assert any(name.startswith(namespace) for name in seen)
 
 
-def test_web_server(tmp_path):
+def web_server(**options):
     core, web = (
         max(SDK.glob(f"packs/Microsoft.{name}.App.Ref/*/ref/*")) for name in ("NETCore", "AspNetCore")
     )
     references = [f"-r:{path}" for path in sorted(web.glob("*.dll"))]
-    server = compile_csharp(SOURCES / "Server.cs", PROGRAMS / "Probe.cs", flags=references, against=core)
+    return compile_csharp(
+        SOURCES / "Server.cs", PROGRAMS / "Probe.cs", flags=references, against=core, **options
+    )
+
+
+def test_web_server(tmp_path):
+    server = web_server()
     place(files_beside(server), tmp_path)
     config = tmp_path / "Server.runtimeconfig.json"
     text = config.read_text().replace("NETCore", "AspNetCore")
@@ -45,6 +51,21 @@ def test_web_server(tmp_path):
     config.write_text(text)
     with Running([SDK / "dotnet", tmp_path / server.name]) as process:
         assert_random_stops(process, "Microsoft.AspNetCore.Server.Kestrel.")
+
+
+def test_web_server_on_dotnet_11(tmp_path):
+    """Its libraries leave their async methods to the runtime."""
+    framework = require(CACHE / "nuget" / "microsoft.aspnetcore.app.runtime.linux-x64" / "11.0.0")
+    host = [path for path in files_beside(published("11.0.0", "self-contained")) if path.name != "Demo.dll"]
+    place([*host, web_server(name="Demo")], tmp_path)
+    place(
+        [path for path in framework.glob("runtimes/*/lib/*/*.dll") if not (tmp_path / path.name).exists()],
+        tmp_path,
+    )
+    with Running([tmp_path / "Demo"]) as process:
+        assert_random_stops(process, "Microsoft.AspNetCore.Server.Kestrel.")
+        for _ in range(STOPS // 8):
+            assert "BAD ROOT" not in jitscope("gcinfo", "--pid", process.pid).stdout
 
 
 def test_powershell(tmp_path):

@@ -18,6 +18,7 @@ FORMS = [
     ("10.0.12", "single-file"),
     ("10.0.12", "self-contained"),
     ("10.0.12", "self-contained", "composite"),
+    ("11.0.0", *SINGLE, "composite"),
 ]
 
 
