@@ -212,5 +212,6 @@ void js_module_close(js_module_state *state) {
     js_close_descriptor(&state->descriptor);
     js_buffer_deinit(&state->image);
     js_file_unmap(&state->debug_sections);
+    free(state->symbols.symbols.items);
     js_map_deinit(&state->places);
 }

@@ -4,6 +4,7 @@
 
 #include "support/map.h"
 #include "target/native.h"
+#include "target/symbol_index.h"
 
 typedef struct js_module_state {
     js_module module;
@@ -24,6 +25,7 @@ typedef struct js_module_state {
     bool has_inflated;
     js_bytes debug_sections;
     js_module_memo memo;
+    js_symbol_index symbols;
     js_map places; /* by address */
 } js_module_state;
 
@@ -34,5 +36,7 @@ static inline js_module_state *js_module_state_of(const js_module *module) {
 /* For a search through every module, where most failures do not matter one by one. */
 Elf *js_module_elf_if_present(js_target *target, const js_module *module, uint64_t *bias);
 void js_module_close(js_module_state *state);
+/* The first section of that type, or NULL. */
+Elf_Scn *js_section_of_type(Elf *elf, unsigned type, GElf_Shdr *header);
 
 #endif

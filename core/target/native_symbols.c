@@ -14,7 +14,7 @@ static bool is_export(const GElf_Sym *symbol, const char *found, const char *wan
     return found && symbol->st_shndx != SHN_UNDEF && strcmp(found, wanted) == 0;
 }
 
-static Elf_Scn *section_of_type(Elf *elf, unsigned type, GElf_Shdr *header) {
+Elf_Scn *js_section_of_type(Elf *elf, unsigned type, GElf_Shdr *header) {
     Elf_Scn *section = NULL;
     while ((section = elf_nextscn(elf, section)))
         if (gelf_getshdr(section, header) && header->sh_type == type)
@@ -28,7 +28,7 @@ bool js_module_export(js_target *target, const js_module *module, const char *na
     GElf_Shdr header;
     GElf_Sym symbol;
     /* Asking libdw would open the module's debug file, so it serves only images without sections. */
-    Elf_Scn *section = elf ? section_of_type(elf, SHT_DYNSYM, &header) : NULL;
+    Elf_Scn *section = elf ? js_section_of_type(elf, SHT_DYNSYM, &header) : NULL;
     if (section) {
         Elf_Data *symbols = elf_getdata(section, NULL);
         for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
@@ -83,29 +83,13 @@ const js_module *js_native_export(js_target *target, const char *name, uint64_t 
     return module;
 }
 
-/* Past its size, a symbol is believed only if its table lists every function. */
-static const char *symbol_at(Dwfl_Module *module, uint64_t address, uint64_t slack, uint64_t *start) {
-    GElf_Off offset;
-    GElf_Sym symbol;
-    GElf_Shdr table;
-    Elf *elf;
-    const char *name = dwfl_module_addrinfo(module, address - slack, &offset, &symbol, NULL, &elf, NULL);
-    if (!name)
-        return NULL;
-    *start = address - slack - offset;
-    bool is_inside = address == *start || address - *start < symbol.st_size;
-    return is_inside || (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && section_of_type(elf, SHT_SYMTAB, &table))
-               ? name
-               : NULL;
-}
-
 static void find_symbol(js_target *target, js_module_state *state, uint64_t address, js_native_place *place) {
     /* IA-64's assembler takes a function's size while it still holds up to eight bundles back. */
     enum { BUNDLE = 16, HELD_BACK = 8 * BUNDLE };
     uint64_t most_slack = js_target_cpu(target) == &js_cpu_ia64 ? HELD_BACK : 0, start = 0;
     const char *name = NULL;
     for (uint64_t slack = 0; !name && slack <= most_slack; slack += BUNDLE)
-        name = symbol_at(state->dwfl_module, address, slack, &start);
+        name = js_symbol_index_find(&state->symbols, state->dwfl_module, address, slack, &start);
     if (!name)
         return;
     JS_AUTO_BUFFER plain = {0};
