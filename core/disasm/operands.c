@@ -24,8 +24,12 @@ static bool is_read_only(js_target *target, uint64_t address) {
     return mapping && *mapping->path && (mapping->flags & JS_MAP_READ) && !(mapping->flags & JS_MAP_WRITE);
 }
 
+static const js_referent_ops *ops_of(const js_resolver *resolver) {
+    return resolver->method ? resolver->method->runtime->ops->referents : NULL;
+}
+
 static bool is_own_data(const js_resolver *resolver, uint64_t address) {
-    const js_referent_ops *ops = resolver->method ? resolver->method->runtime->ops->referents : NULL;
+    const js_referent_ops *ops = ops_of(resolver);
     return js_flow_contains(resolver->walk, address) ||
            (ops && ops->owns_data && ops->owns_data(resolver->namer, resolver->method, address));
 }
@@ -80,15 +84,16 @@ static js_referent name_value(js_resolver *resolver, size_t index, uint64_t addr
     return named;
 }
 
-static bool could_be_address(int64_t value) {
-    return value >= LOWEST_ADDRESS && value < HIGHEST_ADDRESS;
+static bool could_be_address(const js_resolver *resolver, int64_t value) {
+    const js_referent_ops *ops = ops_of(resolver);
+    return value >= LOWEST_ADDRESS && value < HIGHEST_ADDRESS && !(ops && ops->is_position_independent);
 }
 
 static js_referent name_operand(js_resolver *resolver, size_t index, const js_operand *operand) {
     const js_instruction *instruction = &resolver->walk->instructions.items[index];
     uint64_t address = operand->value;
     if (!operand->is_relative) {
-        if (!could_be_address(operand->value) || operand->modifiers)
+        if (!could_be_address(resolver, operand->value) || operand->modifiers)
             return number;
         if (operand->kind == JS_OPERAND_MEMORY && !operand->base && !operand->index &&
             !(instruction->traits & JS_IS_ADDRESS_OF))
@@ -126,7 +131,7 @@ static void name_built_addresses(js_resolver *resolver) {
         js_referent named = number;
         if (use->kind == JS_OPERAND_MEMORY)
             named = name_memory(resolver, &instructions[last], use->size, built.address);
-        else if (built.is_relative || (could_be_address(built.address) && !is_movable))
+        else if (built.is_relative || (could_be_address(resolver, built.address) && !is_movable))
             named = name_value(resolver, last, built.address);
         if (named.kind == JS_REFERENT_NUMBER && built.is_relative)
             named.kind = JS_REFERENT_UNKNOWN;
@@ -194,7 +199,7 @@ bool js_resolve_operands(js_resolver *resolver, js_method *method, js_arena *are
     if (js_decoder_unit(walk->decoder) > 1)
         name_built_addresses(resolver);
 
-    const js_referent_ops *ops = method ? method->runtime->ops->referents : NULL;
+    const js_referent_ops *ops = ops_of(resolver);
     if (ops && ops->refine)
         ops->refine(resolver->namer, &(js_named_code){method, walk->decoder, walk->instructions.items,
                                                       resolver->referents.items, count});

@@ -26,7 +26,7 @@ const char *js_element_keyword(unsigned element) {
     return element < JS_COUNT(primitives) ? primitives[element].keyword : NULL;
 }
 
-static const char *keyword_named(const char *name) {
+const char *js_type_keyword(const char *name) {
     for (size_t i = 0; i < JS_COUNT(primitives); i++)
         if (primitives[i].name && strcmp(primitives[i].name, name) == 0)
             return primitives[i].keyword;
@@ -161,7 +161,7 @@ static void spell_named_type(js_speller *speller, uint32_t token, js_type_argume
     }
     const char *space = js_metadata_string(metadata, chain[depth - 1], JS_TYPE_NAMESPACE);
     if (!is_owner && depth == 1 && strcmp(space, "System") == 0) {
-        const char *keyword = keyword_named(js_metadata_string(metadata, token, JS_TYPE_NAME));
+        const char *keyword = js_type_keyword(js_metadata_string(metadata, token, JS_TYPE_NAME));
         if (keyword) {
             js_spell_text(speller, keyword);
             return;
@@ -418,9 +418,7 @@ void js_spell_member(js_speller *speller, uint32_t member) {
     put_arguments(speller, speller->generics.method, 0, speller->generics.method.count);
 }
 
-/* Conversions are the only methods that C# overloads on the result. */
-static bool is_conversion(js_speller *speller, uint32_t method) {
-    const char *name = js_metadata_string(speller->metadata, method, columns_of(speller, method).name);
+bool js_is_conversion(const char *name) {
     return strcmp(name, "op_Explicit") == 0 || strcmp(name, "op_Implicit") == 0 ||
            strcmp(name, "op_CheckedExplicit") == 0;
 }
@@ -434,7 +432,8 @@ void js_spell_parameters(js_speller *speller, uint32_t method) {
     js_spell_text(speller, "(");
     spell_list(speller, &signature, count);
     js_spell_text(speller, ")");
-    if (js_speller_ok(speller) && is_conversion(speller, method)) {
+    if (js_speller_ok(speller) &&
+        js_is_conversion(js_metadata_string(speller->metadata, method, columns_of(speller, method).name))) {
         js_spell_text(speller, " -> ");
         js_spell_text(speller, result);
     }

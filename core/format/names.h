@@ -41,5 +41,9 @@ bool js_name_field_type(js_metadata *metadata, uint32_t token, const js_generics
 
 /* The keyword for a primitive ELEMENT_TYPE, or NULL. */
 const char *js_element_keyword(unsigned element);
+/* The same for a type in System, by its own name. */
+const char *js_type_keyword(const char *name);
+/* Conversions are the only methods that C# overloads on the result. */
+bool js_is_conversion(const char *name);
 
 #endif

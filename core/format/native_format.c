@@ -49,7 +49,7 @@ uint32_t js_native_unsigned(js_native_reader *reader) {
     return read_number(reader, &width);
 }
 
-static int64_t read_signed(js_native_reader *reader) {
+int64_t js_native_signed(js_native_reader *reader) {
     unsigned width;
     int64_t value = read_number(reader, &width);
     return value >> (width - 1) ? value - (INT64_C(1) << width) : value;
@@ -101,7 +101,7 @@ bool js_native_table_next(js_native_reader *reader, js_native_table *table) {
         return false;
     size_t start = table->next + 1; /* past the low byte of the hash */
     js_native_seek(reader, start);
-    int64_t distance = read_signed(reader);
+    int64_t distance = js_native_signed(reader);
     table->next = reader->cursor.offset;
     js_native_seek(reader, start + distance);
     return !reader->cursor.failed;

@@ -1,4 +1,5 @@
-/* The variable-length numbers, sparse arrays and hash tables that ReadyToRun's sections are made of. */
+/* The variable-length numbers, sparse arrays and hash tables that ReadyToRun's and NativeAOT's sections
+ * are made of. */
 #ifndef JS_FORMAT_NATIVE_FORMAT_H
 #define JS_FORMAT_NATIVE_FORMAT_H
 
@@ -14,6 +15,7 @@ typedef struct js_native_reader {
 
 void js_native_seek(js_native_reader *reader, uint64_t offset);
 uint32_t js_native_unsigned(js_native_reader *reader);
+int64_t js_native_signed(js_native_reader *reader);
 bool js_native_check(const js_native_reader *reader, const char *what);
 
 typedef struct js_native_array {

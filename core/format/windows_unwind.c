@@ -93,7 +93,7 @@ static bool add_row(js_rule_rows *rows, uint32_t offset, const js_rule *rule, js
     return js_vector_push(rows, (js_rule_row){offset, *rule}) || js_fail_memory(error);
 }
 
-static bool add_epilogs(js_bytes code, size_t position, uint32_t offset, const js_rule *body,
+bool js_add_x64_epilogs(js_bytes code, size_t position, uint32_t offset, const js_rule *body,
                         js_rule_rows *rows, js_error *error) {
     js_x64_epilog epilog;
     while (js_x64_next_epilog(code, &position, body->cfa.base != JS_X64_RSP, &epilog)) {
@@ -134,5 +134,5 @@ bool js_windows_unwind_rows(js_bytes record, js_bytes code, uint32_t offset, js_
         if (!perform(steps[count], &rule, &depth, error) ||
             !add_row(rows, offset + steps[count].end, &rule, error))
             return false;
-    return add_epilogs(code, prolog_size, offset, &rule, rows, error);
+    return js_add_x64_epilogs(code, prolog_size, offset, &rule, rows, error);
 }

@@ -1,15 +1,44 @@
 #include "runtime/image.h"
 
 #include "support/file.h"
+#include "support/text.h"
+#include "target/elf_file.h"
 
 #include <elf.h>
 #include <stdio.h>
 
-bool js_is_image_file(const char *path) {
-    uint8_t magic[2];
+extern const js_runtime_ops js_runtime_nativeaot;
+
+static bool starts_with(const char *path, const char *magic) {
+    char start[SELFMAG + 1] = "";
     JS_AUTO_CLOSE int descriptor = js_file_open(path, NULL);
-    return descriptor >= 0 && read(descriptor, magic, sizeof magic) == sizeof magic &&
-           js_pe_has_magic((js_bytes){magic, sizeof magic});
+    return descriptor >= 0 && read(descriptor, start, SELFMAG) > 0 && js_text_starts_with(start, magic);
+}
+
+/* JS_NOT_FOUND only for a sound file without managed code. */
+static bool load_elf(js_image *image, const char *path, js_error *error) {
+    js_error failure;
+    if (!(image->target = js_elf_file_open(path, error)))
+        return false;
+    if ((image->runtime = js_runtime_open(&js_runtime_nativeaot, image->target, NULL, &failure)))
+        return true;
+    return failure.status == JS_NOT_FOUND ? js_fail(error, JS_NOT_FOUND, "%s has no NativeAOT code", path)
+                                          : js_fail_as(error, &failure);
+}
+
+static void unload(js_image *image) {
+    js_runtime_destroy(image->runtime);
+    js_precompiled_close(image->code);
+    js_target_destroy(image->target);
+    js_file_unmap(&image->file);
+}
+
+bool js_is_image_file(const char *path) {
+    if (!starts_with(path, ELFMAG))
+        return starts_with(path, "MZ");
+    JS_CLEANUP(unload) js_image image = {0};
+    js_error failure;
+    return load_elf(&image, path, &failure) || (image.target && failure.status != JS_NOT_FOUND);
 }
 
 /* Of some CPUs jitscope knows no more than the name. */
@@ -84,6 +113,8 @@ static const js_runtime_ops image_ops = {
 
 static bool load(js_image *image, const char *path, js_error *error) {
     static const js_target_ops target_ops = {.read = read_image};
+    if (starts_with(path, ELFMAG))
+        return load_elf(image, path, error);
     if (!js_file_map(path, &image->file, error))
         return false;
     js_precompiled *code = image->code = js_precompiled_open_file(path, image->file, error);
@@ -103,11 +134,7 @@ js_image *js_image_open(const char *path, js_error *error) {
 }
 
 void js_image_close(js_image *image) {
-    if (!image)
-        return;
-    js_runtime_destroy(image->runtime);
-    js_precompiled_close(image->code);
-    js_target_destroy(image->target);
-    js_file_unmap(&image->file);
+    if (image)
+        unload(image);
     free(image);
 }

@@ -1,4 +1,5 @@
-/* A ReadyToRun file as a target and a runtime: the image lies at its preferred base, with no threads. */
+/* A ReadyToRun or NativeAOT file as a target and a runtime: the image lies at its preferred base, with no
+ * threads. */
 #ifndef JS_RUNTIME_IMAGE_H
 #define JS_RUNTIME_IMAGE_H
 
@@ -7,11 +8,12 @@
 typedef struct js_image {
     js_target *target;
     js_runtime *runtime;
-    js_precompiled *code;
+    js_precompiled *code; /* NULL for NativeAOT */
     js_bytes file;
 } js_image;
 
-/* Whether the file starts as a PE image does. False if it cannot be read. */
+/* Whether the file starts as a PE image does, or is an ELF file with managed code. False if it cannot be
+ * read. */
 bool js_is_image_file(const char *path);
 
 /* JS_NOT_FOUND, with the remedy, for an assembly that has only IL. Assemblies that the image takes names

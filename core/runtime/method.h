@@ -19,6 +19,7 @@ typedef struct js_code {
     uint32_t size;
     bool is_stub;
     bool may_unload;     /* its address can be reused while the program runs */
+    bool is_described;   /* its file has symbols of its own, which a debugger reads */
     uint64_t handle;     /* the runtime's own record of the method, or 0 */
     uint64_t private[3]; /* for the runtime's reader */
 } js_code;
@@ -28,6 +29,7 @@ typedef struct js_identity {
     const char *signature; /* "(int, string)", or NULL */
     const char *assembly;  /* its file name without the folder, or NULL */
     const char *tier;      /* "Tier-0", "ReadyToRun", "AOT" and so on, or NULL */
+    bool is_vague;         /* other methods may have the same name and signature */
 } js_identity;
 
 typedef struct js_line_row {

@@ -73,7 +73,8 @@ static js_referent_kind name_code(js_namer *namer, uint64_t address, js_buffer *
         const js_identity *identity = js_method_identity(method);
         js_buffer_printf(name, "%s%s", identity->name, identity->signature ? identity->signature : "");
         put_offset(name, address - method->code.start);
-        return method->failures[JS_PART_IDENTITY] ? JS_REFERENT_UNKNOWN : JS_REFERENT_METHOD;
+        return method->failures[JS_PART_IDENTITY] || identity->is_vague ? JS_REFERENT_UNKNOWN
+                                                                        : JS_REFERENT_METHOD;
     }
     js_native_place place = js_native_symbol(namer->target, address);
     if (place.function) {

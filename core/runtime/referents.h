@@ -84,6 +84,8 @@ typedef struct js_referent_ops {
     /* Whether the address is in the read-only data that was emitted with the method. Without this, only
      * what lies inside the method's range is. */
     bool (*owns_data)(js_namer *namer, js_method *method, uint64_t address);
+    /* The code finds every address from the pc, so an immediate is a number however it looks. */
+    bool is_position_independent;
 } js_referent_ops;
 
 /* `runtime` may be NULL, for native code. Deinit a namer even if this failed. */

@@ -1,6 +1,8 @@
 #include "runtime/runtime.h"
 
 #include "jitscope/debugger.h"
+#include "support/numbers.h"
+#include "target/native.h"
 
 #define ENTRY(name) extern const js_runtime_ops js_runtime_##name;
 #include "runtimes.inc"
@@ -58,14 +60,24 @@ js_runtime *js_runtime_open(const js_runtime_ops *ops, js_target *target, void *
     return NULL;
 }
 
+/* A target has one runtime, so a library must not take the place of one that has yet to start. */
+static bool awaits_earlier_runtime(js_target *target, const js_runtime_ops *ops) {
+    uint64_t address;
+    for (size_t i = 0; i < JS_COUNT(exports) && exports[i].ops != ops; i++)
+        if (js_native_export(target, exports[i].name, &address))
+            return true;
+    return false;
+}
+
 js_runtime *js_runtime_detect(js_target *target, js_error *error) {
     js_error cause = {JS_NOT_FOUND, "no .NET or Mono runtime has started in this process"};
     for (const js_runtime_ops *const *ops = known_runtimes; *ops; ops++) {
         js_error failure = {0};
         js_runtime *runtime = js_runtime_open(*ops, target, NULL, &failure);
-        if (runtime)
+        if (runtime && !awaits_earlier_runtime(target, *ops))
             return runtime;
-        if (failure.status != JS_NOT_FOUND)
+        js_runtime_destroy(runtime);
+        if (!runtime && failure.status != JS_NOT_FOUND)
             cause = failure;
     }
     js_fail_as(error, &cause);
@@ -215,9 +227,8 @@ bool js_pattern_allows_name(const char *method, const char *own_name) {
 }
 
 bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *methods, js_error *error) {
-    char *end;
-    uint64_t address = strtoull(method, &end, 16);
-    if (strncasecmp(method, "0x", 2) == 0 && !*end) {
+    uint64_t address;
+    if (js_parse_hex(method, &address)) {
         js_method *found = js_runtime_method_at(runtime, address, error);
         return found && (js_vector_push(methods, found) || js_fail_memory(error));
     }

@@ -9,6 +9,7 @@ typedef struct elf_file {
     js_bytes contents;
     char *path;
     js_mappings segments;
+    JS_VECTOR(uint64_t) stored_ends; /* for each segment, where its bytes in the file give way to zeros */
 } elf_file;
 
 static size_t read_memory(void *source, uint64_t address, void *buffer, size_t size) {
@@ -17,12 +18,16 @@ static size_t read_memory(void *source, uint64_t address, void *buffer, size_t s
         const js_mapping *segment = &file->segments.items[i];
         if (address < segment->start || address >= segment->end)
             continue;
+        uint64_t stored_end = JS_MAX(file->stored_ends.items[i], address);
+        size_t wanted = JS_MIN(size, segment->end - address), stored = JS_MIN(wanted, stored_end - address);
         js_cursor cursor = js_cursor_at(file->contents, segment->file_offset + (address - segment->start));
-        js_bytes bytes = js_cursor_take(
-            &cursor, JS_MIN(JS_MIN(size, segment->end - address), js_cursor_remaining(&cursor)));
+        js_bytes bytes = js_cursor_take(&cursor, JS_MIN(stored, js_cursor_remaining(&cursor)));
         if (bytes.size)
             memcpy(buffer, bytes.data, bytes.size);
-        return bytes.size;
+        if (bytes.size < stored)
+            return bytes.size;
+        memset((uint8_t *)buffer + stored, 0, wanted - stored);
+        return wanted;
     }
     return 0;
 }
@@ -40,6 +45,7 @@ static void close_file(void *source) {
     elf_file *file = source;
     js_file_unmap(&file->contents);
     free(file->segments.items);
+    free(file->stored_ends.items);
     free(file->path);
     free(file);
 }
@@ -60,7 +66,8 @@ static bool add_segment(elf_file *file, const GElf_Phdr *header) {
         (last != &none && segment.start <= last->start))
         return true;
     last->end = JS_MIN(last->end, segment.start);
-    return js_vector_push(&file->segments, segment);
+    return js_vector_push(&file->stored_ends, header->p_vaddr + header->p_filesz) &&
+           js_vector_push(&file->segments, segment);
 }
 
 static const js_cpu *read_headers(elf_file *file, const char *path, js_error *error) {

@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-#include <dwarf.h>
+#include "target/module_image.h"
 
 bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header) {
     uint64_t bias;
@@ -20,27 +20,16 @@ bool js_module_section(js_target *target, const js_module *module, const char *n
     return false;
 }
 
-/* libdw does not tell an entry's range, so this reads the one encoding that linkers write. */
 bool js_module_function_bounds(js_target *target, const js_module *module, uint64_t address, uint64_t *start,
                                uint64_t *size) {
-    enum { COUNT = 8, ENTRIES = 12, ENTRY_SIZE = 8, FDE_START = 8, FDE_RANGE = 12 };
-    static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                    DW_EH_PE_datarel | DW_EH_PE_sdata4};
-    GElf_Shdr header;
-    js_peek peek = {.target = target};
-    if (!js_module_section(target, module, ".eh_frame_hdr", &header) ||
-        js_peek_u32(&peek, header.sh_addr) != js_le32(usual))
+    js_module_image image;
+    js_function_entry function;
+    if (!js_module_image_open(target, module, &image, NULL) ||
+        !js_module_function_at(&image, address, &function))
         return false;
-    uint64_t table = header.sh_addr, low = 0, high = js_peek_u32(&peek, table + COUNT);
-    while (low + 1 < high) {
-        uint64_t middle = (low + high) / 2;
-        bool is_later = table + (int32_t)js_peek_u32(&peek, table + ENTRIES + middle * ENTRY_SIZE) > address;
-        *(is_later ? &high : &low) = middle;
-    }
-    uint64_t fde = table + (int32_t)js_peek_u32(&peek, table + ENTRIES + low * ENTRY_SIZE + sizeof(int32_t));
-    *start = fde + FDE_START + (int32_t)js_peek_u32(&peek, fde + FDE_START);
-    *size = js_peek_u32(&peek, fde + FDE_RANGE);
-    return !peek.failed && address - *start < *size;
+    *start = function.start;
+    *size = function.size;
+    return true;
 }
 
 static bool is_in_section(js_target *target, const js_module *module, const char *name, uint64_t address) {

@@ -2,6 +2,7 @@
 
 #include "diff/pairing.h"
 #include "support/file.h"
+#include "support/numbers.h"
 
 #include <strings.h>
 #include <sys/stat.h>
@@ -37,7 +38,7 @@ static bool record_image(js_recording *recording, js_runtime *image, const char 
     JS_AUTO_FREE js_methods all = {0};
     if (!js_runtime_methods(image, true, &all, error))
         return false;
-    bool by_address = strncasecmp(method, "0x", 2) == 0;
+    bool by_address = js_parse_hex(method, &(uint64_t){0});
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++)
         if (by_address || js_body_matches(&(js_body){.identity = *js_method_identity(all.items[i])}, method))
@@ -55,8 +56,8 @@ static bool open_file(js_sides *sides, unsigned side, const char *path, const ch
     if (js_snapshot_has_magic(file))
         return js_snapshot_decode(file, &recording->snapshot, error) || js_fail_within(error, "%s", path);
     if (!js_is_image_file(path))
-        return js_fail(error, JS_UNSUPPORTED, "%s is neither a jitscope snapshot nor a ReadyToRun image",
-                       path);
+        return js_fail(error, JS_UNSUPPORTED,
+                       "%s is neither a jitscope snapshot nor a ReadyToRun or NativeAOT image", path);
     js_image *image = sides->images[side] = js_image_open(path, error);
     if (!image || !record_image(recording, image->runtime, method, error))
         return false;

@@ -4,6 +4,7 @@
 #include "disasm/native.h"
 #include "runtime/image.h"
 #include "support/file.h"
+#include "support/numbers.h"
 #include "target/elf_file.h"
 #include "target/native.h"
 
@@ -72,12 +73,6 @@ static bool print_code(job *self, js_capturer *capturer, js_method *method, uint
     return true;
 }
 
-static bool parse_address(const char *text, uint64_t *address) {
-    char *end;
-    *address = strtoull(text, &end, 16);
-    return strncasecmp(text, "0x", 2) == 0 && !*end;
-}
-
 /* The runtime's methods if any match, else native functions. `pattern` is NULL to look at `address`. */
 static bool print_matches(job *self, js_target *target, js_runtime *runtime, const char *pattern,
                           uint64_t address, js_error *error) {
@@ -86,7 +81,7 @@ static bool print_matches(job *self, js_target *target, js_runtime *runtime, con
     if (!capturer || !choose_cpu(self, js_target_cpu(target), error))
         return false;
     js_error failure = {JS_NOT_FOUND, ""};
-    if (!pattern || parse_address(pattern, &address)) {
+    if (!pattern || js_parse_hex(pattern, &address)) {
         js_method *method = runtime ? js_runtime_method_at(runtime, address, &failure) : NULL;
         if (!method && failure.status != JS_NOT_FOUND && !js_module_at(target, address))
             return js_fail_as(error, &failure);
@@ -146,9 +141,7 @@ static bool print_from_snapshot(job *self, const char *path, const char *pattern
 static bool print_from_own_target(job *self, js_target *target, js_runtime *runtime, const char *pattern,
                                   js_error *error) {
     bool done = print_matches(self, target, runtime, pattern, 0, error);
-    const char *note;
-    for (size_t i = 0; (note = js_target_note_at(target, i)); i++)
-        js_invocation_note(self->invocation, "%s", note);
+    js_invocation_tell_notes(self->invocation, target);
     return done;
 }
 
@@ -170,7 +163,7 @@ static bool print_from_file(job *self, const char *path, const char *pattern, js
         return false;
     if (js_snapshot_has_magic(file))
         return print_from_snapshot(self, path, pattern, error);
-    if (js_pe_has_magic(file))
+    if (js_is_image_file(path))
         return print_from_image(self, path, pattern, error);
     if (file.size >= SELFMAG && memcmp(file.data, ELFMAG, SELFMAG) == 0)
         return print_from_elf(self, path, pattern, error);

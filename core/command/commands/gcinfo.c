@@ -24,10 +24,9 @@ static bool run_image(js_invocation *invocation, js_error *error) {
     JS_AUTO_IMAGE *image = js_image_open(invocation->operands[0], error);
     if (!image)
         return false;
-    const char *pattern = invocation->operand_count > 1 ? invocation->operands[1] : NULL, *note;
+    const char *pattern = invocation->operand_count > 1 ? invocation->operands[1] : NULL;
     bool done = js_gc_print_methods(invocation, image->runtime, pattern, error);
-    for (size_t i = 0; (note = js_target_note_at(image->target, i)); i++)
-        js_invocation_note(invocation, "%s", note);
+    js_invocation_tell_notes(invocation, image->target);
     return done;
 }
 

@@ -2,25 +2,15 @@
 #include "command/unwindinfo/listings.h"
 #include "runtime/image.h"
 #include "support/file.h"
-#include "support/text.h"
 
 #include <stdio.h>
-
-bool js_unwindinfo_address(const char *where, uint64_t *address) {
-    char *end = NULL;
-    if (where && js_text_starts_with(where, "0x"))
-        *address = strtoull(where, &end, 16);
-    return end && !*end;
-}
 
 static bool list_image(js_invocation *invocation, const char *path, const char *where, js_error *error) {
     JS_AUTO_IMAGE *image = js_image_open(path, error);
     if (!image)
         return false;
     bool listed = js_list_method_rules(invocation, image->runtime, where, error);
-    const char *note;
-    for (size_t i = 0; (note = js_target_note_at(image->target, i)); i++)
-        js_invocation_note(invocation, "%s", note);
+    js_invocation_tell_notes(invocation, image->target);
     return listed;
 }
 

@@ -1,58 +1,55 @@
-/* Describing CoreCLR's objects. */
+/* Where CoreCLR keeps its heap, and what its MethodTables say. */
 #include "runtime/coreclr/coreclr.h"
-#include "runtime/coreclr/gc_heap.h"
-#include "support/text.h"
 
-static bool name_type(js_coreclr *clr, js_clr_shape *shape, js_error *error) {
-    if (shape->name)
-        return true;
-    JS_AUTO_BUFFER name = {0};
-    if (js_coreclr_type_name(clr, shape->method_table, &name, NULL))
-        shape->name = js_arena_string(&clr->heap.arena, js_buffer_text(&name));
-    else
-        shape->name =
-            js_arena_format(&clr->heap.arena, "[unnamed type at 0x%" PRIx64 "]", shape->method_table);
-    return shape->name || js_fail_memory(error);
+enum { WORD = 8, TABLE_CLASS = 40, CATEGORY_MASK = 0xc0000, CATEGORY_ARRAY = 0x80000, GLOBALS_SEARCHED = 64 };
+
+static bool read_shape(js_runtime *runtime, uint32_t flags, js_clr_shape *shape) {
+    js_peek peek = {.target = runtime->target};
+    shape->is_string = shape->component_size == sizeof(uint16_t) && (flags & CATEGORY_MASK) != CATEGORY_ARRAY;
+    /* Free space is laid out as an array of bytes without a class. */
+    shape->is_free = shape->component_size == 1 && shape->base_size == JS_CLR_SMALLEST_OBJECT &&
+                     !js_peek_u64(&peek, shape->method_table + TABLE_CLASS);
+    return shape->is_free || js_coreclr_is_method_table(js_coreclr_of(runtime), shape->method_table);
 }
 
-static bool is_high_surrogate(uint16_t unit) {
-    return unit >> 10 == 0x36;
+static bool name_type(js_runtime *runtime, uint64_t table, js_buffer *name) {
+    return js_coreclr_type_name(js_coreclr_of(runtime), table, name, NULL);
 }
 
-static bool read_text(js_target *target, js_arena *arena, js_object *object, js_error *error) {
-    uint16_t units[JS_OBJECT_TEXT_LIMIT];
-    size_t count = JS_MIN(object->length, JS_OBJECT_TEXT_LIMIT);
-    if (!js_target_read(target, object->start + JS_CLR_CHARACTERS_OFFSET, units, count * sizeof *units, NULL))
-        return true;
-    if (count < object->length && is_high_surrogate(js_le16(&units[count - 1])))
-        count--;
-    JS_AUTO_BUFFER text = {0};
-    js_text_from_utf16(&text, units, count);
-    object->text = js_arena_copy(arena, js_buffer_text(&text), text.size + 1, 1);
-    object->text_size = text.size;
-    return (object->text && !text.failed) || js_fail_memory(error);
+static uint64_t read_global(js_runtime *runtime, uint64_t index) {
+    js_peek peek = {.target = runtime->target};
+    return js_peek_u64(&peek, js_peek_u64(&peek, js_coreclr_of(runtime)->layout.dac_table + index * WORD));
+}
+
+/* The table's index among the runtime's globals moves between versions, so it is found by its contents. */
+static uint64_t find_tables(js_runtime *runtime) {
+    for (uint64_t i = 0; i < GLOBALS_SEARCHED; i++)
+        if (js_clr_heap_has_tables(runtime->target, read_global(runtime, i)))
+            return read_global(runtime, i);
+    return 0;
+}
+
+/* Its bounds are two neighbours among the globals. An address there that no region has was freed. */
+static void find_reservation(js_runtime *runtime, uint64_t lowest, uint64_t highest, uint64_t *start,
+                             uint64_t *end) {
+    enum { PAGE = 4096 };
+    for (uint64_t i = 0; i < GLOBALS_SEARCHED; i++) {
+        uint64_t low = read_global(runtime, i), high = read_global(runtime, i + 1);
+        if (low && low <= lowest && high >= highest && (low | high) % PAGE == 0 &&
+            lowest - low < high - lowest) {
+            *start = low;
+            *end = high;
+            return;
+        }
+    }
 }
 
 static bool describe(js_runtime *runtime, uint64_t address, bool interior, js_arena *arena, js_object *object,
                      js_error *error) {
-    js_coreclr *clr = js_coreclr_of(runtime);
-    js_clr_shape *shape = NULL;
-    if (!js_clr_heap_refresh(&clr->heap, runtime, clr->layout.dac_table, error) ||
-        !js_clr_heap_find(&clr->heap, address, interior, object, &shape, error))
-        return false;
-    if (object->verdict != JS_OBJECT_VALID)
-        return true;
-    if (!name_type(clr, shape, error))
-        return false;
-    object->type = js_arena_string(arena, shape->name);
-    if (!object->type)
-        return js_fail_memory(error);
-    if (!shape->component_size)
-        return true;
-    js_peek peek = {.target = clr->target};
-    object->length = js_peek_u32(&peek, object->start + JS_CLR_LENGTH_OFFSET);
-    object->has_length = !peek.failed;
-    return !shape->is_string || peek.failed || read_text(clr->target, arena, object, error);
+    static const js_clr_heap_ops ops = {read_shape, name_type, find_tables, find_reservation};
+    js_clr_heap *heap = &js_coreclr_of(runtime)->heap;
+    return js_clr_heap_refresh(heap, runtime, &ops, error) &&
+           js_clr_heap_describe(heap, address, interior, arena, object, error);
 }
 
 const js_object_ops js_coreclr_objects = {.describe = describe, .judge_frames = js_coreclr_judge_frames};

@@ -1,6 +1,7 @@
 /* Listing the heap's regions, or segments, through the table that the collector publishes for debuggers
- * (GcDacVars). Its layout is versioned apart from the runtime's, and is the same from .NET 8 to 10. */
-#include "runtime/coreclr/gc_heap.h"
+ * (GcDacVars). Its layout is versioned apart from the runtime's, and is the same from .NET 8 to 11. */
+#include "runtime/clr_heap.h"
+#include "support/chain.h"
 
 enum {
     WORD = 8,
@@ -33,26 +34,18 @@ enum {
     KNOWN_MAJOR_VERSION = 2,
     GENERATION_COUNT = 5,
     OLDEST_GENERATION = 2,
-    GLOBALS_SEARCHED = 64,
     HEAP_LIMIT = 4096,
-    REGION_LIMIT = 1 << 20,
 };
 
 static uint64_t read_variable(js_peek *peek, uint64_t pointer, size_t size) {
     return js_peek_integer(peek, js_peek_u64(peek, pointer), size);
 }
 
-/* The table's index among the runtime's globals moves between versions, so it is found by its contents. */
-static uint64_t find_vars(js_target *target, uint64_t globals) {
-    for (uint64_t i = 0; i < GLOBALS_SEARCHED; i++) {
-        js_peek peek = {.target = target};
-        uint64_t vars = read_variable(&peek, globals + i * WORD, WORD);
-        if (js_peek_u8(&peek, vars + VARS_MAJOR_VERSION) == KNOWN_MAJOR_VERSION &&
-            js_peek_u64(&peek, vars + VARS_GENERATION_COUNT) == GENERATION_COUNT &&
-            read_variable(&peek, vars + VARS_OLDEST_GENERATION, sizeof(uint32_t)) == OLDEST_GENERATION)
-            return vars;
-    }
-    return 0;
+bool js_clr_heap_has_tables(js_target *target, uint64_t address) {
+    js_peek peek = {.target = target};
+    return js_peek_u8(&peek, address + VARS_MAJOR_VERSION) == KNOWN_MAJOR_VERSION &&
+           js_peek_u64(&peek, address + VARS_GENERATION_COUNT) == GENERATION_COUNT &&
+           read_variable(&peek, address + VARS_OLDEST_GENERATION, sizeof(uint32_t)) == OLDEST_GENERATION;
 }
 
 typedef struct lister {
@@ -70,7 +63,7 @@ static void list_heap(lister *state, uint64_t generations, uint64_t ephemeral, u
     bool has_ephemeral = false;
     for (uint64_t i = 0; i < GENERATION_COUNT; i++) {
         uint64_t next = js_peek_u64(peek, generations + i * state->generation_size + GENERATION_FIRST_REGION);
-        for (; next; next = js_peek_u64(peek, next + REGION_NEXT)) {
+        for (js_chain chain = {0}; next; next = js_peek_u64(peek, next + REGION_NEXT)) {
             if (next == ephemeral && has_ephemeral) {
                 state->has_segments = true;
                 break;
@@ -84,7 +77,7 @@ static void list_heap(lister *state, uint64_t generations, uint64_t ephemeral, u
             };
             region.walked = region.start;
             if (region.start > region.allocated || region.allocated > region.end ||
-                state->heap->regions.count == REGION_LIMIT) {
+                js_chain_repeats(&chain, next)) {
                 state->heap->obstacle = "the list of the heap's regions is corrupt";
                 return;
             }
@@ -115,23 +108,6 @@ static void list_server_heaps(lister *state, uint64_t vars) {
     }
 }
 
-/* Regions are cut from one reservation, whose bounds are two neighbours among the globals. An address
- * there that no region has was freed. */
-static void find_reservation(const lister *state, uint64_t globals) {
-    enum { PAGE = 4096 };
-    for (uint64_t i = 0; i < GLOBALS_SEARCHED; i++) {
-        js_peek peek = {.target = state->heap->target};
-        uint64_t start = read_variable(&peek, globals + i * WORD, WORD);
-        uint64_t end = read_variable(&peek, globals + (i + 1) * WORD, WORD);
-        if (start && start <= state->lowest && end >= state->highest && (start | end) % PAGE == 0 &&
-            state->lowest - start < end - state->lowest) {
-            state->heap->reserved_start = start;
-            state->heap->reserved_end = end;
-            return;
-        }
-    }
-}
-
 static int compare_regions(const void *a, const void *b) {
     return JS_COMPARE(((const js_clr_region *)a)->start, ((const js_clr_region *)b)->start);
 }
@@ -145,13 +121,14 @@ void js_clr_heap_deinit(js_clr_heap *heap) {
     *heap = (js_clr_heap){0};
 }
 
-bool js_clr_heap_refresh(js_clr_heap *heap, js_runtime *runtime, uint64_t globals, js_error *error) {
+bool js_clr_heap_refresh(js_clr_heap *heap, js_runtime *runtime, const js_clr_heap_ops *ops,
+                         js_error *error) {
     js_target *target = runtime->target;
     if (heap->target && heap->epoch == js_target_epoch(target))
         return true;
     js_clr_heap_deinit(heap);
-    *heap = (js_clr_heap){.runtime = runtime, .target = target, .epoch = js_target_epoch(target)};
-    uint64_t vars = find_vars(target, globals);
+    *heap = (js_clr_heap){.ops = ops, .runtime = runtime, .target = target, .epoch = js_target_epoch(target)};
+    uint64_t vars = ops->find_tables(runtime);
     if (!vars) {
         heap->obstacle = "the collector's tables were not found";
         return true;
@@ -176,7 +153,8 @@ bool js_clr_heap_refresh(js_clr_heap *heap, js_runtime *runtime, uint64_t global
     else if (peek->failed)
         heap->obstacle = "the list of the heap's regions cannot be read";
     js_vector_sort(&heap->regions, compare_regions);
-    if (!state.has_segments)
-        find_reservation(&state, globals);
+    if (!state.has_segments && ops->find_reservation)
+        ops->find_reservation(runtime, state.lowest, state.highest, &heap->reserved_start,
+                              &heap->reserved_end);
     return true;
 }

@@ -1,17 +1,11 @@
-#include "runtime/coreclr/gc_heap.h"
-
-#include "runtime/coreclr/coreclr.h"
+#include "runtime/clr_heap.h"
 
 enum {
     WORD = 8,
-    SMALLEST_OBJECT = 24,
     MARK_BITS = 7, /* that the collector sets in an object's MethodTable pointer */
 
     TABLE_FLAGS = 0,
     TABLE_BASE_SIZE = 4,
-    TABLE_CLASS = 40,
-    CATEGORY_MASK = 0xc0000,
-    CATEGORY_ARRAY = 0x80000,
     COMPONENT_SIZE_MASK = 0xffff,
 
     WINDOW_SIZE = 32 << 10,
@@ -20,21 +14,17 @@ enum {
 
 static const uint32_t has_components = UINT32_C(1) << 31;
 
-static bool read_shape(js_runtime *runtime, uint64_t table, js_clr_shape *shape) {
-    js_peek peek = {.target = runtime->target};
+js_clr_shape js_clr_shape_from(uint64_t table, uint32_t flags, uint32_t base_size) {
+    return (js_clr_shape){.method_table = table,
+                          .base_size = base_size,
+                          .component_size = flags & has_components ? flags & COMPONENT_SIZE_MASK : 0};
+}
+
+static bool read_shape(js_clr_heap *heap, uint64_t table, js_clr_shape *shape) {
+    js_peek peek = {.target = heap->target};
     uint32_t flags = js_peek_u32(&peek, table + TABLE_FLAGS);
-    *shape = (js_clr_shape){
-        .method_table = table,
-        .base_size = js_peek_u32(&peek, table + TABLE_BASE_SIZE),
-        .component_size = flags & has_components ? flags & COMPONENT_SIZE_MASK : 0,
-    };
-    bool is_array = (flags & CATEGORY_MASK) == CATEGORY_ARRAY;
-    shape->is_string = shape->component_size == sizeof(uint16_t) && !is_array;
-    /* Free space is laid out as an array of bytes without a class. */
-    shape->is_free = shape->component_size == 1 && shape->base_size == SMALLEST_OBJECT &&
-                     !js_peek_u64(&peek, table + TABLE_CLASS);
-    return shape->is_free ||
-           (shape->base_size >= 2 * WORD && js_coreclr_is_method_table(js_coreclr_of(runtime), table));
+    *shape = js_clr_shape_from(table, flags, js_peek_u32(&peek, table + TABLE_BASE_SIZE));
+    return shape->base_size >= 2 * WORD && heap->ops->read_shape(heap->runtime, flags, shape);
 }
 
 /* `shape` becomes NULL if the object's first word leads to no MethodTable. */
@@ -42,14 +32,13 @@ static bool shape_of(js_clr_heap *heap, uint64_t first_word, js_clr_shape **shap
     uint64_t table = first_word & ~(uint64_t)MARK_BITS;
     js_clr_shape found;
     *shape = js_map_get(&heap->shapes, table);
-    if (*shape || !table || !read_shape(heap->runtime, table, &found))
+    if (*shape || !table || !read_shape(heap, table, &found))
         return true;
     *shape = js_arena_copy(&heap->arena, &found, 1, sizeof found);
     return (*shape && js_map_put(&heap->shapes, table, *shape)) || js_fail_memory(error);
 }
 
-/* The size includes the header word of the next object. */
-static uint64_t object_size(const js_clr_shape *shape, uint32_t length) {
+uint64_t js_clr_object_size(const js_clr_shape *shape, uint32_t length) {
     return (shape->base_size + (uint64_t)shape->component_size * length + WORD - 1) / WORD * WORD;
 }
 
@@ -67,7 +56,8 @@ static bool walk_window(js_clr_heap *heap, js_clr_region *region, js_bytes windo
         if ((!shape || shape->method_table != js_le64(object)) &&
             !shape_of(heap, js_le64(object), &shape, error))
             return false;
-        uint64_t size = shape ? object_size(shape, js_le32(object + JS_CLR_LENGTH_OFFSET)) : UINT64_MAX;
+        uint64_t size =
+            shape ? js_clr_object_size(shape, js_le32(object + JS_CLR_LENGTH_OFFSET)) : UINT64_MAX;
         if (size > region->allocated - region->walked) {
             region->obstacle = "the heap before it cannot be walked";
             break;
@@ -172,7 +162,7 @@ bool js_clr_heap_find(js_clr_heap *heap, uint64_t address, bool interior, js_obj
         return false;
     if (!*shape || (*shape)->is_free ||
         address - object->start >=
-            object_size(*shape, js_peek_u32(&peek, object->start + JS_CLR_LENGTH_OFFSET)))
+            js_clr_object_size(*shape, js_peek_u32(&peek, object->start + JS_CLR_LENGTH_OFFSET)))
         return conclude(object, JS_OBJECT_INVALID, "it is in free space");
     if (address != object->start && !interior)
         return conclude(object, JS_OBJECT_INVALID, "it is in the middle of an object");

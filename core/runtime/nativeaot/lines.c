@@ -1,0 +1,103 @@
+/* Lines, from the DWARF in the .dbg file or else from the table that .NET 11 can keep for stack traces. */
+#include "runtime/nativeaot/nativeaot.h"
+
+enum { HIDDEN_LINE = 0xfeefee };
+
+typedef JS_VECTOR(js_line_row) line_rows;
+
+static bool add_row(line_rows *rows, uint32_t offset, uint32_t line, const char *file, js_error *error) {
+    if (rows->count && rows->items[rows->count - 1].offset >= offset)
+        rows->count--;
+    return js_vector_push(
+               rows, (js_line_row){.offset = offset, .line = line == HIDDEN_LINE ? 0 : line, .file = file}) ||
+           js_fail_memory(error);
+}
+
+static uint64_t address_of(Dwarf_Lines *lines, size_t index) {
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(dwarf_onesrcline(lines, index), &address);
+    return address;
+}
+
+bool js_aot_unit_at(js_aot *aot, uint64_t address, Dwarf_Die *unit, uint64_t *bias) {
+    if (!js_aot_has_symbols(aot))
+        return false;
+    /* This inflates the sections, faster than libdw would. */
+    if (!aot->has_dwarf)
+        js_native_symbol_and_line(aot->target, address);
+    aot->has_dwarf = true;
+    return js_module_unit_at(js_module_dwfl(aot->target, aot->module, NULL), address, unit, bias);
+}
+
+static bool add_from_dwarf(js_aot *aot, const js_code *code, line_rows *rows, js_error *error) {
+    Dwarf_Die unit;
+    Dwarf_Lines *lines;
+    uint64_t bias;
+    size_t count, low = 0;
+    if (!js_aot_unit_at(aot, code->start, &unit, &bias) || dwarf_getsrclines(&unit, &lines, &count) != 0)
+        return true;
+    uint64_t start = code->start - bias;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (address_of(lines, middle) < start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (size_t i = low; i < count && address_of(lines, i) - start < code->size; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(lines, i);
+        const char *file = dwarf_linesrc(row, NULL, NULL);
+        bool is_end;
+        int line;
+        if (file && dwarf_lineendsequence(row, &is_end) == 0 && !is_end && dwarf_lineno(row, &line) == 0 &&
+            !add_row(rows, address_of(lines, i) - start, line, file, error))
+            return false;
+    }
+    return true;
+}
+
+static void index_entries(js_aot *aot) {
+    aot->has_lines = true;
+    js_error failure;
+    js_aot_blob fixups = js_aot_section_blob(aot, JS_AOT_FIXUPS);
+    js_bytes map = js_aot_section_blob(aot, JS_AOT_LINES).bytes;
+    js_native_reader reader = {.cursor = js_cursor_at(map, 0), .error = &failure};
+    bool has_room = true;
+    for (js_native_table table = js_native_table_open(&reader);
+         has_room && js_native_table_next(&reader, &table);) {
+        uint64_t start = js_aot_fixup(fixups, js_native_unsigned(&reader));
+        has_room = js_map_put(&aot->line_entries, start, (void *)(map.data + reader.cursor.offset)) ||
+                   js_fail_memory(&failure);
+    }
+    if (!has_room || (map.size && !js_native_check(&reader, "NativeAOT's table of lines")))
+        js_aot_note(aot, &failure);
+}
+
+static bool add_from_table(js_aot *aot, const js_code *code, line_rows *rows, js_error *error) {
+    if (!aot->has_lines)
+        index_entries(aot);
+    js_bytes map = js_aot_section_blob(aot, JS_AOT_LINES).bytes;
+    const uint8_t *entry = js_map_get(&aot->line_entries, code->start);
+    if (!entry)
+        return true;
+    js_native_reader reader = {.cursor = js_cursor_at(map, entry - map.data)};
+    JS_AUTO_FREE js_aot_lines lines = {0};
+    if (!js_aot_read_lines(&reader, js_aot_section_blob(aot, JS_AOT_DOCUMENTS).bytes, &lines, error))
+        return false;
+    for (size_t i = 0; i < lines.count && lines.items[i].offset < code->size; i++)
+        if (!add_row(rows, lines.items[i].offset, lines.items[i].line, lines.items[i].file, error))
+            return false;
+    return true;
+}
+
+bool js_aot_decode_lines(js_method *method, js_error *error) {
+    js_aot *aot = js_aot_of(method->runtime);
+    JS_AUTO_FREE line_rows rows = {0};
+    if (!add_from_dwarf(aot, &method->code, &rows, error) ||
+        (!rows.count && !add_from_table(aot, &method->code, &rows, error)))
+        return false;
+    if (!rows.count)
+        return js_fail(error, JS_NOT_FOUND, "the method has no lines in the program or its .dbg file");
+    method->lines = (js_line_table){.rows = js_arena_copy_vector(&method->arena, &rows), .count = rows.count};
+    return method->lines.rows || js_fail_memory(error);
+}

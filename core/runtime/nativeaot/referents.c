@@ -1,0 +1,143 @@
+/* What the addresses in NativeAOT code stand for. Types and strings can be told from their contents; helpers,
+ * statics and the rest only from symbols. */
+#include "runtime/nativeaot/nativeaot.h"
+#include "support/search.h"
+#include "support/text.h"
+#include "target/imports.h"
+
+enum { WORD = 8 };
+
+static void put_offset(js_buffer *name, uint64_t offset) {
+    if (offset)
+        js_buffer_printf(name, "+0x%" PRIx64, offset);
+}
+
+/* A frozen object's address is that of its MethodTable pointer, after a header word. */
+static void list_frozen(js_aot *aot) {
+    aot->has_frozen = true;
+    uint64_t start = aot->sections[JS_AOT_FROZEN_OBJECTS].start;
+    uint64_t size = JS_MIN(aot->sections[JS_AOT_FROZEN_OBJECTS].size, js_aot_initial_bytes(aot, start).size);
+    for (uint64_t address = start + WORD, table;
+         address - start < size && (table = js_aot_pointer(aot, address));) {
+        js_clr_shape shape =
+            js_clr_shape_from(table, js_aot_u32(aot, table), js_aot_u32(aot, table + sizeof(uint32_t)));
+        uint64_t object_size = js_clr_object_size(&shape, js_aot_u32(aot, address + JS_CLR_LENGTH_OFFSET));
+        js_aot_span object = {address, address + JS_MAX(object_size, (uint64_t)JS_CLR_SMALLEST_OBJECT)};
+        if (!js_vector_push(&aot->frozen, object))
+            return;
+        address = object.end;
+    }
+}
+
+static js_referent_kind name_string(js_aot *aot, uint64_t object, js_buffer *name) {
+    js_cursor cursor = js_cursor_at(js_aot_initial_bytes(aot, object), JS_CLR_LENGTH_OFFSET);
+    uint64_t length = js_cursor_u32(&cursor);
+    js_bytes units = js_cursor_take(&cursor, length * sizeof(uint16_t));
+    if (cursor.failed)
+        return JS_REFERENT_UNKNOWN;
+    js_referent_quote(name, units.data, length);
+    return JS_REFERENT_STRING;
+}
+
+static js_referent_kind name_object(js_aot *aot, uint64_t object, js_buffer *name) {
+    uint64_t table = js_aot_pointer(aot, object);
+    if (js_aot_is_string_type(aot, table))
+        return name_string(aot, object, name);
+    JS_AUTO_BUFFER type = {0};
+    if (js_aot_name_table(aot, table, &type) && strcmp(type.data, "System.RuntimeType") == 0) {
+        js_buffer_put(name, "typeof(");
+        bool is_named = js_aot_name_table(aot, js_aot_pointer(aot, object + WORD), name);
+        js_buffer_put(name, ")");
+        return is_named ? JS_REFERENT_OBJECT : JS_REFERENT_UNKNOWN;
+    }
+    const js_aot_symbol *symbol = js_aot_symbol_at(aot, object);
+    if (!symbol || symbol->address != object)
+        return JS_REFERENT_UNKNOWN;
+    js_buffer_put(name, symbol->name);
+    return JS_REFERENT_OBJECT;
+}
+
+static js_referent_kind name_frozen(js_aot *aot, uint64_t address, js_buffer *name) {
+    if (!aot->has_frozen)
+        list_frozen(aot);
+    size_t count = js_count_up_to(aot->frozen.items, aot->frozen.count, start, address);
+    if (!count || address >= aot->frozen.items[count - 1].end)
+        return JS_REFERENT_UNKNOWN;
+    js_referent_kind kind = name_object(aot, aot->frozen.items[count - 1].start, name);
+    put_offset(name, address - aot->frozen.items[count - 1].start);
+    return kind;
+}
+
+static void put_of_type(js_aot *aot, const char *word, const char *mangled, js_buffer *name) {
+    js_buffer_printf(name, "%s(", word);
+    js_aot_demangle_type(js_aot_demangler_of(aot), mangled, name);
+    js_buffer_put(name, ")");
+}
+
+static const char plain_statics[] = "__NONGCSTATICS";
+
+/* The word before a type's statics points to its class constructor until that has run, if it has one. */
+static bool name_init_flag(js_aot *aot, uint64_t address, js_buffer *name) {
+    const js_aot_symbol *next = js_aot_symbol_at(aot, address + WORD);
+    const char *type =
+        next && next->address == address + WORD ? js_text_after(next->name, plain_statics) : NULL;
+    if (!type || !js_module_segment(&aot->image, js_aot_pointer(aot, address)))
+        return false;
+    put_of_type(aot, "initflag", type, name);
+    return true;
+}
+
+static js_referent_kind name_by_symbol(js_aot *aot, const js_aot_symbol *symbol, js_buffer *name) {
+    static const struct {
+        const char *prefix, *word;
+        js_referent_kind kind;
+    } forms[] = {
+        {plain_statics, "staticsof", JS_REFERENT_STATIC},
+        {"__GCSTATICS", "gcstaticsof", JS_REFERENT_STATIC},
+        {"__TypeThreadStaticIndex", "threadstaticsof", JS_REFERENT_HANDLE},
+    };
+    for (size_t i = 0; i < JS_COUNT(forms); i++) {
+        const char *type = js_text_after(symbol->name, forms[i].prefix);
+        if (type) {
+            put_of_type(aot, forms[i].word, type, name);
+            return forms[i].kind;
+        }
+    }
+    if (js_aot_symbol_type(symbol->name) && js_aot_name_table(aot, symbol->address, name))
+        return JS_REFERENT_TYPE;
+    js_put_symbol(name, symbol->name);
+    return js_module_segment(&aot->image, symbol->address) &&
+                   js_module_segment(&aot->image, symbol->address)->is_executable
+               ? JS_REFERENT_HELPER
+               : JS_REFERENT_HANDLE;
+}
+
+static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t address, js_buffer *name) {
+    (void)use;
+    js_aot *aot = js_aot_of(namer->runtime);
+    const js_image_segment *segment = js_module_segment(&aot->image, address);
+    if (!segment || (segment->is_executable && js_runtime_method_at(aot->runtime, address, NULL)))
+        return JS_REFERENT_UNKNOWN;
+    if (address - aot->sections[JS_AOT_FROZEN_OBJECTS].start < aot->sections[JS_AOT_FROZEN_OBJECTS].size)
+        return name_frozen(aot, address, name);
+    if (segment->is_writable && js_aot_name_table(aot, address, name))
+        return JS_REFERENT_TYPE;
+    if (name_init_flag(aot, address, name))
+        return JS_REFERENT_HANDLE;
+    const js_aot_symbol *symbol = js_aot_symbol_at(aot, address);
+    if (!symbol)
+        return JS_REFERENT_UNKNOWN;
+    js_referent_kind kind = name_by_symbol(aot, symbol, name);
+    put_offset(name, address - symbol->address);
+    return kind;
+}
+
+/* Whatever the code loads from read-only memory is a constant. */
+static bool owns_data(js_namer *namer, js_method *method, uint64_t address) {
+    (void)method;
+    const js_image_segment *segment = js_module_segment(&js_aot_of(namer->runtime)->image, address);
+    return segment && !segment->is_writable;
+}
+
+const js_referent_ops js_aot_referents = {
+    .name = name_address, .owns_data = owns_data, .is_position_independent = true};
