@@ -1,6 +1,6 @@
 #include "format/ia64_decode.h"
 
-#include <stdio.h>
+#include "support/numbers.h"
 
 /* clang-format off */
 const uint16_t js_ia64_item_register[JS_IA64_ITEM_COUNT] = {
@@ -16,16 +16,23 @@ const uint16_t js_ia64_item_register[JS_IA64_ITEM_COUNT] = {
 };
 /* clang-format on */
 
+static const char *numbered(char name[JS_IA64_NAME_SIZE], char letter, unsigned number) {
+    char *end = name + 2 + (number >= 10) + (number >= 100);
+    *name = letter;
+    *end = '\0';
+    js_digits_before(end, number, 10, 1);
+    return name;
+}
+
 const char *js_ia64_register_name(unsigned number, char name[JS_IA64_NAME_SIZE]) {
     static const char *const others[] = {"ip", "bsp", "cfm", "pr", "pfs", "rnat", "unat", "fpsr", "lc", "ec"};
     if (number < FR)
-        snprintf(name, JS_IA64_NAME_SIZE, "r%u", number - GR);
-    else if (number < BR)
-        snprintf(name, JS_IA64_NAME_SIZE, "f%u", number - FR);
-    else if (number < JS_IA64_IP)
-        snprintf(name, JS_IA64_NAME_SIZE, "b%u", number - BR);
-    else
-        snprintf(name, JS_IA64_NAME_SIZE, "%s", number < NO_REGISTER ? others[number - JS_IA64_IP] : "");
+        return numbered(name, 'r', number - GR);
+    if (number < BR)
+        return numbered(name, 'f', number - FR);
+    if (number < JS_IA64_IP)
+        return numbered(name, 'b', number - BR);
+    stpcpy(name, number < NO_REGISTER ? others[number - JS_IA64_IP] : "");
     return name;
 }
 

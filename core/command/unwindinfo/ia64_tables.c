@@ -76,10 +76,12 @@ static bool list_descriptors(listing *self, js_bytes bytes, json_t *list, js_err
                 json_array_append_new(list, js_ia64_descriptor_json(&descriptor)) != 0;
             continue;
         }
-        js_buffer_printf(&self->out->pending, "  %-3s %s", descriptor.format,
-                         *descriptor.format == 'R' ? "" : "  ");
+        /* What describes a region is indented under it. */
+        char lead[] = "        ";
+        memcpy(lead + 2, descriptor.format, strlen(descriptor.format));
+        js_buffer_append(&self->out->pending, lead, sizeof lead - 1 - (*descriptor.format == 'R' ? 2 : 0));
         js_ia64_descriptor_text(&self->out->pending, &descriptor);
-        js_buffer_put(&self->out->pending, "\n");
+        js_buffer_byte(&self->out->pending, '\n');
     }
     return true;
 }
@@ -91,7 +93,8 @@ static bool find_rule(listing *self, const js_ia64_entry *entry, js_bytes bytes,
 
 static void print_procedure(listing *self, const js_ia64_entry *entry, const char *name) {
     js_output *out = self->out;
-    js_output_printf(out, "%s", self->printed ? "\n" : "");
+    if (self->printed)
+        js_output_printf(out, "\n");
     js_output_safe(out, JS_STYLE_FUNCTION, name ? name : "(no name)");
     js_output_styled(out, JS_STYLE_ADDRESS, "  0x%" PRIx64 "-0x%" PRIx64, entry->start, entry->end);
     js_ia64_info info = {0};

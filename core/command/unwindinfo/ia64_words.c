@@ -1,5 +1,7 @@
 #include "command/unwindinfo/ia64_words.h"
 
+#include "support/numbers.h"
+
 #include <stdio.h>
 
 enum { WHERE_SIZE = 32 };
@@ -27,13 +29,20 @@ static const char *where_text(js_ia64_where where, char text[WHERE_SIZE]) {
     }
 }
 
+/* The usual descriptors do without printf, which would take most of a listing's time. */
+static void put_number(js_buffer *out, const char *lead, uint64_t value) {
+    js_buffer_put(out, lead);
+    js_buffer_digits(out, value, 10, 1);
+}
+
 static void put_items(js_buffer *out, js_ia64_items items) {
     char name[JS_IA64_NAME_SIZE];
     if (!items)
         js_buffer_put(out, "nothing");
     while (items) {
         js_buffer_put(out, js_ia64_item_name(js_ia64_take_item(&items), name));
-        js_buffer_put(out, items ? ", " : "");
+        if (items)
+            js_buffer_put(out, ", ");
     }
 }
 
@@ -42,8 +51,11 @@ static void put_save(js_buffer *out, const js_ia64_descriptor *descriptor) {
     const char *where = where_text(descriptor->where, text);
     bool is_several = descriptor->items & (descriptor->items - 1);
     put_items(out, descriptor->items);
-    js_buffer_printf(out, " %s%s%s", where ? "to " : "restored", where ? where : "",
-                     is_several && descriptor->where.kind == JS_IA64_TO_REGISTER ? " and up" : "");
+    js_buffer_put(out, where ? " to " : " restored");
+    if (where)
+        js_buffer_put(out, where);
+    if (is_several && descriptor->where.kind == JS_IA64_TO_REGISTER)
+        js_buffer_put(out, " and up");
 }
 
 static void put_spill_mask(js_buffer *out, js_bytes mask) {
@@ -61,22 +73,24 @@ void js_ia64_descriptor_text(js_buffer *out, const js_ia64_descriptor *descripto
     switch (descriptor->statement) {
     case JS_IA64_PROLOGUE:
     case JS_IA64_BODY:
-        js_buffer_printf(out, "%s of %" PRIu64 " slot%s%s",
-                         descriptor->statement == JS_IA64_BODY ? "body" : "prologue", descriptor->count,
-                         descriptor->count == 1 ? "" : "s", descriptor->items ? ": " : "");
-        if (descriptor->items)
+        put_number(out, descriptor->statement == JS_IA64_BODY ? "body of " : "prologue of ",
+                   descriptor->count);
+        js_buffer_put(out, descriptor->count == 1 ? " slot" : " slots");
+        if (descriptor->items) {
+            js_buffer_put(out, ": ");
             put_save(out, descriptor);
+        }
         break;
     case JS_IA64_SAVE_WHERE:
         put_save(out, descriptor);
         break;
     case JS_IA64_SAVE_WHEN:
         put_items(out, descriptor->items);
-        js_buffer_printf(out, " saved at slot %" PRIu64, descriptor->time);
+        put_number(out, " saved at slot ", descriptor->time);
         break;
     case JS_IA64_FIXED_FRAME:
-        js_buffer_printf(out, "frame of %" PRIu64 " bytes made at slot %" PRIu64, descriptor->where.value,
-                         descriptor->time);
+        put_number(out, "frame of ", descriptor->where.value);
+        put_number(out, " bytes made at slot ", descriptor->time);
         break;
     case JS_IA64_SPILL_MASK:
         put_spill_mask(out, descriptor->mask);
@@ -103,7 +117,7 @@ void js_ia64_descriptor_text(js_buffer *out, const js_ia64_descriptor *descripto
         break;
     case JS_IA64_MOVE:
         put_save(out, descriptor);
-        js_buffer_printf(out, " at slot %" PRIu64, descriptor->time);
+        put_number(out, " at slot ", descriptor->time);
         if (descriptor->predicate)
             js_buffer_printf(out, " if p%u", descriptor->predicate);
         break;
