@@ -26,13 +26,10 @@ def descents(command, frames, **options):
 
 
 def clrmd(core):
-    """The library comes with dotnet-dump."""
-    folder = require(CACHE / "tools" / ".store" / "dotnet-dump", "run scripts/setup bench")
-    library = next(folder.rglob("Microsoft.Diagnostics.Runtime.dll"))
-    beside = sorted(library.parent.glob("*.dll"))
-    return RUNTIME.command(
-        compile_csharp(PROGRAMS / "ClrStacks.cs", flags=[f"-r:{library}"], beside=beside), core
-    )
+    package = require(CACHE / "nuget" / "microsoft.diagnostics.runtime", "run scripts/setup bench")
+    library = next(package.glob("*/lib/net6.0/*.dll"))
+    assembly = compile_csharp(PROGRAMS / "ClrStacks.cs", flags=[f"-r:{library}"], beside=[library])
+    return RUNTIME.command(assembly, core)
 
 
 def twin_of(shape):

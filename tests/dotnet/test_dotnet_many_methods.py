@@ -8,7 +8,9 @@ COUNT = 1100
 
 def test_a_method_between_those_of_a_large_file_gets_its_name_and_so_do_they(debugger):
     launch = RUNTIMES[-1].command(chain(COUNT))
-    said = debugger.run(debugger.break_at("probe_stop"), debugger.start, "bt", "continue", "bt", launch=launch)
+    said = debugger.run(
+        debugger.break_at("probe_stop"), debugger.start, "bt", "continue", "bt", launch=launch
+    )
     links = [f"Class{index // METHODS_PER_CLASS}.Link{index}" for index in reversed(range(COUNT))]
     for text, innermost in [(said[2], ["Chain.Last"]), (said[4], ["Chain.Aside", "Chain.Last"])]:
         names = [frame.function for frame in parse_backtrace(text)]

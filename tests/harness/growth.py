@@ -15,9 +15,10 @@ LEAST_SECONDS = 0.02
 # The job that is a debugger's own backtrace. GDB's has a term in the square of the depth, on C as well.
 BACKTRACE, BACKTRACE_SLACK = "backtrace", 2
 
+# getrusage would count the memory of the process that started the debugger.
 _CLOCK = (
-    "import resource, time; "
-    "print('clock', time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    "import time; print('clock', time.process_time(), "
+    "open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 )
 
 
