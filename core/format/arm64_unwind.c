@@ -182,6 +182,8 @@ static bool add_record(builder *self, js_bytes record) {
 bool js_arm64_unwind_rows(js_arm64_unwind unwind, js_bytes code, uint32_t offset, js_rule_rows *rows,
                           js_error *error) {
     builder self = {code, offset, js_arm64_function_size(unwind), .rows = rows, .error = error};
+    if (!self.size)
+        return js_fail(error, JS_CORRUPT, "an unwind record describes no code");
     return js_arm64_unwind_is_packed(unwind.entry) ? add_packed(&self, unwind.entry)
                                                    : add_record(&self, unwind.record);
 }

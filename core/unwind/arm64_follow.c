@@ -173,6 +173,14 @@ static void forget_scratch_registers(path *self) {
     self->values[JS_ARM64_LR] = unknown;
 }
 
+/* A search that must leave no doubt accepts no register that was loaded from elsewhere than the stack. */
+static bool is_certain(const js_rule *rule) {
+    for (unsigned i = 0; i < rule->save_count; i++)
+        if (rule->saves[i].kind == JS_PLACE_UNKNOWN)
+            return false;
+    return true;
+}
+
 static bool follow_path(search *state, path *self, js_rule *rule) {
     const js_rule at_entry = js_rule_at_entry(&js_cpu_arm64);
     js_peek peek = {.target = state->target};
@@ -225,7 +233,7 @@ static bool follow(search *state, uint64_t pc, js_rule *rule) {
     start->has_popped = start->values[JS_ARM64_SP].offset > 0;
     start_path(start, pc);
     for (size_t i = 0; pc % JS_ARM64_INSTRUCTION_SIZE == 0 && i < state->untried_count; i++)
-        if (follow_path(state, &state->untried[i], rule))
+        if (follow_path(state, &state->untried[i], rule) && (state->find || is_certain(rule)))
             return true;
     return false;
 }

@@ -6,6 +6,8 @@
 source "$root/scripts/lib/arm64.sh"
 
 apt_install qemu-system-arm
+# For the programs that ask the DAC there.
+arm64_unpack jansson libjansson-dev
 
 machine=$JITSCOPE_CACHE/arm64/machine
 if [[ ! -f $machine/busybox ]]; then

@@ -33,11 +33,11 @@ def our_roots(roots):
     )
 
 
-def dac_roots(thread):
+def dac_roots(thread, registers):
     """By the frame's sp, as the runtime gives a frame in a P/Invoke a pc of its own choosing."""
     frames = defaultdict(Counter)
     for root in thread["roots"]:
-        place = hex(root["address"]) if root["address"] else REGISTERS[root["register"]]
+        place = hex(root["address"]) if root["address"] else registers[root["register"]]
         frames[hex(root["sp"])][place, hex(root["value"] % 2**64), root["flags"]] += 1
     return frames
 
@@ -79,8 +79,11 @@ def compare_frame(frame, expected, runtime):
 
 def compare_stop(process, runtime, counts):
     report = jitscope_json("gcinfo", "--pid", process.pid)
-    answers = map(json.loads, run([tool("dac_roots"), process.pid]).stdout.splitlines())
-    theirs = {answer["tid"]: answer for answer in answers}
+    compare_report(report, run([tool("dac_roots"), process.pid]).stdout, runtime, counts)
+
+
+def compare_report(report, answers, runtime, counts, registers=REGISTERS):
+    theirs = {answer["tid"]: answer for answer in map(json.loads, answers.splitlines())}
     for thread in report["threads"]:
         frames = thread["frames"]
         assert not [(frame, root) for frame in frames for root in frame["roots"] if root["bad"]]
@@ -89,7 +92,7 @@ def compare_stop(process, runtime, counts):
             counts[thread["end"]] += 1
         if thread["tid"] not in theirs or thread["end"] != "outermost":
             continue
-        roots = dac_roots(theirs[thread["tid"]])
+        roots = dac_roots(theirs[thread["tid"]], registers)
         comparable = frames_that_dac_sees(frames, theirs[thread["tid"]], roots)
         for frame in comparable:
             counts[compare_frame(frame, roots.pop(frame["sp"], Counter()), runtime)] += 1

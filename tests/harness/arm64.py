@@ -14,6 +14,7 @@ from .places import CACHE, PROGRAMS, require
 from .process import Process
 
 QEMU = Path("/usr/bin/qemu-aarch64")
+NEW_QEMU = CACHE / "conda" / "qemu" / "bin" / "qemu-execve-aarch64"
 SYSROOT = Path("/usr/aarch64-linux-gnu")
 GDB = Debugger("gdb", "gdb", Path("/usr/bin/gdb-multiarch"))
 # The newest GDB is built for x86-64 alone.
@@ -167,4 +168,4 @@ def published(assembly):
     return build_once(assembly.stem, [host, *files], [], make)
 
 
-ARM64_RUNTIMES = [Arm64Runtime(8), Arm64Runtime(9), Arm64Runtime(10)]
+ARM64_RUNTIMES = [Arm64Runtime(major) for major in (8, 9, 10, 11)]

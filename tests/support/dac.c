@@ -30,19 +30,42 @@ enum {
 enum { UNKNOWN_QUERY = 0, UNKNOWN_RELEASE = 2 };
 enum { PROCESS_FLUSH = 3, PROCESS_TASK_BY_TID = 7, PROCESS_NAME_BY_ADDRESS = 15 };
 enum { TASK_CREATE_WALK = 11, WALK_CONTEXT = 3, WALK_NEXT = 5, WALK_MANAGED_METHODS = 2 };
-enum { DLL_PROCESS_ATTACH = 1, MACHINE_AMD64 = 0x8664, NAME_LIMIT = 4096 };
+enum { DLL_PROCESS_ATTACH = 1, NAME_LIMIT = 4096 };
 
-/* Windows' CONTEXT for x86-64. */
+/* Windows' CONTEXT. The DAC serves only its own CPU. */
+#ifdef __aarch64__
+enum { MACHINE = 0xaa64, CONTEXT_CONTROL_AND_INTEGER = 0x400003 };
+
+typedef struct thread_context {
+    uint32_t flags, status;
+    uint64_t general[32];
+    uint64_t pc;
+    uint8_t floating_point[720];
+} thread_context;
+
+const js_cpu *const dac_cpu = &js_cpu_arm64;
+
+unsigned dac_register(unsigned number) {
+    return number;
+}
+#else
+enum { MACHINE = 0x8664, CONTEXT_CONTROL_AND_INTEGER = 0x100003 };
+
 typedef struct thread_context {
     uint64_t home[6];
     uint32_t flags;
     uint8_t segments_and_debug[68];
-    uint64_t general[16]; /* in the instruction encoding's order */
-    uint64_t rip;
+    uint64_t general[16];
+    uint64_t pc;
     uint8_t floating_point[976];
 } thread_context;
 
-enum { CONTEXT_CONTROL_AND_INTEGER = 0x100003 };
+const js_cpu *const dac_cpu = &js_cpu_x64;
+
+unsigned dac_register(unsigned number) {
+    return js_x64_from_encoding[number];
+}
+#endif
 
 static bool is(const guid *a, const guid *b) {
     return memcmp(a, b, sizeof *a) == 0;
@@ -66,7 +89,7 @@ static int32_t query(dac *self, const guid *iid, com_object **result) {
 
 static int32_t get_machine(dac *self, uint32_t *machine) {
     (void)self;
-    *machine = MACHINE_AMD64;
+    *machine = MACHINE;
     return S_OK;
 }
 
@@ -97,8 +120,8 @@ static int32_t get_context(dac *self, uint32_t tid, uint32_t flags, uint32_t siz
         memset(context, 0, size);
         context->flags = CONTEXT_CONTROL_AND_INTEGER;
         for (size_t number = 0; number < JS_COUNT(context->general); number++)
-            context->general[number] = thread->registers.values[js_x64_from_encoding[number]];
-        context->rip = thread->registers.values[JS_X64_RIP];
+            context->general[number] = thread->registers.values[dac_register(number)];
+        context->pc = thread->registers.values[dac_cpu->pc];
         return S_OK;
     }
     return E_FAIL;
@@ -181,9 +204,9 @@ static bool read_frame(com_object *walk, js_registers *registers) {
         return false;
     *registers = (js_registers){0};
     for (size_t number = 0; number < JS_COUNT(context.general); number++)
-        js_register_set(registers, js_x64_from_encoding[number], context.general[number]);
-    registers->known &= js_cpu_x64.preserved | UINT64_C(1) << JS_X64_RSP;
-    js_register_set(registers, JS_X64_RIP, context.rip);
+        js_register_set(registers, dac_register(number), context.general[number]);
+    registers->known &= dac_cpu->preserved | UINT64_C(1) << dac_cpu->sp;
+    js_register_set(registers, dac_cpu->pc, context.pc);
     return true;
 }
 

@@ -23,6 +23,10 @@ typedef struct dac {
     com_object *sos;     /* ISOSDacInterface */
 } dac;
 
+extern const js_cpu *const dac_cpu;
+/* DWARF's number for a general register that the DAC names. */
+unsigned dac_register(unsigned number);
+
 /* Loads the DAC that lies beside the target's libcoreclr.so. `self` must not move afterwards. */
 bool dac_open(dac *self, js_target *target, js_error *error);
 void dac_close(dac *self);

@@ -53,7 +53,6 @@ static void set_breakpoint(tracee *self, uint64_t address) {
 
 static void read_registers(tracee *self) {
     char reply[PACKET_LIMIT];
-    exchange(self, reply, "Hg%x", self->pid);
     exchange(self, reply, "g");
     for (size_t number = 0; number < self->cpu->register_count; number++) {
         char digits[DIGITS + 1] = {0};

@@ -40,8 +40,8 @@ static json_t *list_roots(dac *oracle, int64_t tid) {
 }
 
 static void list_frame(void *frames, const js_registers *registers) {
-    json_array_append_new(frames, json_pack("[II]", (json_int_t)registers->values[JS_X64_RIP],
-                                            (json_int_t)registers->values[JS_X64_RSP]));
+    json_array_append_new(frames, json_pack("[II]", (json_int_t)registers->values[dac_cpu->pc],
+                                            (json_int_t)registers->values[dac_cpu->sp]));
 }
 
 static void print_thread(dac *oracle, int64_t tid) {

@@ -15,12 +15,12 @@ typedef struct listing {
 static void list_frame(void *context, const js_registers *registers) {
     listing *self = context;
     json_t *values = json_object();
-    for (unsigned number = 0; number < js_cpu_x64.register_count; number++)
+    for (unsigned number = 0; number < dac_cpu->register_count; number++)
         if (js_register_known(registers, number))
-            json_object_set_new(values, js_cpu_x64.register_names[number],
+            json_object_set_new(values, dac_cpu->register_names[number],
                                 json_sprintf("%#" PRIx64, registers->values[number]));
     JS_AUTO_BUFFER name = {0};
-    dac_name(self->oracle, registers->values[JS_X64_RIP], &name);
+    dac_name(self->oracle, registers->values[dac_cpu->pc], &name);
     json_array_append_new(self->frames,
                           json_pack("{ss so}", "name", js_buffer_text(&name), "registers", values));
 }
