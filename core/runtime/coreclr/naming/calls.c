@@ -3,6 +3,8 @@
  * resolved. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include "runtime/coreclr/async.h"
+
 #include "runtime/coreclr/cpu.h"
 
 enum { FIXUP_METHOD = 8, RETURN_BUFFER_METHOD = 8 };
@@ -65,7 +67,20 @@ js_referent_kind js_clr_name_code(js_clr_naming *self, uint64_t address, js_buff
     return is_entry ? js_clr_name_callee(self, method->code.handle, method, name) : JS_REFERENT_UNKNOWN;
 }
 
-/* An interface's slots are its virtual instance methods, in the order of their definitions. */
+/* Before .NET 11, an interface's slots are its virtual instance methods, in the order of their definitions.
+ */
+static uint32_t nth_virtual_method(js_metadata *metadata, uint32_t type, uint32_t slot) {
+    js_rows rows = js_metadata_list(metadata, type, JS_TYPE_DEF_METHODS);
+    for (uint32_t position = rows.first; position < rows.end; position++) {
+        uint32_t method = js_metadata_list_item(metadata, JS_TABLE_METHOD_DEF, position);
+        uint32_t flags = js_metadata_get(metadata, method, JS_METHOD_FLAGS);
+        if ((flags & (METHOD_VIRTUAL | METHOD_STATIC)) == METHOD_VIRTUAL && slot-- == 0)
+            return method;
+    }
+    js_metadata_check(metadata, NULL);
+    return 0;
+}
+
 bool js_clr_put_slot(js_clr_naming *self, uint64_t interface, uint32_t slot, js_type_arguments arguments,
                      js_buffer *name) {
     JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
@@ -76,16 +91,16 @@ bool js_clr_put_slot(js_clr_naming *self, uint64_t interface, uint32_t slot, js_
     if (!metadata || !is_interface ||
         (!arguments.count && !js_coreclr_type_arguments(self->clr, interface, &arena, &generics.type, NULL)))
         return false;
-    js_rows rows = js_metadata_list(metadata, type, JS_TYPE_DEF_METHODS);
-    for (uint32_t position = rows.first; position < rows.end; position++) {
-        uint32_t method = js_metadata_list_item(metadata, JS_TABLE_METHOD_DEF, position);
-        uint32_t flags = js_metadata_get(metadata, method, JS_METHOD_FLAGS);
-        if ((flags & (METHOD_VIRTUAL | METHOD_STATIC)) == METHOD_VIRTUAL && slot-- == 0)
-            return js_name_member(metadata, method, &generics, name, NULL) &&
-                   js_name_parameters(metadata, method, &generics, name, NULL);
-    }
-    js_metadata_check(metadata, NULL);
-    return false;
+    js_coreclr_method_desc desc = {0};
+    if (self->clr->layout.major < 11)
+        desc.token = nth_virtual_method(metadata, type, slot);
+    else
+        js_coreclr_method_in_slot(self->clr, js_clr_class_of(self, interface), slot, &desc);
+    if (!desc.token || !js_name_member(metadata, desc.token, &generics, name, NULL) ||
+        !js_name_parameters(metadata, desc.token, &generics, name, NULL))
+        return false;
+    js_buffer_put(name, js_coreclr_async_flags(self->clr, &desc) & JS_ASYNC_VARIANT ? " async" : "");
+    return true;
 }
 
 static bool is_token(js_clr_naming *self, uint64_t value, uint64_t *interface, uint32_t *slot) {

@@ -300,18 +300,6 @@ static void name_class_lock(const site *self) {
         name_handle(lock, "the class's lock");
 }
 
-/* .NET 10 binds this one function at run time, so none of its tables has it. */
-static void name_string_allocator(const site *self) {
-    js_referent *callee = target_of(self->code, self->call);
-    if (!callee || callee->kind != JS_REFERENT_UNKNOWN ||
-        js_module_at(self->naming->namer->target, self->code->instructions[self->call].operands[0].value) !=
-            self->naming->clr->library)
-        return;
-    const js_referent *type = argument(self, 0).referent;
-    if (type && type->kind == JS_REFERENT_TYPE && strcmp(type->name, "string") == 0)
-        *callee = (js_referent){JS_REFERENT_HELPER, "System.String.FastAllocateString"};
-}
-
 /* An inlined P/Invoke records its MethodDesc and then its return address. The first says what was asked for,
  * where the address that is called may have another symbol, or none. */
 static void name_native_call(const site *self, size_t label) {
@@ -393,8 +381,6 @@ void js_clr_refine(js_namer *namer, js_named_code *code) {
         self.call = i;
         if (callee)
             refine_call(&self, callee, &done);
-        else if (code->instructions[i].flow == JS_FLOW_CALL || code->instructions[i].flow == JS_FLOW_JUMP)
-            name_string_allocator(&self);
         else if (code->instructions[i].operand_count == 2 && code->referents[i][1].kind == JS_REFERENT_LABEL)
             name_native_call(&self, i);
         refine_numbers(self.naming, &code->instructions[i], code->referents[i]);
