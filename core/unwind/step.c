@@ -3,6 +3,7 @@
 #include "unwind/arm64_linux.h"
 #include "unwind/follow.h"
 #include "unwind/native_rule.h"
+#include "unwind/x64_framed.h"
 
 /* What takes knowledge of one CPU's instructions. */
 typedef struct cpu_ops {
@@ -106,6 +107,11 @@ static const js_rule *rule_at(void *context, uint64_t address) {
     return table_rule(sources->unwinder, method, address, NULL);
 }
 
+static bool is_in_library(const js_runtime *runtime, const js_frame *frame) {
+    const js_module *library = runtime && !frame->method ? runtime->library : NULL;
+    return library && frame->place >= library->start && frame->place < library->end;
+}
+
 bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *frame, js_rule *rule,
                    js_error *error) {
     js_target *target = unwinder->target;
@@ -116,6 +122,11 @@ bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *f
         *rule = *found;
         return true;
     }
+    rule_sources sources = {unwinder, runtime};
+    if (error->status == JS_NOT_FOUND && is_in_library(runtime, frame) &&
+        js_target_cpu(target) == &js_cpu_x64 &&
+        js_x64_framed_rule(target, frame->pc, frame->interrupted, rule_at, &sources, rule))
+        return true;
     if (error->status != JS_NOT_FOUND || (!frame->interrupted && frame->kind != JS_FRAME_STUB))
         return false;
     /* A call through a bad pointer faults before the callee has done anything. */
@@ -123,8 +134,7 @@ bool js_frame_rule(js_unwinder *unwinder, js_runtime *runtime, const js_frame *f
         *rule = js_rule_at_entry(js_target_cpu(target));
         return true;
     }
-    return ops_of(target)->follow(target, &frame->registers, rule_at, &(rule_sources){unwinder, runtime},
-                                  rule);
+    return ops_of(target)->follow(target, &frame->registers, rule_at, &sources, rule);
 }
 
 static bool address_of(const js_frame *frame, const js_cpu *cpu, js_place place, uint64_t *address,
