@@ -79,12 +79,6 @@ typedef struct builder {
     js_error *error;
 } builder;
 
-static bool js_rule_rows_add(js_rule_rows *rows, uint32_t offset, const js_rule *rule, js_error *error) {
-    while (rows->count && rows->items[rows->count - 1].offset >= offset)
-        rows->count--;
-    return js_vector_push(rows, (js_rule_row){offset, *rule}) || js_fail_memory(error);
-}
-
 static bool add_row(builder *self, uint32_t position, const js_arm64_steps *steps, size_t first) {
     js_rule rule;
     return position >= self->size ||

@@ -87,7 +87,7 @@ static bool perform(operation step, js_rule *rule, int32_t *depth, js_error *err
     return true;
 }
 
-static bool add_row(js_rule_rows *rows, uint32_t offset, const js_rule *rule, js_error *error) {
+bool js_rule_rows_add(js_rule_rows *rows, uint32_t offset, const js_rule *rule, js_error *error) {
     while (rows->count && rows->items[rows->count - 1].offset >= offset)
         rows->count--;
     return js_vector_push(rows, (js_rule_row){offset, *rule}) || js_fail_memory(error);
@@ -98,9 +98,9 @@ bool js_add_x64_epilogs(js_bytes code, size_t position, uint32_t offset, const j
     js_x64_epilog epilog;
     while (js_x64_next_epilog(code, &position, body->cfa.base != JS_X64_RSP, &epilog)) {
         for (size_t i = 0; i < epilog.count; i++)
-            if (!add_row(rows, offset + epilog.rows[i].offset, &epilog.rows[i].rule, error))
+            if (!js_rule_rows_add(rows, offset + epilog.rows[i].offset, &epilog.rows[i].rule, error))
                 return false;
-        if (position < code.size && !add_row(rows, offset + position, body, error))
+        if (position < code.size && !js_rule_rows_add(rows, offset + position, body, error))
             return false;
     }
     return true;
@@ -127,12 +127,12 @@ bool js_windows_unwind_rows(js_bytes record, js_bytes code, uint32_t offset, js_
 
     js_rule rule = js_rule_at_entry(&js_cpu_x64);
     int32_t depth = WORD;
-    if (!add_row(rows, offset, &rule, error))
+    if (!js_rule_rows_add(rows, offset, &rule, error))
         return false;
     /* The record lists the prolog backwards. */
     while (count--)
         if (!perform(steps[count], &rule, &depth, error) ||
-            !add_row(rows, offset + steps[count].end, &rule, error))
+            !js_rule_rows_add(rows, offset + steps[count].end, &rule, error))
             return false;
     return js_add_x64_epilogs(code, prolog_size, offset, &rule, rows, error);
 }

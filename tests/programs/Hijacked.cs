@@ -15,6 +15,8 @@ static unsafe class Hijacked
     static double Victim(double x)
     {
         x = Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(x + 2) + 2) + 2) + 2) + 2) + 2);
+        if (x < 1) // an emulator delivers signals only at branches
+            x = Math.Sqrt(x + 3);
         x = Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(x + 2) + 2) + 2) + 2) + 2) + 2);
         stopIfHijacked(); // @victim
         return x;

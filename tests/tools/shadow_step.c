@@ -35,11 +35,24 @@ enum { TRACE_SIGNAL = SIGURG };
 
 static const char *const kind_names[] = {"native", "managed", "stub", "signal"};
 
+enum { DEPTH_LIMIT = 256 };
+
+typedef struct open_call {
+    uint64_t function, steps_elsewhere;
+} open_call;
+
 typedef struct checker {
     JS_VECTOR(const char *) over;
     bool checks_registers, folds_local_calls;
     uintptr_t native_visit_limit;
     js_map native_visits; /* a count, by address */
+
+    /* Emulated steps are dear, so a native function that has often returned without leaving native code is
+     * run at full speed. */
+    bool skips_known_calls;
+    js_map plain_returns;         /* a count, by function */
+    open_call calls[DEPTH_LIMIT]; /* by the shadow stack's depth */
+    uint64_t steps_elsewhere;
 
     tracee thread;
     js_target *target;
@@ -134,6 +147,7 @@ static void check(checker *self) {
     const js_frame *top = &self->frames.items[0];
     if (top->kind == JS_FRAME_NATIVE)
         js_map_put(&self->native_visits, top->pc, (void *)(native_visits(self) + 1));
+    self->steps_elsewhere += top->kind != JS_FRAME_NATIVE;
     count(self->steps, kind_names[top->kind]);
     if (top->method) {
         json_auto_t *method = describe_method(top->method);
@@ -145,8 +159,8 @@ static void check(checker *self) {
         shadow_abandon_for(&self->shadow, &self->frames.items[1].registers);
 
     /* So does a routine that is loading one. The shadow stack can tell only when that is done. */
-    if (top->kind == JS_FRAME_NATIVE && complete && self->frames.count > 1 && top[1].interrupted && top[1].repaired &&
- cpu == &js_cpu_arm64) {
+    if (top->kind == JS_FRAME_NATIVE && complete && self->frames.count > 1 && top[1].interrupted &&
+        top[1].repaired && cpu == &js_cpu_arm64) {
         self->in_transit++;
         return;
     }
@@ -246,11 +260,19 @@ static bool is_frameless_call(checker *self, const js_registers *before) {
 }
 
 static void follow_instruction(checker *self, const js_registers *before) {
-    if (!shadow_follow(&self->shadow, before))
+    size_t depth = self->shadow.callers.count;
+    bool is_call = shadow_follow(&self->shadow, before);
+    open_call *call = &self->calls[(depth + is_call) % DEPTH_LIMIT];
+    if (is_call)
+        *call = (open_call){pc_of(&self->thread, &self->thread.registers), self->steps_elsewhere};
+    uintptr_t plain_returns = (uintptr_t)js_map_get(&self->plain_returns, call->function);
+    if (self->shadow.callers.count == depth - 1 && call->steps_elsewhere == self->steps_elsewhere)
+        js_map_put(&self->plain_returns, call->function, (void *)(plain_returns + 1));
+    if (!is_call)
         return;
     if (is_frameless_call(self, before))
         self->shadow.callers.count--;
-    else if (is_stepped_over(self))
+    else if (is_stepped_over(self) || (self->skips_known_calls && plain_returns >= self->native_visit_limit))
         finish_call(self);
 }
 
@@ -330,6 +352,7 @@ int main(int argc, char **argv) {
     self.code = json_object();
     self.failures = json_object();
 
+    self.skips_known_calls = stub;
     self.shadow.thread = &self.thread;
     if (stub)
         tracee_launch_emulated(&self.thread, stub, argv + optind);
