@@ -91,8 +91,9 @@ bool js_invocation_has_target(const js_invocation *invocation);
 /* Opens the target on first use. It is released when the command returns. */
 js_session *js_invocation_session(js_invocation *invocation, js_error *error);
 js_runtime *js_invocation_runtime(js_invocation *invocation, js_error *error);
-/* In a debugger, the thread and the frame that the user selected, as jitscope's own walk sees them. */
-const js_thread *js_invocation_thread(js_invocation *invocation, js_error *error);
+/* The thread with this id, or for 0 the one that is selected in a debugger. */
+const js_thread *js_invocation_thread(js_invocation *invocation, int64_t tid, js_error *error);
+/* In a debugger, the frame that the user selected, as jitscope's own walk sees it. */
 bool js_invocation_frame(js_invocation *invocation, js_frame *frame, js_error *error);
 
 #endif

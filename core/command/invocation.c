@@ -34,15 +34,18 @@ js_runtime *js_invocation_runtime(js_invocation *invocation, js_error *error) {
     return session ? js_session_runtime(session, error) : NULL;
 }
 
-const js_thread *js_invocation_thread(js_invocation *invocation, js_error *error) {
+const js_thread *js_invocation_thread(js_invocation *invocation, int64_t tid, js_error *error) {
     js_session *session = js_invocation_session(invocation, error);
     const js_threads *threads = session ? js_target_threads(session->target, error) : NULL;
     if (!threads)
         return NULL;
     for (size_t i = 0; i < threads->count; i++)
-        if (threads->items[i].tid == invocation->selection.tid)
+        if (threads->items[i].tid == (tid ? tid : invocation->selection.tid))
             return &threads->items[i];
-    js_error_set(error, JS_USAGE, "no thread is selected");
+    if (tid)
+        js_error_set(error, JS_USAGE, "there is no thread %" PRId64, tid);
+    else
+        js_error_set(error, JS_USAGE, "no thread is selected");
     return NULL;
 }
 
@@ -61,7 +64,7 @@ static bool keep_if_selected(void *context, const js_frame *frame) {
 }
 
 bool js_invocation_frame(js_invocation *invocation, js_frame *frame, js_error *error) {
-    const js_thread *thread = js_invocation_thread(invocation, error);
+    const js_thread *thread = js_invocation_thread(invocation, 0, error);
     if (!thread)
         return false;
     js_session *session = invocation->session;

@@ -111,11 +111,11 @@ static bool run(js_invocation *invocation, js_error *error) {
         return false;
     if (js_target_cpu(session->target) != &js_cpu_ia64)
         return js_fail(error, JS_UNSUPPORTED, "this command is for IA-64; try `stack --registers`");
-    if (options->tid || !invocation->in_debugger)
-        invocation->selection.tid = options->tid ? options->tid : threads->items[0].tid;
-    const js_thread *thread = js_invocation_thread(invocation, error);
+    const js_thread *thread = options->tid || invocation->in_debugger
+                                  ? js_invocation_thread(invocation, options->tid, error)
+                                  : threads->items;
     if (!thread)
-        return options->tid && js_fail(error, JS_USAGE, "there is no thread %d", options->tid);
+        return false;
     if (!js_unwinder_walk(session->unwinder, NULL, thread, print_if_wanted, &self, error))
         return js_fail_within(error, "cannot reach frame %zu", self.level);
     return self.found || js_fail(error, JS_USAGE, "the thread has no frame %zu", self.level);

@@ -112,18 +112,14 @@ static bool run(js_invocation *invocation, js_error *error) {
     const js_threads *threads = session ? js_target_threads(session->target, error) : NULL;
     if (!threads)
         return false;
-    size_t first = 0, end = threads->count;
-    if (options->tid) {
-        while (first < end && threads->items[first].tid != options->tid)
-            first++;
-        if (first == end)
-            return js_fail(error, JS_USAGE, "there is no thread %d", options->tid);
-        end = first + 1;
-    }
+    const js_thread *first =
+        options->tid ? js_invocation_thread(invocation, options->tid, error) : threads->items;
+    if (options->tid && !first)
+        return false;
     if (invocation->json)
         js_output_printf(&invocation->out, "{\"threads\": [");
-    for (size_t i = first; i < end; i++)
-        print_thread(invocation, &threads->items[i], i == first);
+    for (size_t i = 0; i < (options->tid ? 1 : threads->count); i++)
+        print_thread(invocation, &first[i], i == 0);
     if (invocation->json)
         js_output_printf(&invocation->out, "]}\n");
     return true;

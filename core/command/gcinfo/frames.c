@@ -70,20 +70,12 @@ static bool print_thread(report *state, const js_thread *thread, js_error *error
     return true;
 }
 
-static bool print_threads(report *state, int64_t tid, js_error *error) {
+static bool print_threads(report *state, js_error *error) {
     const js_threads *threads = js_target_threads(state->runtime->target, error);
     for (size_t i = 0; threads && i < threads->count; i++)
-        if ((!tid || threads->items[i].tid == tid) && !print_thread(state, &threads->items[i], error))
+        if (!print_thread(state, &threads->items[i], error))
             return false;
     return threads != NULL;
-}
-
-static bool has_thread(js_target *target, int64_t tid, js_error *error) {
-    const js_threads *threads = js_target_threads(target, error);
-    for (size_t i = 0; threads && i < threads->count; i++)
-        if (threads->items[i].tid == tid)
-            return true;
-    return threads && js_fail(error, JS_NOT_FOUND, "there is no thread %" PRId64, tid);
 }
 
 /* From native code, which is where an interrupt or a crash usually stops, this goes on to the managed caller.
@@ -120,22 +112,23 @@ static void print_summary(const report *state) {
 
 bool js_gc_print_roots(js_invocation *invocation, bool all, int tid, js_error *error) {
     js_runtime *runtime = js_invocation_runtime(invocation, error);
-    if (!runtime || (tid && !has_thread(runtime->target, tid, error)))
+    if (!runtime)
         return false;
     report state = {invocation, &invocation->out, invocation->session->unwinder, runtime, 0, 0, 0};
     const js_thread *thread = NULL;
-    if (invocation->in_debugger && !tid && !(thread = js_invocation_thread(invocation, error)))
+    if ((invocation->in_debugger || tid) && !(thread = js_invocation_thread(invocation, tid, error)))
         return false;
     JS_CLEANUP(js_root_scan_deinit) js_root_scan scan = {0};
     size_t index = 0;
-    if (thread && !all && !find_selected(&state, thread, &scan, &index, error))
+    bool is_one_frame = thread && !all && !tid;
+    if (is_one_frame && !find_selected(&state, thread, &scan, &index, error))
         return false;
 
     if (invocation->json)
         js_output_printf(state.out, "{\"threads\": [");
-    if (thread && !all)
+    if (is_one_frame)
         print_frames(&state, thread, &scan, index, index + 1);
-    else if (!(thread ? print_thread(&state, thread, error) : print_threads(&state, tid, error)))
+    else if (!(thread ? print_thread(&state, thread, error) : print_threads(&state, error)))
         return false;
     if (invocation->json)
         js_output_printf(state.out, "], \"bad_roots\": %zu}\n", state.bad_roots);
