@@ -63,7 +63,8 @@ bool js_dwarf_lines(Dwfl_Module *module, uint64_t start, uint64_t size, js_arena
             continue;
         if (file[0] != '/' && folder)
             file = js_arena_format(arena, "%s/%s", folder, file);
-        if (!js_vector_push(&rows, (js_line_row){address_of_row(table, i) - start, line, 0, file}))
+        if (!js_vector_push(
+                &rows, (js_line_row){.offset = address_of_row(table, i) - start, .line = line, .file = file}))
             return false;
     }
     lines->rows = js_arena_copy_vector(arena, &rows);

@@ -1,5 +1,6 @@
 #include "runtime/il_lines.h"
 
+#include "support/map.h"
 #include "support/search.h"
 
 #include <ctype.h>
@@ -21,6 +22,8 @@ typedef struct builder {
     ranking visible; /* the points that have a line, by IL offset */
     ranking pairs;   /* by native offset */
     JS_VECTOR(js_line_row) rows;
+    js_map line_starts; /* the first pair of each line */
+    uint64_t last_line; /* its key there */
 } builder;
 
 static void builder_deinit(builder *state) {
@@ -28,6 +31,7 @@ static void builder_deinit(builder *state) {
     free(state->visible.items);
     free(state->pairs.items);
     free(state->rows.items);
+    js_map_deinit(&state->line_starts);
 }
 
 static bool is_windows_path(const char *path) {
@@ -95,6 +99,15 @@ static bool add_row(builder *state, uint32_t offset, js_line_row row, uint32_t p
     return js_vector_push(&state->rows, row);
 }
 
+static bool mark_if_copy(builder *state, const js_il_pair *pair, js_line_row *row) {
+    uint64_t key = js_hash(&row->line, sizeof row->line, (uintptr_t)row->file);
+    const js_il_pair *first = js_map_get(&state->line_starts, key);
+    /* With no other line between them, the two are parts of one statement. */
+    row->is_copy = first && first->il_offset == pair->il_offset && key != state->last_line;
+    state->last_line = key;
+    return first || js_map_put(&state->line_starts, key, (void *)pair);
+}
+
 static bool add_rows(builder *state, const js_il_pair *pairs, uint32_t prolog_end) {
     size_t first = 0, count = state->pairs.count;
     while (first < count && pairs[state->pairs.items[first].index].il_offset < 0)
@@ -118,6 +131,8 @@ static bool add_rows(builder *state, const js_il_pair *pairs, uint32_t prolog_en
             row = row_at_il(state, 0);
         else if (pair->il_offset < 0 && (pair->il_offset != JS_IL_EPILOG || prolog))
             row = (js_line_row){0};
+        else if (pair->il_offset >= 0 && row.line && !mark_if_copy(state, pair, &row))
+            return false;
         if (!add_row(state, (prolog ? prolog : pair)->native_offset, row, prolog_end))
             return false;
         prolog = NULL;

@@ -22,6 +22,7 @@ static const struct {
     [JS_DIE_UNIT_WITHOUT_LINES] = {DW_TAG_compile_unit, true, {UNIT, BASE_ADDRESS, RANGES}},
     [JS_DIE_UNIT_OF_TYPES] = {DW_TAG_compile_unit, true, {UNIT}},
     [JS_DIE_BLOCK] = {DW_TAG_lexical_block, true, {RANGES}},
+    [JS_DIE_LABEL] = {DW_TAG_label, false, {NAME, BASE_ADDRESS}},
     [JS_DIE_ARGUMENT] = {DW_TAG_formal_parameter, false, {NAME, TYPE, LOCATION}},
     [JS_DIE_LOST_ARGUMENT] = {DW_TAG_formal_parameter, false, {NAME, TYPE}},
     [JS_DIE_LOCAL] = {DW_TAG_variable, false, {NAME, TYPE, LOCATION}},

@@ -3,7 +3,7 @@
 
 #include <dwarf.h>
 
-enum { BLOCK_DEPTH_LIMIT = 64 };
+enum { BLOCK_DEPTH_LIMIT = 64, COPY_LIMIT = 4096 };
 
 static void put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
     js_buffer_byte(out, operation);
@@ -70,40 +70,81 @@ static void put_variable(js_dwarf_writer *writer, const js_value *value, uint64_
     js_dwarf_put_pair(locations, 0, 0);
 }
 
-/* False if no code is left of the scope. */
-static bool begin_block(js_dwarf_writer *writer, const js_values *values, const js_value *value) {
-    js_dwarf_sections *sections = writer->sections;
-    uint64_t start = values->method->code.start;
-    JS_AUTO_FREE js_stretches code = {0};
-    js_values_code_of(values, value->il_start, value->il_end, &code);
-    if (!code.count)
-        return false;
+static void begin_block(js_dwarf_sections *sections, uint64_t start, const js_stretch *code, size_t count) {
     js_buffer_byte(&sections->info, JS_DIE_BLOCK);
     js_buffer_integer(&sections->info, sections->ranges.size, JS_DWARF_OFFSET_SIZE);
-    for (size_t i = 0; i < code.count; i++)
-        js_dwarf_put_pair(&sections->ranges, start + code.items[i].start, start + code.items[i].end);
+    for (size_t i = 0; i < count; i++)
+        js_dwarf_put_pair(&sections->ranges, start + code[i].start, start + code[i].end);
     js_dwarf_put_pair(&sections->ranges, 0, 0);
-    return true;
 }
 
-static void put_variables(js_dwarf_writer *writer, const js_values *values) {
-    js_buffer *info = &writer->sections->info;
-    static const js_value whole = {.il_end = JS_WHOLE_METHOD};
-    const js_value *open[BLOCK_DEPTH_LIMIT] = {&whole};
+typedef struct scope_writer {
+    js_dwarf_sections *sections;
+    uint64_t start;
+    JS_VECTOR(uint32_t) copies; /* the rows that still need a block */
+} scope_writer;
+
+/* A debugger breaks at a line once in each block, so each copy of a line gets its own, in the innermost scope
+ * that holds it. GDB drops a block that declares nothing. */
+static void end_scope(scope_writer *self, const js_stretch *code, size_t count) {
+    js_buffer *info = &self->sections->info;
+    size_t kept = 0;
+    for (size_t i = 0; i < self->copies.count; i++) {
+        uint32_t offset = self->copies.items[i];
+        size_t k = 0;
+        while (k < count && (offset < code[k].start || offset >= code[k].end))
+            k++;
+        if (k == count) {
+            self->copies.items[kept++] = offset;
+            continue;
+        }
+        begin_block(self->sections, self->start, &(js_stretch){offset, offset + 1}, 1);
+        js_buffer_byte(info, JS_DIE_LABEL);
+        js_symfile_put_string(info, "<copy>");
+        js_buffer_integer(info, self->start + offset, JS_DWARF_ADDRESS_SIZE);
+        js_buffer_byte(info, JS_DIE_END);
+    }
+    self->copies.count = kept;
+    js_buffer_byte(info, JS_DIE_END);
+}
+
+typedef struct scope {
+    uint32_t il_start, il_end;
+    js_stretches code;
+} scope;
+
+static void close_scope(scope_writer *self, scope *closed) {
+    end_scope(self, closed->code.items, closed->code.count);
+    free(closed->code.items);
+}
+
+static void put_children(js_dwarf_writer *writer, const js_symfile_function *function,
+                         const js_values *values) {
+    scope_writer self = {.sections = writer->sections, .start = function->start};
+    for (size_t i = 0; i < function->lines.count; i++)
+        if (function->lines.rows[i].is_copy && self.copies.count < COPY_LIMIT)
+            self.sections->info.failed |= !js_vector_push(&self.copies, function->lines.rows[i].offset);
+    scope open[BLOCK_DEPTH_LIMIT] = {{.il_end = JS_WHOLE_METHOD}};
     size_t depth = 0;
     for (size_t i = 0; i < values->items.count; i++) {
         const js_value *value = &values->items.items[i];
-        for (; value->il_end > open[depth]->il_end; depth--)
-            js_buffer_byte(info, JS_DIE_END);
-        if (value->il_start != open[depth]->il_start || value->il_end != open[depth]->il_end) {
-            if (depth + 1 == BLOCK_DEPTH_LIMIT || !begin_block(writer, values, value))
+        for (; value->il_end > open[depth].il_end; depth--)
+            close_scope(&self, &open[depth]);
+        if (value->il_start != open[depth].il_start || value->il_end != open[depth].il_end) {
+            scope inner = {.il_start = value->il_start, .il_end = value->il_end};
+            if (depth + 1 < BLOCK_DEPTH_LIMIT)
+                js_values_code_of(values, value->il_start, value->il_end, &inner.code);
+            if (!inner.code.count)
                 continue;
-            open[++depth] = value;
+            begin_block(self.sections, values->method->code.start, inner.code.items, inner.code.count);
+            open[++depth] = inner;
         }
         put_variable(writer, value, values->method->code.start);
     }
     for (; depth; depth--)
-        js_buffer_byte(info, JS_DIE_END);
+        close_scope(&self, &open[depth]);
+    end_scope(&self, &(js_stretch){0, function->size}, 1);
+    free(self.copies.items);
 }
 
 static void read_values(js_dwarf_writer *writer, js_method *method, js_values *values) {
@@ -155,7 +196,6 @@ bool js_dwarf_put_function(js_dwarf_writer *writer, const js_symfile_function *f
         js_dwarf_refer_to_type(writer, values.result, JS_FORM_VALUE);
     if (has_this)
         js_buffer_integer(info, info->size + JS_DWARF_OFFSET_SIZE, JS_DWARF_OFFSET_SIZE);
-    put_variables(writer, &values);
-    js_buffer_byte(info, JS_DIE_END);
+    put_children(writer, function, &values);
     return true;
 }

@@ -167,6 +167,27 @@ namespace Shop
             Console.WriteLine("total " + 7 * Calls); // @handled
         }
 
+        // Optimized, the loop's test and the finally block are each compiled twice.
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static void Copied(Item item, int count)
+        {
+            try
+            {
+                while (Interlocked.Increment(ref Calls) < count) // @copied-test
+                    Ticks += item.Stock;
+            }
+            finally
+            {
+                Interlocked.Increment(ref Ticks); // @copied-finally
+            }
+        }
+
+        static void Copies()
+        {
+            Copied(new Item(), 5);
+            try { Copied(null, 9); } catch (NullReferenceException) { Console.WriteLine("calls " + Calls); }
+        }
+
         static volatile bool isDone;
         static int Ticks;
 
@@ -205,6 +226,8 @@ namespace Shop
                 Faults();
             else if (scene == "handlers")
                 Handlers();
+            else if (scene == "copies")
+                Copies();
             else if (scene == "spin")
                 Spin();
             else

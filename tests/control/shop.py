@@ -47,6 +47,6 @@ class Shop:
         location = f"Shop.cs:{self.line(place[1:])}" if place.startswith("@") else place
         return self.debugger.pick(f"break {location}", f"b {location}")
 
-    def launch(self, scene, *commands, optimize=False, **options):
+    def launch(self, scene, *commands, optimize=False, env=EAGER_TIERS, **options):
         command = self.runtime.command(self.assembly(optimize, **options), scene)
-        return self.debugger.run(*commands, launch=command, env=EAGER_TIERS, status=None)
+        return self.debugger.run(*commands, launch=command, env=env, status=None)

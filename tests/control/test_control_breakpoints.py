@@ -48,6 +48,16 @@ def test_a_loop_keeps_its_breakpoint_when_it_is_replaced_on_the_stack(shop):
     assert hits(shop, out[-1]) == [out.text.count("lap ")] == [4]
 
 
+def test_a_line_that_was_compiled_twice_is_hit_in_both_copies(shop):
+    places = [shop.break_at("@copied-test"), shop.break_at("@copied-finally")]
+    counting = [count_without_stopping(shop, number) for number in (1, 2)]
+    commands = [*places, *counting, shop.debugger.start, listing(shop)]
+    out = shop.launch("copies", *commands, optimize=True, env={"DOTNET_TieredCompilation": "0"})
+    # Like a C compiler, mcs starts the line of a `while` with a jump to its test.
+    tests = 2 if shop.is_mono else int(re.search(r"calls (\d+)", out.text)[1])
+    assert hits(shop, out[-1]) == [tests, 2]
+
+
 def test_a_collection_does_not_make_a_breakpoint_stop_twice(shop):
     show = shop.debugger.pick("print count", "frame variable count")
     with shop.runtime.start(shop.assembly(), "spin", **shop.recording_variables) as process:

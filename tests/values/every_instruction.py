@@ -17,7 +17,10 @@ def frame_of_work():
 def variables(frame):
     frame.select()
     found = {}
-    for symbol in frame.block():
+    block = frame.block()
+    while not block.function:
+        block = block.superblock
+    for symbol in block:
         if not symbol.value(frame).is_optimized_out:
             found[symbol.name] = float(gdb.parse_and_eval(LEADS.get(symbol.name, symbol.name)))
     return found
