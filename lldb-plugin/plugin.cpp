@@ -1,8 +1,8 @@
 // jitscope's commands in LLDB.
 #include "formatters.h"
 #include "hooks.h"
-#include "listener.h"
 #include "jitscope/help.h"
+#include "listener.h"
 
 #include <unistd.h>
 

@@ -116,7 +116,8 @@ class Process : public Console {
     uint32_t unique_id_;
     uint32_t stop_id_ = UINT32_MAX;
     uint32_t inspected_modules_ = 0;
-    bool has_runtime_ = false, is_open_ = false, is_local_ = false, is_core_ = false, has_breakpoints_ = false;
+    bool has_runtime_ = false, is_open_ = false, is_local_ = false, is_core_ = false,
+         has_breakpoints_ = false;
     bool may_have_moved_modules_ = true;
     std::set<std::pair<uint64_t, std::string>> adopted_; // by address and path
     size_t loaded_files_ = 0;

@@ -35,7 +35,8 @@ Process::Place Process::placeOf(lldb::SBThread &thread) {
 
 bool Process::isEcho(lldb::SBThread &thread) {
     auto expected = echoes_.extract(thread.GetThreadID());
-    return expected && thread.GetStopReason() == lldb::eStopReasonBreakpoint && expected.mapped() == placeOf(thread);
+    return expected && thread.GetStopReason() == lldb::eStopReasonBreakpoint &&
+           expected.mapped() == placeOf(thread);
 }
 
 bool Process::isRuntimeSignal(lldb::SBThread &thread, int signal) {
@@ -66,7 +67,8 @@ bool Process::isHiddenStop() {
         lldb::StopReason reason = thread.GetStopReason();
         if (reason == lldb::eStopReasonNone)
             continue;
-        int signal = reason == lldb::eStopReasonSignal ? static_cast<int>(thread.GetStopReasonDataAtIndex(0)) : 0;
+        int signal =
+            reason == lldb::eStopReasonSignal ? static_cast<int>(thread.GetStopReasonDataAtIndex(0)) : 0;
         if (signal ? endsPause(thread, signal) || isRuntimeSignal(thread, signal) : isEcho(thread))
             has_hidden_cause = true;
         else

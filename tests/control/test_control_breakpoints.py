@@ -42,6 +42,13 @@ def test_every_call_hits_across_tiers_instantiations_and_threads(shop):
     assert out.text.count("so that they take breakpoints") == (0 if shop.is_mono else 1)
 
 
+def test_short_names_and_globs(shop):
+    places = ["jitscope break Price", "jitscope break Program.Call*Back"]
+    out = shop.launch("steps", *places, shop.debugger.start, "bt 1", "continue", "bt 1")
+    stops = [parse_backtrace(out[index])[0].function for index in (3, 5)]
+    assert stops == ["Shop.Item.Price", "Shop.Program.CalledBack"]
+
+
 def test_a_loop_keeps_its_breakpoint_when_it_is_replaced_on_the_stack(shop):
     commands = [shop.break_at("@lap"), count_without_stopping(shop, 1), shop.debugger.start, listing(shop)]
     out = shop.launch("loop", *commands, optimize=True)

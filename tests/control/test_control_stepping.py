@@ -1,6 +1,7 @@
 """`next`, `step` and `finish` by C# line, and faults that are the runtime's business."""
 
 import itertools
+import re
 
 import pytest
 
@@ -84,6 +85,20 @@ def test_non_stop_mode(runtime, debugger):
     assert parse_backtrace(out[4])[0].function == "Shop.Ledger<int>.Post"
     assert parse_backtrace(out[7])[0].line == shop.line("virtual")
     assert "total 28" in out.text
+
+
+def test_finish_shows_the_result(shop):
+    launch = shop.runtime.command(shop.assembly(), "steps", **shop.recording_variables)
+    out = shop.debugger.run(shop.break_at("@posted"), shop.debugger.start, "finish", launch=launch)
+    assert re.search(r"(Value returned is|Return value:) .*= 2\n", out[2])
+
+
+def test_the_users_own_signal_settings_win(shop):
+    commands = [shop.break_at("@main"), shop.debugger.start, shop.debugger.pass_signal("SIGSEGV"), "continue"]
+    # Mono's crash report would run a debugger of its own.
+    out = shop.launch("faults", *commands, env={"MONO_DEBUG": "no-gdb-backtrace"})
+    assert "caught zero" in out.text
+    assert re.search(r"terminated with signal SIGSEGV|exited with status = 11|signal SIGABRT", out[3])
 
 
 def test_managed_faults_pass_and_a_native_one_stops(shop):
