@@ -56,6 +56,17 @@ void loadWithBias(lldb::SBTarget &owner, const lldb::SBModule &module, uint64_t 
 #pragma GCC diagnostic pop
 }
 
+// createdump and qemu do not say which bits of a return address hold its signature, and LLDB then keeps them.
+void assumeAddressWidth(lldb::SBProcess &process) {
+    const char *setting = "target.process.virtual-addressable-bits";
+    lldb::SBDebugger debugger = process.GetTarget().GetDebugger();
+    lldb::SBStringList chosen =
+        lldb::SBDebugger::GetInternalVariableValue(setting, debugger.GetInstanceName());
+    if (startsWith(chosen.GetStringAtIndex(0), "0") &&
+        !process.GetThreadAtIndex(0).GetFrameAtIndex(0).FindRegister("code_mask").IsValid())
+        lldb::SBDebugger::SetInternalVariable(setting, "48", debugger.GetInstanceName());
+}
+
 // Changing symbols makes LLDB select frame 0.
 class KeptSelection {
   public:
@@ -195,6 +206,8 @@ void Process::open() {
                : startsWith(triple, "aarch64") ? EM_AARCH64
                                                : EM_NONE;
     is_local_ = !is_core_ && isOnThisMachine();
+    if (machine_ == EM_AARCH64)
+        assumeAddressWidth(process_);
     std::string core = is_core_ ? corePath(process_) : "", sysroot = sysrootOf(target);
     std::string executable = pathOf(target.GetExecutable());
     js_inferior_source source{};
