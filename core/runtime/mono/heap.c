@@ -97,11 +97,9 @@ static bool is_in_block(js_mono *mono, uint64_t address, js_mono_object *object)
 }
 
 /* A large object comes two words after its size, at a random place in the first of its pages. */
-static bool find_large_object(js_mono *mono, uint64_t page, uint64_t address, js_mono_object *object) {
+static bool find_large_object(js_mono *mono, uint64_t page, const uint8_t words[PAGE], uint64_t address,
+                              js_mono_object *object) {
     enum { SIZE_BEFORE = 2 * JS_MONO_WORD, SIZE_BITS = 40 };
-    uint8_t words[PAGE];
-    if (!js_target_read(mono->target, page, words, sizeof words, NULL))
-        return false;
     for (size_t offset = 0; offset < PAGE && page + offset < address; offset += JS_MONO_WORD) {
         uint64_t size = js_le64(words + offset);
         if (size >= SGEN_SMALL_LIMIT && !(size >> SIZE_BITS) &&
@@ -113,9 +111,14 @@ static bool find_large_object(js_mono *mono, uint64_t page, uint64_t address, js
 
 static bool is_in_large_object(js_mono *mono, uint64_t lowest, uint64_t address, js_mono_object *object) {
     enum { REACH = 1 << 30 };
-    for (uint64_t page = address - address % PAGE; page >= lowest && address - page < REACH; page -= PAGE)
-        if (find_large_object(mono, page, address, object))
+    for (uint64_t page = address - address % PAGE; page >= lowest && address - page < REACH; page -= PAGE) {
+        uint8_t words[PAGE];
+        /* A server that lists no mappings leaves no other way to tell where this one begins. */
+        if (!js_target_read(mono->target, page, words, sizeof words, NULL))
+            return false;
+        if (find_large_object(mono, page, words, address, object))
             return covers(object, address);
+    }
     return false;
 }
 

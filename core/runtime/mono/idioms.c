@@ -23,9 +23,20 @@ typedef struct source {
     js_referent *referent;
 } source;
 
+/* On arm64 a constant takes several instructions. In an idiom, the last stands for them all. */
+static bool is_continued(const js_named_code *code, size_t index) {
+    const js_instruction *next = index < code->count - 1 ? &code->instructions[index + 1] : NULL;
+    return next && (next->traits & (JS_IS_UPPER_HALF | JS_IS_ADDRESS_OF)) == JS_IS_UPPER_HALF &&
+           next[-1].operand_count == 2 && next[-1].operands[1].value == next->operands[1].value;
+}
+
 /* All NULL outside the method, or for an instruction without operands. */
 static source source_at(const site *self, ptrdiff_t distance) {
-    size_t index = self->index + distance;
+    size_t index = self->index;
+    for (int step = distance < 0 ? -1 : 1; distance && index < self->code->count;) {
+        index += step;
+        distance -= is_continued(self->code, index) ? 0 : step;
+    }
     if (index >= self->code->count || !self->code->instructions[index].operand_count)
         return (source){0};
     const js_instruction *instruction = &self->code->instructions[index];
@@ -43,7 +54,8 @@ static source argument(const site *self, unsigned position) {
         const js_operand *target = load.instruction ? js_instruction_target(load.instruction) : NULL;
         if (target && target->kind == JS_OPERAND_REGISTER &&
             js_decoder_register(self->code->decoder, target->base) == wanted)
-            return (load.instruction->traits & JS_IS_MOVE) && load.operand->kind == JS_OPERAND_IMMEDIATE
+            return (load.instruction->traits & (JS_IS_MOVE | JS_IS_UPPER_HALF)) &&
+                           load.operand->kind == JS_OPERAND_IMMEDIATE
                        ? load
                        : (source){0};
     }
@@ -123,6 +135,19 @@ static bool is_nursery_number(const site *self, source number) {
            shift.operand->value == bits && (uint64_t)number.operand->value == start >> bits;
 }
 
+/* The write barrier adds the table's address to the number of a card, and sets that byte to one. */
+static bool is_card_table(const site *self, source table) {
+    if (table.operand->is_relative)
+        return (table.instruction->traits & JS_IS_ADD) &&
+               pairs_memory_with_one(source_at(self, 1), sizeof(uint8_t));
+    if (!(table.instruction->traits & JS_IS_UPPER_HALF) || table.referent->kind != JS_REFERENT_UNKNOWN)
+        return false;
+    source sum = source_at(self, 1), one = source_at(self, 2), mark = source_at(self, 3);
+    return mark.instruction && mark.operand->kind == JS_OPERAND_MEMORY && one.instruction &&
+           one.operand->kind == JS_OPERAND_IMMEDIATE && one.operand->value == 1 && sum.instruction &&
+           (sum.instruction->traits & JS_IS_ADD) && sum.operand->base == table.instruction->operands[0].base;
+}
+
 static void refine_unnamed(const site *self, source unnamed) {
     const js_module *module = js_module_at(self->mono->target, unnamed.operand->value);
     if (module == self->mono->module && pairs_memory_with_one(source_at(self, 1), sizeof(uint32_t)))
@@ -139,7 +164,7 @@ static void refine_unnamed(const site *self, source unnamed) {
 void js_mono_refine(js_namer *namer, js_named_code *code) {
     for (site self = {namer, namer->runtime->state, code, 0}; self.index < code->count; self.index++) {
         source here = source_at(&self, 0);
-        if (!here.instruction)
+        if (!here.instruction || is_continued(code, self.index))
             continue;
         if (is_nursery_number(&self, here))
             *here.referent = (js_referent){JS_REFERENT_HANDLE, "nursery"};
@@ -147,9 +172,10 @@ void js_mono_refine(js_namer *namer, js_named_code *code) {
             refine_unnamed(&self, here);
         else if (here.instruction->flow == JS_FLOW_CALL)
             refine_call(&self);
-        /* The write barrier adds the table's address to the number of a card, and marks that. */
-        if (here.operand->is_relative && (here.instruction->traits & JS_IS_ADD) &&
-            pairs_memory_with_one(source_at(&self, 1), sizeof(uint8_t)))
+        if (is_card_table(&self, here))
             *here.referent = (js_referent){JS_REFERENT_HANDLE, "card table"};
     }
+    for (size_t index = code->count; index-- > 0;)
+        if (is_continued(code, index))
+            code->referents[index][1] = code->referents[index + 1][1];
 }
