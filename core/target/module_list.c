@@ -67,6 +67,24 @@ static uint64_t end_before_next_file(const js_mappings *mappings, size_t first, 
     return end;
 }
 
+/* The kernel leaves the room between segments that are aligned to 64 KB, as on arm64, for other mappings. A
+ * runtime's first code often lands inside the loader. */
+static void find_hole(const js_mappings *mappings, size_t first, js_module_state *state) {
+    enum { HOLE_LIMIT = 128 << 10 };
+    uint64_t end = mappings->items[first].end;
+    for (size_t i = first + 1; i < mappings->count && mappings->items[i].start < state->module.end; i++) {
+        const js_mapping *next = &mappings->items[i];
+        if (strcmp(next->path, mappings->items[first].path) != 0)
+            continue;
+        if (next->start > end && next->start - end < HOLE_LIMIT) {
+            state->hole_start = end;
+            state->hole_end = next->start;
+            return;
+        }
+        end = next->end;
+    }
+}
+
 static void list_modules(js_target *target) {
     struct js_native *native = target->native;
     native->listed_epoch = target->epoch;
@@ -85,8 +103,10 @@ static void list_modules(js_target *target) {
         covered = end_before_next_file(mappings, i, mapping->start + header.extent);
         js_module_state *state =
             remember(native, &(js_module){mapping->path, mapping->start, covered}, header.identity);
-        if (state && js_vector_push(&native->mapped, state))
+        if (state && js_vector_push(&native->mapped, state)) {
             state->checked_epoch = target->epoch;
+            find_hole(mappings, i, state);
+        }
     }
 }
 
@@ -107,7 +127,7 @@ static js_module_state *find_mapped(const struct js_native *native, uint64_t add
         return NULL;
     js_module_state **found = bsearch(&address, native->mapped.items, native->mapped.count,
                                       sizeof(js_module_state *), compare_address_to_module);
-    return found ? *found : NULL;
+    return found && !(address >= (*found)->hole_start && address < (*found)->hole_end) ? *found : NULL;
 }
 
 /* Reading one page at each stop is far cheaper than listing the mappings again. */

@@ -11,6 +11,7 @@ typedef struct js_module_state {
     js_target *target;
     uint64_t identity;
     uint64_t checked_epoch;
+    uint64_t hole_start, hole_end; /* between its segments, and not its own */
     js_arena arena;
 
     bool opened, has_file;
