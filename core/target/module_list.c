@@ -4,6 +4,8 @@
 #include "target/module_state.h"
 #include "target/target_state.h"
 
+enum { MODULE_LIMIT = 1 << 16 };
+
 typedef JS_VECTOR(js_module_state *) module_states;
 
 /* Code in no module, such as a stub that a debugger's steps keep entering. */
@@ -12,7 +14,7 @@ typedef struct loose_code {
 } loose_code;
 
 struct js_native {
-    module_states all;    /* every module ever seen */
+    js_map all;           /* every module ever seen, by a hash of its start and identity */
     module_states mapped; /* as of `listed_epoch`, ascending */
     uint64_t listed_epoch;
     loose_code loose[16];
@@ -22,12 +24,14 @@ struct js_native {
 void js_native_destroy(struct js_native *native) {
     if (!native)
         return;
-    for (size_t i = 0; i < native->all.count; i++) {
-        js_module_close(native->all.items[i]);
-        js_arena_deinit(&native->all.items[i]->arena);
-        free(native->all.items[i]);
+    for (size_t i = 0; i < native->all.capacity; i++) {
+        js_module_state *state = native->all.slots[i].value;
+        if (state) {
+            js_module_close(state);
+            js_arena_deinit(&state->arena);
+        }
     }
-    free(native->all.items);
+    js_map_deinit_owned(&native->all);
     free(native->mapped.items);
     free(native);
 }
@@ -39,19 +43,18 @@ static bool read_header(js_target *target, uint64_t start, js_elf_header *header
 }
 
 static js_module_state *remember(struct js_native *native, const js_module *module, uint64_t identity) {
-    for (size_t i = 0; i < native->all.count; i++) {
-        js_module_state *known = native->all.items[i];
-        if (known->module.start == module->start && known->identity == identity) {
-            known->module.end = module->end;
-            return known;
-        }
+    uint64_t key = js_hash(&module->start, sizeof module->start, identity);
+    js_module_state *known = js_map_get(&native->all, key);
+    if (known) {
+        known->module.end = module->end;
+        return known;
     }
     js_module_state *state = malloc(sizeof *state);
     if (!state)
         return NULL;
     *state = (js_module_state){.module = *module, .identity = identity, .descriptor = -1};
     state->module.path = js_arena_string(&state->arena, module->path);
-    if (state->module.path && js_vector_push(&native->all, state))
+    if (state->module.path && js_map_put(&native->all, key, state))
         return state;
     js_arena_deinit(&state->arena);
     free(state);
@@ -100,6 +103,11 @@ static void list_modules(js_target *target) {
         if (!is_runnable || mapping->file_offset != 0 || mapping->start < covered ||
             !read_header(target, mapping->start, &header) || mapping->start + header.extent < mapping->start)
             continue;
+        if (native->mapped.count == MODULE_LIMIT) {
+            js_target_note(target, "more than %d ELF files are mapped, and the rest are ignored",
+                           MODULE_LIMIT);
+            return;
+        }
         covered = end_before_next_file(mappings, i, mapping->start + header.extent);
         js_module_state *state =
             remember(native, &(js_module){mapping->path, mapping->start, covered}, header.identity);
