@@ -30,12 +30,14 @@ typedef struct js_identity {
     const char *assembly;  /* its file name without the folder, or NULL */
     const char *tier;      /* "Tier-0", "ReadyToRun", "AOT" and so on, or NULL */
     bool is_vague;         /* other methods may have the same name and signature */
+    bool is_wrapper;       /* the runtime made it to pass calls on to another method */
 } js_identity;
 
 typedef struct js_line_row {
     uint32_t offset; /* the row holds until the next */
     uint32_t line;   /* 0 where no source line applies */
     uint32_t column;
+    bool is_copy; /* the compiler has repeated the code with which this line starts, as it does with loops */
     const char *file;
 } js_line_row;
 
