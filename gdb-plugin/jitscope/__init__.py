@@ -91,7 +91,6 @@ def _inspect(objfile: gdb.Objfile, exports: list[str], is_loading: bool) -> None
         managed.activate(found[0], is_loading)
 
 
-<<<<<<< ours
 def _has_other_root(pid: int) -> bool:
     try:
         return not os.path.samefile(f"/proc/{pid}/root", "/")
@@ -105,12 +104,12 @@ def _on_stop(_event: gdb.StopEvent) -> None:
         from . import other_root
 
         other_root.reach(inferior)
-=======
+
+
 def _allow_accents() -> None:
     """In the C locale, which is a container's, GDB could hand Python no path or command that is not ASCII."""
     if gdb.host_charset() == "ANSI_X3.4-1968":
         gdb.execute("set host-charset UTF-8")
->>>>>>> theirs
 
 
 def start(exports: list[str]) -> None:

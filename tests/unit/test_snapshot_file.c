@@ -25,7 +25,7 @@ static void encode_sample(js_buffer *file) {
     };
     static const js_gap gap = {18, 2, JS_GAP_DATA};
     static const js_clause clause = {JS_FILTER, 0, 5, 17, 18, 15};
-    static const js_line_row rows[] = {{0, 7, 3, "App.cs"}, {12, 0, 0, NULL}};
+    static const js_line_row rows[] = {{0, 7, 3, false, "App.cs"}, {.offset = 12}};
     js_body body = {.identity = {"App.Work", "(int)", "App.dll", NULL},
                     .address = UINT64_MAX - 99,
                     .code = {code, sizeof code},
