@@ -1,6 +1,8 @@
 /* A function's entry, with its variables and their scopes. */
 #include "symfile/dwarf_info.h"
 
+#include "target/native.h"
+
 #include <dwarf.h>
 
 enum { BLOCK_DEPTH_LIMIT = 64, COPY_LIMIT = 4096 };
@@ -173,7 +175,9 @@ bool js_dwarf_put_function(js_dwarf_writer *writer, const js_symfile_function *f
     js_buffer *info = &writer->sections->info;
     JS_CLEANUP(js_values_deinit) js_values values = {0};
     read_values(writer, function->method, &values);
-    if (!line && !values.items.count)
+    /* A symbol is enough for the rest, unless a library's own DWARF would then give its mangled name. */
+    bool is_in_library = function->method && js_module_at(function->method->runtime->target, function->start);
+    if (!line && !values.items.count && !is_in_library)
         return false;
     writer->function_count++;
     /* LLDB's expressions are C++, where `this` is no ordinary name. */
