@@ -181,7 +181,8 @@ static bool is_assembly(js_aot_handle named) {
 }
 
 static void put_raw_name(speller *self, js_aot_handle named) {
-    if (is_assembly(named) || !is_ok(self))
+    /* In a stack trace, a generic parameter is a reference to a type that is in nothing. */
+    if (is_assembly(named) || (self->depth && !named.kind && !named.offset) || !is_ok(self))
         return;
     scope found = read_scope(self, named);
     size_t mark = self->out->size;
@@ -269,7 +270,7 @@ static void put_function_pointer(speller *self, uint32_t signature) {
 
 static void put_record(speller *self, js_aot_handle type, js_native_reader *record) {
     switch (type.kind) {
-    case STRING: /* a stack trace's stand-in for a generic parameter */
+    case STRING: /* in a stack trace, a method's generic parameter */
         put_string(self, type.offset);
         break;
     case GENERIC_PARAMETER:

@@ -132,11 +132,14 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
     return kind;
 }
 
-/* Whatever the code loads from read-only memory is a constant. */
+/* Whatever the code loads from read-only memory is a constant, but for the GS cookie, which is zero until the
+ * runtime draws it. */
 static bool owns_data(js_namer *namer, js_method *method, uint64_t address) {
     (void)method;
-    const js_image_segment *segment = js_module_segment(&js_aot_of(namer->runtime)->image, address);
-    return segment && !segment->is_writable;
+    const js_module_image *image = &js_aot_of(namer->runtime)->image;
+    const js_image_segment *segment = js_module_segment(image, address);
+    js_bytes stored = js_module_bytes(image, address);
+    return segment && !segment->is_writable && (stored.size < WORD || js_le64(stored.data));
 }
 
 const js_referent_ops js_aot_referents = {
