@@ -263,7 +263,7 @@ static bool publish_wanted(js_publisher *publisher, js_target *target, const js_
     JS_AUTO_FREE js_methods methods = {0};
     for (size_t i = 0; i < wanted->capacity; i++) {
         js_method *method = wanted->slots[i].value;
-        if (method && !js_map_get(&publisher->published, method->code.start) &&
+        if (method && !method->code.is_described && !js_map_get(&publisher->published, method->code.start) &&
             !js_vector_push(&methods, method))
             return js_fail_memory(error);
     }

@@ -150,6 +150,14 @@ static void describe_native_step(surveyor *self, const js_frame *caller) {
         describe_signal_frame(self, caller);
 }
 
+/* Whether a debugger, which knows nothing of the runtime's repairs, arrives at this frame's pc. */
+static bool has_plain_return(surveyor *self, const js_frame *frame) {
+    js_frame callee = self->callee, unrepaired;
+    js_error ignored;
+    return js_frame_step(self->unwinder, NULL, &callee, &unrepaired, &ignored) != JS_STEP_DONE ||
+           unrepaired.registers.values[js_target_cpu(self->runtime->target)->pc] == frame->pc;
+}
+
 /* Gives whether the walk need go on. */
 static bool remember(surveyor *self, const js_frame *frame) {
     bool is_ordinary = frame->kind != JS_FRAME_STUB && frame->kind != JS_FRAME_SIGNAL && !frame->repaired &&
@@ -170,9 +178,11 @@ static bool visit(void *context, const js_frame *frame) {
         self->failed = true;
     if (frame->repaired && self->has_callee && self->callee.method)
         describe_true_return(self, &self->callee, frame->pc);
-    if (frame->repaired && frame->interrupted && frame->method)
+    bool has_faulted = frame->repaired && frame->interrupted && frame->method;
+    if (has_faulted)
         describe_fault(self, frame);
-    else if (frame->repaired && self->has_callee && !self->callee.method)
+    if (frame->repaired && self->has_callee && !self->callee.method &&
+        !(has_faulted && has_plain_return(self, frame)))
         describe_native_step(self, frame);
     self->callee = *frame;
     self->has_callee = true;

@@ -66,8 +66,12 @@ def will_show_stop() -> None:
 def _drop_superseded_setting(export: str) -> None:
     """The runtime's own script may set it later, with no event. A user who wants it exports it to GDB."""
     name = native.library.js_runtime_superseded_setting(export.encode())
-    if name and name not in os.environb and not gdb.parameter("exec-wrapper"):
-        gdb.execute(f"set exec-wrapper env -u {name.decode()}", to_string=True)
+    if name and name not in os.environb:
+        hooks.install(dict.fromkeys(("run", "start", "starti"), f"managed.unset('{name.decode()}')"))
+
+
+def unset(name: str) -> None:
+    gdb.execute(f"unset environment {name}")
 
 
 def _is_core(inferior: gdb.Inferior) -> bool:
