@@ -55,12 +55,18 @@ typedef struct code_reader {
     size_t decoded;
 } code_reader;
 
+static bool decode_part(js_method *method, js_method_part part, js_error *error) {
+    return js_precompiled_decode(method->runtime->state, method, part, error);
+}
+
 static bool decode_every_part(void *context, const js_code *code, js_error *error) {
     code_reader *reader = context;
-    js_runtime runtime = {.target = reader->image->target};
+    /* One part may ask for another. */
+    static const js_runtime_ops ops = {.decode = decode_part};
+    js_runtime runtime = {.ops = &ops, .target = reader->image->target, .state = reader->image};
     js_method method = {.code = *code, .runtime = &runtime};
     for (js_method_part part = 0; part < JS_PART_COUNT; part++)
-        reader->decoded += js_precompiled_decode(reader->image, &method, part, error);
+        reader->decoded += decode_part(&method, part, error);
     js_arena_deinit(&method.arena);
     js_precompiled_find(reader->image, code->start + code->size - 1, &(js_code){0}, error);
     return true;
