@@ -16,7 +16,7 @@ JS_API void *malloc(size_t size) {
     return js_shortage_if_null(next(size));
 }
 
-JS_API void *calloc(size_t count, size_t size) {
+JS_API void *calloc(size_t nmemb, size_t size) {
     static void *(*next)(size_t, size_t);
     /* Before glibc 2.34 dlsym calls calloc, and does without. */
     static volatile bool has_asked;
@@ -24,14 +24,14 @@ JS_API void *calloc(size_t count, size_t size) {
         has_asked = true;
         next = dlsym(RTLD_NEXT, "calloc");
     }
-    return next ? js_shortage_if_null(next(count, size)) : NULL;
+    return next ? js_shortage_if_null(next(nmemb, size)) : NULL;
 }
 
-JS_API void *realloc(void *block, size_t size) {
+JS_API void *realloc(void *ptr, size_t size) {
     static void *(*next)(void *, size_t);
     if (!next)
         next = dlsym(RTLD_NEXT, "realloc");
-    return size ? js_shortage_if_null(next(block, size)) : next(block, size);
+    return size ? js_shortage_if_null(next(ptr, size)) : next(ptr, size);
 }
 #endif
 
