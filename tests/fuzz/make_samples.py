@@ -21,12 +21,12 @@ def words(*values):
 
 def elf(kind, machine, segments):
     """Each segment is its type, its address and its contents."""
-    header = struct.pack(
-        "<4s3B9xHHIQQQI6H", b"\x7fELF", 2, 1, 1, kind, machine, 1, PROGRAM, 64, 0, 0, 64, 56, len(segments), 0, 0, 0
-    )
-    offset, table = len(header) + 56 * len(segments), b""
+    header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HHI", kind, machine, 1)
+    header += words(PROGRAM, 64, 0) + struct.pack("<4x3H6x", 64, 56, len(segments))
+    offset, table = len(header) + 56 * len(segments), bytearray()
     for segment_type, address, contents in segments:
-        table += struct.pack("<II", segment_type, 5) + words(offset, address, 0, len(contents), PAGE, 4)
+        table += struct.pack("<II", segment_type, 5)
+        table += words(offset, address, 0, len(contents), max(len(contents), PAGE), 4)
         offset += len(contents)
     return header + table + b"".join(contents for _, _, contents in segments)
 
@@ -44,7 +44,12 @@ def core(machine, lists_files):
     # A dynamic section, the loader's r_debug, and a link map of one library.
     links = words(DT_DEBUG, DATA + 16, 1, DATA + 32, LIBRARY, DATA + 64, 0, 0) + b"/lib/a.so".ljust(16, b"\0")
     program = elf(ET_DYN, machine, [(PT_LOAD, 120, b"")])
-    segments = [(PT_NOTE, 0, notes), (PT_LOAD, PROGRAM, program), (PT_LOAD, DATA, links), (PT_DYNAMIC, DATA, b"")]
+    segments = [
+        (PT_NOTE, 0, notes),
+        (PT_LOAD, PROGRAM, program),
+        (PT_LOAD, DATA, links),
+        (PT_DYNAMIC, DATA, b""),
+    ]
     # An odd size makes the fuzz target give the core as its own program.
     return elf(ET_CORE, machine, segments) + b"\0"
 
@@ -65,14 +70,50 @@ def bundle():
     return header + b"".join(words(64, 100, 50) + b"\1\7" + name for name in (b"Lib.dll", b"App.dll"))
 
 
+def aot_metadata():
+    """App.Box<T>.Open(T[]). A number is stored doubled, and a handle is an offset and then a kind."""
+
+    def handle(kind, offset):
+        return struct.pack("<H", (offset << 7 | kind) << 2 | 1)
+
+    scope, space, reference, vector, variable, string = 0x39, 0x30, 0x3D, 0x37, 0x3F, 0x1A
+    records = {
+        0: struct.pack("<I", 0xDEADDFFD) + bytes([2, 2 * 8]),
+        8: bytes([0, 2 * 48]),
+        12: handle(scope, 8) + bytes([2 * 48]),
+        16: handle(space, 12) + bytes([2 * 52]),
+        20: handle(reference, 16) + bytes([2]) + handle(string, 48),
+        28: bytes([0, 0]) + handle(reference, 16) + bytes([2]) + handle(vector, 36),
+        36: handle(variable, 40),
+        48: b"\6App\12Box`1\10Open",
+    }
+    blob = b""
+    for offset, contents in records.items():
+        blob = blob.ljust(offset, b"\0") + contents
+    return bytes([0, 0, 0x3C, 20, 58, 28, 0, 0]) + blob
+
+
+def mono_arm64():
+    """An unwind program, and as much code: a large frame's prolog, and both kinds of epilog."""
+    leave, ret = 0x910003BF, 0xD65F03C0
+    code = [0x9100023F, 0xA9007BFD, leave, 0xA8C27BFD, ret, leave, 0xA9407BFD, 0x910083FF, ret]
+    return bytes.fromhex("0c1f00 48" + "0e20" * 16) + struct.pack("<9I", *code)
+
+
 def main():
     samples = {
         "bundle/two-files": bundle(),
         # push rbp; push rbx; sub rsp, 0x28; lea rbp, [rsp + 0x30]; nop; add rsp, 0x28; pop rbx; pop rbp; ret
-        "unwind/x64": bytes.fromhex("010b0435 0b03 0642 0230 0150  55 53 4883ec28 488d6c2430 90 4883c428 5b 5d c3"),
+        "unwind/x64": bytes.fromhex(
+            "010b0435 0b03 0642 0230 0150  55 53 4883ec28 488d6c2430 90 4883c428 5b 5d c3"
+        ),
         # A record of 8 instructions, with one epilog: set_fp, save_fplr_x, end
         "unwind/arm64": bytes.fromhex("00000000 08004008 06004000 e181e4e4"),
         "unwind/arm64-packed": struct.pack("<I", 1 | 40 << 2 | 1 << 13 | 3 << 16 | 3 << 21 | 8 << 23),
+        "native_aot/metadata": aot_metadata(),
+        "native_aot/symbol": b"\3App_Box_1<Int32____Array<S_P_CoreLib_Guid>>___ctor<System___Canon>",
+        "native_aot/type-symbol": b"\3_ZTV20Boxed_App_Shop_Pair_2<__Pointer<Bool>____ByRef<String>>",
+        "mono/arm64": mono_arm64(),
         "debug_info/two-records": bytes.fromhex("02 03 14 21 03 15 22"),
         "ia64/descriptors": bytes.fromhex("06 b86c24 81 fc030524 01 c002 00 f00904 ff0373 3f a1 f9e40006"),
         "ia64/fixed-frame": ia64_image("06 e00102 3f"),
