@@ -1,5 +1,5 @@
-/* The limits of docs/limits.md that no small file reaches through a command. Each is tried at and past its
- * value. */
+/* The limits of docs/limits.md that no small file reaches through a command. */
+#include "format/aot_tables.h"
 #include "format/arm64_steps.h"
 #include "format/bundle_manifest.h"
 #include "format/ia64_rule.h"
@@ -62,10 +62,25 @@ static void a_long_arm64_prolog(void **state) {
     assert_int_equal(read_arm64_prolog(JS_ARM64_STEP_LIMIT + 1), JS_LIMIT);
 }
 
+static void packed_native_aot_data(void **state) {
+    (void)state;
+    static const uint8_t many_zeros[] = {0xf9, 0xff, 0xff, 0xff}; /* just over 16 MiB */
+    JS_AUTO_BUFFER packed = {0};
+    JS_AUTO_BUFFER data = {0};
+    js_buffer_integer(&packed, 0, sizeof(uint32_t));
+    for (int i = 0; i < 1000; i++)
+        js_buffer_append(&packed, many_zeros, sizeof many_zeros);
+    js_aot_blob blob = {.bytes = js_buffer_bytes(&packed)};
+    js_error error;
+    assert_false(js_aot_hydrate(blob, packed.size, sizeof(uint32_t), &(uint64_t){0}, &data, &error));
+    assert_int_equal(error.status, JS_LIMIT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bundled_file),
         cmocka_unit_test(nested_ia64_prologues),
+        cmocka_unit_test(packed_native_aot_data),
         cmocka_unit_test(a_long_arm64_prolog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,191 @@
+"""Every command, with its allocations failing. docs/fuzzing.md has the method."""
+
+from pathlib import Path
+
+import pytest
+
+from allocation_sweep import Job, sweep
+from harness import BUILD, JITSCOPE, ROOT, RUNTIMES, jitscope, jitscope_json, program, run, tool
+from harness.mono import DEBIAN_MONO
+
+SAMPLES = ROOT / "tests" / "fuzz" / "samples"
+IA64 = ROOT / "tests" / "ia64" / "data"
+IA64_CORE = "cores/signal108/0000.core"
+GC_BLOB = b"567b78a6d204478da9330051b2fbeb00\n"
+
+
+@pytest.fixture(scope="module")
+def dotnet():
+    with RUNTIMES[-1].start(program("Demo")) as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
+def dotnet_core(dotnet):
+    return dotnet.core("createdump")
+
+
+@pytest.fixture(scope="module")
+def mono():
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics") as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    run(["tar", "-xf", IA64 / "cores.tar.xz", "-C", folder, IA64_CORE])
+    for name, optimize in (("A", False), ("B", True)):
+        assembly = program("Demo", optimize=optimize)
+        with RUNTIMES[-1].start(assembly, env={"DOTNET_TieredCompilation": 0}) as process:
+            jitscope("snapshot", "-o", folder / name, "--pid", process.pid)
+    return {
+        "A": folder / "A",
+        "B": folder / "B",
+        "REPORT": folder / "report.html",
+        "IMAGE": SAMPLES / "assembly" / "x64.dll",
+        "ARM64_IMAGE": SAMPLES / "assembly" / "arm64.dll",
+        "PDB": SAMPLES / "symbols" / "Sample.pdb",
+        "MDB": SAMPLES / "symbols" / "Sample.mdb",
+        "IA64_CORE": folder / IA64_CORE,
+        "IA64_PROGRAM": IA64 / "programs" / "signal108",
+    }
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "help stack",
+        "lines IMAGE",
+        "lines PDB --json",
+        "lines MDB",
+        "disasm IMAGE * --gc",
+        "disasm ARM64_IMAGE * --json",
+        "disasm A *Post*",
+        "gcinfo IMAGE *Post*",
+        "gcinfo IMAGE --json",
+        "gcinfo --hex - --format 4",
+        "unwindinfo IMAGE --json",
+        "unwindinfo IA64_PROGRAM fn0 --json",
+        "stack --core IA64_CORE --exe IA64_PROGRAM --registers",
+        "registers --core IA64_CORE --exe IA64_PROGRAM --json",
+        "asmdiff A B --html REPORT",
+        "asmdiff A B --json",
+        "asmdiff A B --markdown",
+        "asmdiff A B *Post* --side-by-side",
+    ],
+)
+def test_commands_on_files(files, line, tmp_path):
+    job = Job([JITSCOPE, *(files.get(word, word) for word in line.split())], input=GC_BLOB)
+    sweep(job, tmp_path, 40, status=int(line.startswith("asmdiff")))
+
+
+ON_TARGETS = [
+    "stack",
+    "stack --json --registers",
+    "status --json",
+    "gcinfo",
+    "disasm PC --gc",
+    "unwindinfo PC",
+]
+
+
+def words_for(line, process):
+    """PC becomes an address in the innermost managed method."""
+    threads = jitscope_json("stack", "--pid", process.pid)["threads"]
+    frames = [frame for thread in threads for frame in thread["frames"]]
+    return line.replace("PC", next(frame["pc"] for frame in frames if frame["kind"] == "managed")).split()
+
+
+def is_left_alone(process):
+    statuses = [path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/status")]
+    return all(
+        "TracerPid:\t0\n" in status and "stop" not in status.split("State:")[1][:20] for status in statuses
+    )
+
+
+@pytest.mark.parametrize("line", ON_TARGETS)
+def test_commands_on_a_core(dotnet, dotnet_core, line, tmp_path):
+    sweep(Job([JITSCOPE, *words_for(line, dotnet), "--core", dotnet_core]), tmp_path, 12)
+
+
+@pytest.mark.parametrize("line", ["stack --thread TID", "disasm PC", "gcinfo --thread TID"])
+def test_a_live_mono_process_is_left_running(mono, line, tmp_path):
+    words = words_for(line.replace("TID", str(mono.tid)), mono)
+    assert is_left_alone(mono)
+    job = Job([JITSCOPE, *words, "--pid", mono.pid], state=lambda: is_left_alone(mono))
+    job.prepare = lambda: mono.wait_asleep(mono.tid)
+    sweep(job, tmp_path, 12)
+
+
+def contents(folder):
+    return {path.name: (path.is_symlink(), path.read_bytes()) for path in folder.iterdir()}
+
+
+def test_a_snapshot_is_whole_or_leaves_the_old_file(dotnet, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    job = Job(
+        [JITSCOPE, "snapshot", "-o", folder / "file", "--pid", dotnet.pid],
+        prepare=lambda: (folder / "file").write_text("old"),
+        state=lambda: (contents(folder), is_left_alone(dotnet)),
+    )
+    sweep(job, tmp_path, 20, untouched=[({"file": (False, b"old")}, True)])
+
+
+def test_a_launched_command_is_captured_or_the_cause_is_named(tmp_path):
+    command = RUNTIMES[-1].command(program("Demo"))
+    job = Job([JITSCOPE, "snapshot", "-o", tmp_path / "file", "--", *command], input=b"\n")
+    # The program prints its thread's id, and the runtime compiles a few methods more or fewer.
+    job.ignored = rb"ready \d+|saved \d+"
+    sweep(job, tmp_path, 8)
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_init_files_are_never_damaged(command, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    env = {"HOME": home, "XDG_CONFIG_HOME": ""}
+
+    def prepare():
+        for name in (".gdbinit", ".lldbinit"):
+            (home / name).unlink(missing_ok=True)
+            (home / name).symlink_to(tmp_path / name)
+            (home / name).write_text("my own line\n")
+        if command == "uninstall":
+            jitscope("install", env=env)
+
+    job = Job([JITSCOPE, command], prepare=prepare, state=lambda: contents(home), env=env)
+    prepare()
+    before, after = contents(home), job.run()[-1]
+    assert before != after
+    sweep(job, tmp_path, 40, untouched=[before, {**before, ".gdbinit": after[".gdbinit"]}])
+
+
+def test_the_stub_for_ia64_cores(files, tmp_path):
+    requests = [
+        "qSupported",
+        "?",
+        "qfThreadInfo",
+        "g",
+        "qXfer:libraries:read::0,1000",
+        "m4000000000000000,10",
+        "k",
+    ]
+    packets = "".join(f"+${request}#{sum(request.encode()) % 256:02x}" for request in requests)
+    command = [JITSCOPE, "serve", "--core", files["IA64_CORE"], "--exe", files["IA64_PROGRAM"]]
+    sweep(Job(command, input=packets.encode()), tmp_path, 20)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["gcinfo"], ["ia64", SAMPLES / "ia64" / "fixed-frame"], ["coredistools"]],
+    ids=lambda words: words[0],
+)
+def test_the_c_api(words, tmp_path):
+    library = next(BUILD.glob("lib/**/libcoredistools.so"))
+    sweep(Job([tool("api_jobs"), *words], preload=library, is_hosted=True), tmp_path, 40)
+
+
+@pytest.mark.parametrize("lines", [[], ["stack --json", "disasm PC --json"]], ids=["symbols", "commands"])
+def test_the_interface_for_debuggers(dotnet, dotnet_core, lines, tmp_path):
+    commands = [" ".join(words_for(line, dotnet)) for line in lines]
+    sweep(Job([tool("api_jobs"), "debugger", dotnet_core, *commands], is_hosted=True), tmp_path, 25)
