@@ -24,7 +24,7 @@ static bool identify(js_method *method, const js_coreclr_method_desc *desc, bool
     identity->name = is_thunk ? js_arena_format(&method->arena, "[async thunk of %s]", js_buffer_text(&name))
                               : js_arena_string(&method->arena, js_buffer_text(&name));
     identity->signature = signature.size ? js_arena_string(&method->arena, signature.data) : NULL;
-    identity->assembly = assembly ? assembly->file_name : NULL;
+    identity->assembly = assembly ? js_arena_string(&method->arena, assembly->file_name) : NULL;
     return (identity->name && (identity->signature || !signature.size)) || js_fail_memory(error);
 }
 

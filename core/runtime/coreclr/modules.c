@@ -157,7 +157,36 @@ js_assembly *js_coreclr_open_loaded(void *coreclr, const char *path) {
     return namesakes == 1 ? open_assembly(clr, &namesake, &ignored) : open_bundled(clr, path);
 }
 
+static void close_known(js_coreclr *clr, known_module *known) {
+    for (size_t i = 0; known->assembly && i < clr->assemblies.count; i++)
+        if (clr->assemblies.items[i] == known->assembly)
+            clr->assemblies.items[i] = clr->assemblies.items[--clr->assemblies.count];
+    js_assembly_close(known->assembly);
+    *known = (known_module){0};
+}
+
+/* Nothing uses an assembly past the epoch in which it was given out. */
+static void close_unloaded(js_coreclr *clr) {
+    JS_AUTO_FREE js_coreclr_modules modules = {0};
+    JS_CLEANUP(js_map_deinit) js_map loaded = {0};
+    bool is_listed = js_coreclr_list_modules(clr, &modules, NULL);
+    for (size_t i = 0; is_listed && i < modules.count; i++)
+        is_listed = js_map_put(&loaded, modules.items[i], clr);
+    for (size_t i = 0; is_listed && i < clr->modules.capacity; i++) {
+        known_module *known = clr->modules.slots[i].value;
+        if (known && known->checked_epoch != js_target_epoch(clr->target) &&
+            !js_map_get(&loaded, clr->modules.slots[i].key))
+            close_known(clr, known);
+    }
+}
+
 static bool reopen(js_coreclr *clr, const module_source *source, known_module *known, js_error *error) {
+    enum { FEW = 8 };
+    close_known(clr, known);
+    size_t count = clr->assemblies.count;
+    bool has_doubled = count >= FEW && !(count & (count - 1));
+    if (has_doubled)
+        close_unloaded(clr);
     if (!js_vector_reserve(&clr->assemblies, clr->assemblies.count + 1))
         return js_fail_memory(error);
     js_error failure;
