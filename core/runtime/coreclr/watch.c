@@ -27,12 +27,48 @@ static bool find_hook(js_runtime *runtime, uint64_t *address, js_error *error) {
            js_fail(error, JS_UNSUPPORTED, "no library exports __cxa_throw, by which .NET announces new code");
 }
 
+/* Whether these words are a notification's: its kind, and then the module or the method that it is about. */
+static bool holds_news(js_coreclr *clr, uint64_t arguments) {
+    js_peek peek = {.target = clr->target};
+    uint64_t kind = js_peek_u64(&peek, arguments), subject = js_peek_u64(&peek, arguments + WORD);
+    js_coreclr_method_desc desc;
+    if (kind == CODE_READY)
+        return js_coreclr_read_method_desc(clr, subject, &desc, NULL);
+    JS_AUTO_FREE js_coreclr_modules modules = {0};
+    if (kind == MODULE_LOADED)
+        js_coreclr_list_modules(clr, &modules, NULL);
+    for (size_t i = 0; i < modules.count; i++)
+        if (modules.items[i] == subject)
+            return true;
+    return false;
+}
+
+/* Patch releases add globals before these words, so without a descriptor their neighbours are tried too. The
+ * runtime clears the words after each notification, so this gives 0 for any other exception. */
+static uint64_t find_arguments(js_coreclr *clr) {
+    enum { FARTHEST = 4 };
+    uint64_t address;
+    if (js_coreclr_descriptor_global(clr->target, &clr->layout, "ClrNotificationArguments", &address))
+        return address;
+    for (unsigned shift = 0; shift <= FARTHEST; shift++) {
+        js_coreclr_indices shifted;
+        for (size_t i = 0; i < JS_COUNT(shifted); i++)
+            shifted[i] = arguments_indices[i] + shift;
+        address = js_coreclr_global(clr->target, &clr->layout, NULL, shifted);
+        if (holds_news(clr, address))
+            return address;
+    }
+    return 0;
+}
+
 static bool read_news(js_runtime *runtime, const js_registers *registers, js_news *news, js_error *error) {
     (void)registers;
     js_coreclr *clr = js_coreclr_of(runtime);
     js_peek peek = {.target = clr->target};
-    uint64_t arguments =
-        js_coreclr_global(clr->target, &clr->layout, "ClrNotificationArguments", arguments_indices);
+    uint64_t arguments = find_arguments(clr);
+    news->kind = JS_NEWS_NONE;
+    if (!arguments)
+        return true;
     uint64_t kind = js_peek_u64(&peek, arguments), code = js_peek_u64(&peek, arguments + (uint64_t)2 * WORD);
     news->kind = kind == MODULE_LOADED ? JS_NEWS_ASSEMBLY : kind == CODE_READY ? JS_NEWS_CODE : JS_NEWS_NONE;
     return js_peek_check(&peek, "the runtime's notification", error) &&
