@@ -4,6 +4,23 @@ using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Threading.Tasks;
 
+// Each method that returns a task takes two slots.
+interface IStock
+{
+    Task<int> Count();
+    int Price();
+    ValueTask Refill();
+    int Weight();
+}
+
+class Stock : IStock
+{
+    public Task<int> Count() => Task.FromResult(1);
+    public int Price() => 2;
+    public ValueTask Refill() => default;
+    public int Weight() => 3;
+}
+
 static class Awaiting
 {
     static readonly TaskCompletionSource Gate = new();
@@ -36,8 +53,17 @@ static class Awaiting
         return total + keys.Count;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static async Task<int> Survey(IStock stock)
+    {
+        await stock.Refill();
+        GC.KeepAlive(stock.Count());
+        return await stock.Count() + stock.Price() + stock.Weight();
+    }
+
     static int Main()
     {
+        Survey(new Stock()).Wait();
         Task<int> total = Total(["a", "b"]).AsTask(); // @start
         Gate.SetResult(); // @open
         return total.Result == 16 ? 0 : 1;

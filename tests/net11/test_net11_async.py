@@ -38,7 +38,17 @@ def precompiled(tmp_path_factory):
     assembly = awaiting(optimize=True)
     folder = shutil.copytree(assembly.parent, tmp_path_factory.mktemp("precompiled") / "program")
     package = require(CACHE / "nuget" / "microsoft.netcore.app.crossgen2.linux-x64" / "11.0.0")
-    run([package / "tools" / "crossgen2", assembly, "-O", "-r", NET11.framework / "*.dll", "-o", folder / assembly.name])
+    run(
+        [
+            package / "tools" / "crossgen2",
+            assembly,
+            "-O",
+            "-r",
+            NET11.framework / "*.dll",
+            "-o",
+            folder / assembly.name,
+        ]
+    )
     return folder / assembly.name
 
 
@@ -91,6 +101,9 @@ def test_two_runs_have_the_same_code(tmp_path):
         command = NET11.command(awaiting(optimize=True))
         jitscope("snapshot", "--repeatable", "-o", tmp_path / name, "--", *command)
     assert_async_code_is_named(tmp_path / "a")
+    survey = jitscope("disasm", tmp_path / "a", "Awaiting.Survey").stdout
+    called = re.findall(r"r11, IStock\.(\w+)\(\)( async)?", survey)
+    assert list(map("".join, called)) == ["Refill async", "Count", "Count async", "Price", "Weight"]
     methods = jitscope_json("asmdiff", tmp_path / "a", tmp_path / "b", status=None)["methods"]
     assert {FETCH, THUNK, "IL_STUB_AsyncResume"} <= {method["name"] for method in methods}
     assert [method for method in methods if method["verdict"] in ("different", "unresolved")] == []
@@ -116,7 +129,11 @@ def test_breakpoints_steps_and_variables(debugger):
         THUNK,
         "Awaiting.Main",
     ], said.text
-    assert parse_backtrace(said[8])[0].place == ("Awaiting.Forward", SOURCE.name, source_line(SOURCE, "fetch"))
+    assert parse_backtrace(said[8])[0].place == (
+        "Awaiting.Forward",
+        SOURCE.name,
+        source_line(SOURCE, "fetch"),
+    )
     resumed = parse_backtrace(said[11])
     assert resumed[0].place == (FETCH, SOURCE.name, source_line(SOURCE, "resumed"))
     assert ("Awaiting.Main", SOURCE.name, source_line(SOURCE, "open")) in [frame.place for frame in resumed]
