@@ -67,14 +67,7 @@ def test_a_launched_program_is_stopped_before_mono_frees_its_code(machine):
 
 
 def test_the_gdb_plugin_breaks_in_code_that_is_not_compiled_yet(machine):
-    # busybox's shell would run a plain `env` within itself, and GDB counts the programs that start.
-    commands = [
-        "set exec-wrapper /box/env",
-        "set breakpoint pending on",
-        "break Shop.Scenes.CalledBack",
-        "run",
-        "bt",
-    ]
+    commands = ["set breakpoint pending on", "break Shop.Scenes.CalledBack", "run", "bt"]
     options = [word for command in commands for word in ("-ex", command)]
     words = [FOREIGN, "gdb", "-nx", "-batch", *options, "--args", *mono_command("Interop")]
     said = machine.shell(f"PATH=/usr/bin:$PATH SHELL=/box/sh {shlex.join(map(str, words))} 2>&1")

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .arm64 import QEMU, Emulated, cross_compile, cross_probe_library
+from .arm64 import Emulated, cross_compile, cross_probe_library, emulator
 from .cli import TIMEOUT, environment, run
 from .compilers import build_once, compile_c, probe_library
 from .places import CACHE, ROOT, Missing, require
@@ -75,7 +75,16 @@ class Mono:
         libraries = self._libraries()
 
         def make(output):
-            run([Mono(self.release).original, Mono(self.release).mcs, "-unsafe", *flags, f"-out:{output}", *sources])
+            run(
+                [
+                    Mono(self.release).original,
+                    Mono(self.release).mcs,
+                    "-unsafe",
+                    *flags,
+                    f"-out:{output}",
+                    *sources,
+                ]
+            )
             for path in libraries:
                 shutil.copy(path, output.parent)
 
@@ -117,6 +126,10 @@ class Arm64Mono(Mono):
         return require(CACHE / "arm64" / "mono")
 
     @property
+    def settings(self):
+        return {"MONO_CFG_DIR": self.sysroot / "etc", "MONO_DEBUG": "no-gdb-backtrace"}
+
+    @property
     def prefix(self):
         return self.sysroot / "usr"
 
@@ -134,12 +147,16 @@ class Arm64Mono(Mono):
     def _own_command(self, assembly, arguments, options):
         return super().command(assembly, *arguments, options=options)
 
-    def command(self, assembly, *arguments, options=()):
-        emulator = [require(QEMU), "-L", self.sysroot, "-E", f"MONO_CFG_DIR={self.sysroot / 'etc'}"]
-        return [*emulator, *self._own_command(assembly, arguments, options)]
+    def command(self, assembly, *arguments, options=(), stub=None):
+        settings = [f"{name}={value}" for name, value in self.settings.items()]
+        return [
+            "env",
+            *settings,
+            *emulator(self._own_command(assembly, arguments, options), self.sysroot, stub=stub),
+        ]
 
     def start(self, assembly, *arguments, options=(), env=None, **process_options):
-        env = {"MONO_CFG_DIR": self.sysroot / "etc", "MONO_DEBUG": "no-gdb-backtrace", **(env or {})}
+        env = {**self.settings, **(env or {})}
         command = self._own_command(assembly, arguments, options)
         return Emulated(command, sysroot=self.sysroot, env=env, **process_options)
 

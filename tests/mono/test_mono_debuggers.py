@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from scenes import FAULT, INTEROP, SCENES, assert_in_order, at, callers_of_the_crash, places
 
 from harness import DEBUGGERS, parse_threads, run, stack_threads
 from harness.mono import DEBIAN_MONO, MONO_RELEASES, Mono
+from scenes import FAULT, INTEROP, SCENES, assert_in_order, at, callers_of_the_crash, places
 
 # Each debugger meets the distribution's Mono, and each other release meets one debugger or two.
 PAIRS = [

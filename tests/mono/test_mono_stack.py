@@ -5,10 +5,11 @@ import re
 import shutil
 
 import pytest
-from scenes import SCENES, assert_agrees, managed_places, own_traces
 
 from harness import jitscope, run, source_line, stack_threads
 from harness.mono import DEBIAN_MONO, MONO_RELEASES, MONO_VARIANTS, Mono, mono_sources
+from scenes import SCENES, assert_agrees, managed_places, own_traces
+
 
 def scenes_of(process):
     """Yields the name of each scene, while the program is stopped in it."""

@@ -32,6 +32,53 @@ static void the_epilog_is_placed_from_the_end(void **state) {
     }
 }
 
+static void arm64_frames_are_completed_from_the_code(void **state) {
+    (void)state;
+    enum { FRAME = 784 };
+    static const struct {
+        uint32_t word;
+        uint32_t base, distance; /* of the CFA, before it runs */
+        bool saves_lr;
+    } steps[] = {
+        {0xd2806210, JS_ARM64_SP, 0, false},     /* mov x16, #784 */
+        {0x910003f1, JS_ARM64_SP, 0, false},     /* mov x17, sp */
+        {0xcb100231, JS_ARM64_SP, 0, false},     /* sub x17, x17, x16 */
+        {0x9100023f, JS_ARM64_SP, 0, false},     /* mov sp, x17 */
+        {0xa9007bfd, JS_ARM64_SP, FRAME, false}, /* stp x29, x30, [sp] */
+        {0x910003fd, JS_ARM64_SP, FRAME, true},  /* mov x29, sp */
+        {0x910003bf, JS_ARM64_FP, FRAME, true},  /* mov sp, x29 */
+        {0xa9407bfd, JS_ARM64_FP, FRAME, true},  /* ldp x29, x30, [sp] */
+        {0x910403ff, JS_ARM64_SP, FRAME, false}, /* add sp, sp, #256 */
+        {0x910843ff, JS_ARM64_SP, 528, false},   /* add sp, sp, #528 */
+        {0xd61f0220, JS_ARM64_SP, 0, false},     /* br x17 */
+        {0x910003bf, JS_ARM64_FP, FRAME, true},  /* mov sp, x29 */
+        {0xa9407bfd, JS_ARM64_FP, FRAME, true},  /* ldp x29, x30, [sp] */
+        {0xd2806210, JS_ARM64_SP, FRAME, false}, /* mov x16, #784 */
+        {0x910003f1, JS_ARM64_SP, FRAME, false}, /* mov x17, sp */
+        {0x8b100231, JS_ARM64_SP, FRAME, false}, /* add x17, x17, x16 */
+        {0x9100023f, JS_ARM64_SP, FRAME, false}, /* mov sp, x17 */
+        {0xd65f03c0, JS_ARM64_SP, 0, false},     /* ret */
+    };
+    uint32_t code[JS_COUNT(steps)];
+    for (size_t i = 0; i < JS_COUNT(steps); i++)
+        code[i] = steps[i].word;
+    /* It ends by saving d8, which no rule holds. */
+    js_mono_unwind_program program = {
+        BYTES(0x0c, 31, 0, 0x54, 0x0e, 0x90, 6, 0x9d, 98, 0x9e, 97, 0x44, 0x0d, 29, 0x05, 72, 96),
+        sizeof code,
+        0,
+        &js_cpu_arm64,
+        {(const uint8_t *)code, sizeof code}};
+    JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
+    js_rule_table table;
+    assert_true(js_mono_unwind_decode(program, &arena, &table, NULL));
+    for (size_t i = 0; i < JS_COUNT(steps); i++) {
+        const js_rule *rule = js_rule_table_find(&table, i * sizeof *code);
+        assert_true(js_place_equal(rule->cfa, js_cfa_from(steps[i].base, steps[i].distance)));
+        assert_int_equal(js_rule_place(rule, JS_ARM64_LR) != NULL, steps[i].saves_lr);
+    }
+}
+
 static void assert_refused(js_bytes bytes, uint32_t epilog_size, const char *cause) {
     JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
     js_rule_table table;
@@ -93,6 +140,7 @@ static void no_bytes_break_a_decoder(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_epilog_is_placed_from_the_end),
+        cmocka_unit_test(arm64_frames_are_completed_from_the_code),
         cmocka_unit_test(a_bad_unwind_program_is_refused_with_the_cause),
         cmocka_unit_test(packed_integers_have_four_lengths),
         cmocka_unit_test(sequence_points_may_go_back_in_the_il_and_may_be_dead),

@@ -1,4 +1,4 @@
-// C# calls C, which takes SIGSEGV or, given an argument, aborts.
+// C# calls C, which takes SIGSEGV or, given "abort", aborts. Given "segv", it first stops.
 using System.Runtime.CompilerServices;
 
 static class Crash
@@ -15,6 +15,9 @@ static class Crash
 
     static int Main(string[] arguments)
     {
-        return Descend(2, arguments.Length > 0); // @main
+        string end = arguments.Length > 0 ? arguments[0] : "";
+        if (end == "segv")
+            Probe.Stop();
+        return Descend(2, end == "abort"); // @main
     }
 }

@@ -1,0 +1,175 @@
+"""Debian's arm64 Mono, against its own StackTrace: live through qemu's stub, and from cores."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from harness import ROOT, SCALE, jitscope, jitscope_json, run, stack_threads, tool
+from harness.arm64 import ARM64_DEBUGGERS
+from harness.machine import Machine
+from harness.mono import ARM64_MONO, DEBIAN_MONO, Arm64Mono
+from scenes import (
+    FAULT,
+    INTEROP,
+    SCENES,
+    assert_agrees,
+    assert_in_order,
+    at,
+    managed_places,
+    own_traces,
+    place,
+    places,
+)
+
+THROWERS = {"Filter": ("Throw", "throw"), "Null": ("Length", "null"), "Index": ("Sum", "index")}
+THROWERS |= {"Unwinding": ("Throw", "throw"), "Divide": ("Divide", "divide")}
+# In these Mono stops other threads, and the program hangs under qemu's stub.
+THREADED = ["Domain", "Collections"]
+
+
+def thrower_of(scene):
+    function, mark = THROWERS[scene]
+    return at(f"Shop.Scenes.{function}", SCENES, mark)
+
+
+def stopped_thread(threads):
+    return next(each for each in threads if "probe_stop" in [frame["function"] for frame in each["frames"]])
+
+
+def assert_shows(backtrace, thread):
+    """A debugger has the frames that `stack` has, as far as Mono's code goes."""
+    expected = [(f["function"], f["line"]) for f in thread["frames"] if f["kind"] in ("managed", "stub")]
+    assert_in_order(expected, [(function, line) for function, _, line in places(backtrace)])
+    assert "mono_jit_exec" in backtrace or "mono_jit_exec" not in str(thread)
+
+
+def check_scenes(build, assembly, scenes):
+    """Gives each scene's thread."""
+    expected = own_traces(ARM64_MONO)
+    at_each_stop = ["continue", "jitscope stack --json", "bt"]
+    with build.start(assembly, *scenes, debugged=True) as process:
+        said = process.debug("break probe_stop", *at_each_stop * len(scenes), timeout=600)
+    threads = {}
+    for scene, listing, backtrace in zip(scenes, said.outputs[2::3], said.outputs[3::3]):
+        thread = threads[scene] = stopped_thread(json.loads(listing)["threads"])
+        assert_agrees(scene, thread, expected[scene])
+        assert_shows(backtrace, thread)
+        assert scene not in THROWERS or thrower_of(scene) in managed_places(thread)
+    return threads
+
+
+def tiers_of(thread, function):
+    return [frame["tier"] for frame in thread["frames"] if frame["function"] == function]
+
+
+def test_every_scene_through_the_stub():
+    scenes = [scene for scene in own_traces(ARM64_MONO) if scene not in THREADED]
+    threads = check_scenes(ARM64_MONO, ARM64_MONO.program("Scenes"), scenes)
+    assert len(threads) >= 18
+    assert tiers_of(threads["Library"], "System.Array.Sort<T>") == ["AOT"]
+
+
+@pytest.mark.parametrize("scene", THREADED)
+def test_the_other_scenes_from_qemus_core(scene):
+    with ARM64_MONO.start(ARM64_MONO.program("Scenes"), scene) as process:
+        thread = stack_threads(*process.target(process.core()))[process.tid]
+    assert_agrees(scene, thread, own_traces(ARM64_MONO)[scene])
+
+
+def test_a_programs_own_aot_image_in_an_embedded_mono(tmp_path):
+    folder = shutil.copytree(ARM64_MONO.program("Scenes").parent, tmp_path / "copy")
+    run(ARM64_MONO.command("Scenes.exe", options=["--aot=tool-prefix=aarch64-linux-gnu-"]), cwd=folder)
+    threads = check_scenes(
+        Arm64Mono("6.8", embedded=True), folder / "Scenes.exe", ["Plain", "Generics", *THROWERS]
+    )
+    assert tiers_of(threads["Plain"], "Shop.Scenes.Main") == ["AOT"]
+
+
+@pytest.fixture(scope="module")
+def machine():
+    with Machine(ARM64_MONO.sysroot) as booted:
+        yield booted
+
+
+def start_on(machine, name, *arguments):
+    command = [ARM64_MONO.executable, ARM64_MONO.program(name), *arguments]
+    return machine.start(command, env=ARM64_MONO.settings)
+
+
+@pytest.mark.parametrize("scene", ["Library", "Null"])
+def test_the_kernels_core_in_the_cli_and_the_debuggers(machine, scene):
+    with start_on(machine, "Scenes", scene) as guest:
+        core = guest.core("kernel")
+        threads = stack_threads(*guest.target(core))
+        backtraces = {each: guest.examine(each, core, each.backtrace_all)[0] for each in ARM64_DEBUGGERS}
+    assert {thread["end"] for thread in threads.values()} == {"outermost"}
+    thread = threads[guest.tid]
+    assert_agrees(scene, thread, own_traces(ARM64_MONO)[scene])
+    for debugger, backtrace in backtraces.items():
+        if scene not in THROWERS or debugger.kind == "gdb":
+            assert_shows(backtrace, thread)
+        else:  # LLDB goes from the filter to its method's caller, as Mono's own traces do
+            assert_in_order([at("Shop.Scenes.Filter", SCENES, "filter"), INTEROP[-1]], places(backtrace))
+
+
+def test_the_core_of_a_fault_in_c(machine):
+    with start_on(machine, "Crash", "segv") as guest:
+        core = guest.crash_core()
+        assert_in_order(FAULT, list(map(place, stack_threads(*guest.target(core))[guest.tid]["frames"])))
+        for debugger in ARM64_DEBUGGERS:
+            assert_in_order(FAULT, places(guest.examine(debugger, core, "bt")[0]))
+
+
+def test_words_that_point_into_the_heap_are_possible_roots():
+    with ARM64_MONO.start(ARM64_MONO.program("Roots")) as process:
+        report = jitscope("gcinfo", *process.target(process.core()), "--thread", process.tid).stdout
+    for description in ('"young"', '"old"', "Roots.Node", "long[]", "byte[]", "List<int>"):
+        assert description in report
+    assert "Roots.Impostor" not in report
+
+
+def test_two_runs_have_the_same_code_and_every_address_has_a_name(tmp_path):
+    """At a larger scale the program is the C# compiler."""
+    program = [ARM64_MONO.program("Scenes"), "Generics"]
+    if SCALE > 1:
+        options = ["-noconfig", "-r:System.Core", "-optimize+", "-out:compiled.exe"]
+        source = ROOT / "tests" / "asmdiff" / "Sample.cs"
+        program = [ARM64_MONO.program("Compiling"), DEBIAN_MONO.mcs, *options, source]
+    for name, stack_size in (("a", "8M"), ("b", "9M")):  # which moves all that is mapped after the stack
+        with ARM64_MONO.start(*program, options=["-O=-aot"], env={"QEMU_STACK_SIZE": stack_size}) as process:
+            target = process.target(process.core())
+            jitscope("snapshot", *target, "-o", tmp_path / name)
+            main = jitscope("disasm", *target, "Main").stdout
+    totals = jitscope_json("asmdiff", tmp_path / "a", tmp_path / "b", status=None)["totals"]
+    assert (totals["different"], totals["unresolved"]) == (0, 0)
+    assert totals["same"] > (3000 if SCALE > 1 else 400)
+    assert re.search(r'movz +x\d+, "(Generics|InvokeCompiler)"', main)
+    assert re.search(r"bl +System\.", main)
+
+
+@pytest.mark.parametrize(
+    ("workload", "stubs"),
+    [
+        (["exceptions", 1], ["call_filter", "restore_context", "throw_exception"]),
+        (["faults"], ["call_filter", "throw_corlib_exception"]),
+        (["cold"], ["lazy_call", "thunk", "generic_trampoline_jit"]),
+    ],
+    ids=["exceptions", "faults", "cold"],
+)
+def test_the_callers_are_right_at_each_instruction(workload, stubs, tmp_path):
+    command = ARM64_MONO.command(ARM64_MONO.program("Stepping"), *workload, stub="stub")
+    stepper = [tool("shadow_step"), "--fold-local-calls", "--native-visits", SCALE, "--qemu", "stub"]
+    if workload == ["cold"]:
+        stepper += ["--over", ARM64_MONO.executable.name]
+    report = json.loads(run([*stepper, *command], cwd=tmp_path, timeout=600).stdout)
+    print(f"{workload[0]}: {report['steps']}, {report['in_transit']} in transit")
+    # Mono's handler rewrites a signal's context. A failed check is shown in place of the call it jumps to.
+    unexpected = [
+        failure
+        for failure in report["failures"]
+        if failure["kind"] != "signal" and not failure["place"].endswith("throw_corlib_exception []+0xb0")
+    ]
+    assert (report["status"], unexpected) == (0, [])
+    assert {f"[trampoline] {name} []" for name in stubs} <= report["code"].keys()
