@@ -44,13 +44,14 @@ def stack_jobs(runtime, method, frames):
         [Job("stack", ["stack"], method, frames), Job("status", ["status"], "Runtime")],
         in_shell=[Job(f"stack {how}", ["stack", how], method, frames) for how in ("--json", "--registers")],
     )
-    if runtime is DOTNET:
+    if runtime == DOTNET:
         jobs.in_shell.append(Job("gcinfo", ["gcinfo"], method, frames))
+        jobs.in_debugger.append(Job("gcinfo --all, main thread", ["gcinfo", "--all"], "Main"))
     return jobs
 
 
 def method_jobs(runtime, pattern, count):
-    names = ["disasm", "unwindinfo", *(["gcinfo"] if runtime is DOTNET else [])]
+    names = ["disasm", "unwindinfo", *(["gcinfo"] if runtime == DOTNET else [])]
     mark = pattern.rstrip("*").rpartition(".")[2]
     return [Job(f"{name} `{pattern}`", [name, pattern], mark, count) for name in names]
 
@@ -87,7 +88,7 @@ def chain_costs(runtime, count):
     assembly = chain(count)
     on_stack = stack_jobs(runtime, "Link", count)
     # It is the longest job by far, and what the debugger does for it is the same on either runtime.
-    on_stack.backtrace = ("Link", count) if runtime is DOTNET else ()
+    on_stack.backtrace = ("Link", count) if runtime == DOTNET else ()
     with runtime.start(assembly) as process:
         first = on_stack.costs(process)
         process.resume()
