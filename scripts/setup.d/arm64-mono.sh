@@ -2,7 +2,7 @@
 # Debian's arm64 Mono, in $JITSCOPE_CACHE/arm64/mono.
 
 # shellcheck source=scripts/lib/arm64.sh
-source "$root/scripts/lib/arm64.sh"
+source "${root:?}/scripts/lib/arm64.sh"
 apt_install qemu-user binutils-aarch64-linux-gnu
 arm64_unpack mono mono-runtime libmonosgen-2.0-1
 
