@@ -3,8 +3,9 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
-from harness import JITSCOPE, jitscope, run, tool
+from harness import JITSCOPE, compile_c, jitscope, run, tool
 from harness.cores import CoreFile
 from harness.places import IS_SANITIZED
 
@@ -88,4 +89,5 @@ def sanitizer_for_a_debugger():
     if not IS_SANITIZED:
         return {}
     library = run(["cc", "-print-file-name=libasan.so"]).stdout.strip()
-    return {"LD_PRELOAD": library, "LSAN_OPTIONS": "detect_leaks=0"}
+    remedy = compile_c(Path(__file__).with_name("no_dlerror.c"), name="no_dlerror.so")
+    return {"LD_PRELOAD": f"{library} {remedy}", "LSAN_OPTIONS": "detect_leaks=0"}
