@@ -24,7 +24,7 @@ js_capturer *js_capturer_create_native(js_target *target, js_runtime *runtime, j
         capturer->walk.decoder = capturer->namer.decoder;
         return capturer;
     }
-    js_capturer_destroy(capturer);
+    js_capturer_release(&capturer);
     return NULL;
 }
 
@@ -32,17 +32,13 @@ js_capturer *js_capturer_create(js_runtime *runtime, js_error *error) {
     return js_capturer_create_native(runtime->target, runtime, error);
 }
 
-void js_capturer_destroy(js_capturer *capturer) {
-    if (!capturer)
-        return;
-    js_resolver_deinit(&capturer->resolver);
-    js_flow_deinit(&capturer->walk);
-    js_namer_deinit(&capturer->namer);
-    free(capturer);
-}
-
 void js_capturer_release(js_capturer **capturer) {
-    js_capturer_destroy(*capturer);
+    if (!*capturer)
+        return;
+    js_resolver_deinit(&(*capturer)->resolver);
+    js_flow_deinit(&(*capturer)->walk);
+    js_namer_deinit(&(*capturer)->namer);
+    free(*capturer);
     *capturer = NULL;
 }
 

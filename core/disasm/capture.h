@@ -12,7 +12,6 @@ typedef struct js_capturer js_capturer;
 js_capturer *js_capturer_create(js_runtime *runtime, js_error *error);
 /* For a target's native functions. `runtime` may be NULL. */
 js_capturer *js_capturer_create_native(js_target *target, js_runtime *runtime, js_error *error);
-void js_capturer_destroy(js_capturer *capturer);
 void js_capturer_release(js_capturer **capturer);
 #define JS_AUTO_CAPTURER JS_CLEANUP(js_capturer_release) js_capturer
 
