@@ -270,6 +270,9 @@ bool Process::load(uint64_t id, const char *path) {
     lldb::SBModule module = target.AddModule(path, nullptr, nullptr);
     if (!module.IsValid())
         return false;
+    // LLDB keeps every module that was removed. To free them as a process ends would cost the next run its
+    // libraries too.
+    lldb::SBDebugger::MemoryPressureDetected();
     modules_[id] = module;
     loaded_files_++;
     loadWithBias(target, module, 0);
@@ -297,9 +300,6 @@ void Process::unload(uint64_t id) {
     target.RemoveModule(module.mapped());
     if (auto original = displaced_.extract(id))
         loadWithBias(target, original.mapped().first, original.mapped().second);
-    // LLDB keeps each module that no target has, in case one wants it again.
-    module = {};
-    lldb::SBDebugger::MemoryPressureDetected();
 }
 
 // A read through LLDB takes a hundred times as long, so it serves only the bytes under breakpoints.
