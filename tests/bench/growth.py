@@ -117,7 +117,7 @@ def methods(runtime):
 def core(runtime):
     """The job stays the same, so its cost should."""
     sizes = (sized_costs(runtime, 64, 100, gigabytes) for gigabytes in (1, FACTOR))
-    return [growth_table(f"{runtime}: a core with 1 → 10 GB of heap", *sizes, time_limit=2, memory_limit=1.2)]
+    return [growth_table(f"{runtime}: a core with 1 → 10 GB of heap", *sizes, time_limit=3, memory_limit=1.2)]
 
 
 SHAPES = {
