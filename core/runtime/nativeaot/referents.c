@@ -76,15 +76,36 @@ static void put_of_type(js_aot *aot, const char *word, const char *mangled, js_b
 
 static const char plain_statics[] = "__NONGCSTATICS";
 
-/* The word before a type's statics points to its class constructor until that has run, if it has one. */
-static bool name_init_flag(js_aot *aot, uint64_t address, js_buffer *name) {
-    const js_aot_symbol *next = js_aot_symbol_at(aot, address + WORD);
-    const char *type =
-        next && next->address == address + WORD ? js_text_after(next->name, plain_statics) : NULL;
-    if (!type || !js_module_segment(&aot->image, js_aot_pointer(aot, address)))
-        return false;
-    put_of_type(aot, "initflag", type, name);
-    return true;
+/* The word before a type's statics points to its class constructor until that has run, if it has one. Types
+ * whose statics take no room share their address, so it is the constructor's symbol that tells whose they
+ * are. Gives the mangled type, or NULL. */
+static const char *constructed_type(js_aot *aot, uint64_t statics) {
+    static const char constructor[] = "___cctor";
+    if (!js_aot_has_symbols(aot))
+        return NULL;
+    const js_aot_symbol *symbol = js_aot_symbol_at(aot, statics),
+                        *end = aot->symbols.items + aot->symbols.count;
+    const js_aot_symbol *target = symbol && symbol->address == statics
+                                      ? js_aot_symbol_at(aot, js_aot_pointer(aot, statics - WORD))
+                                      : NULL;
+    for (; target && symbol < end && symbol->address == statics; symbol++) {
+        const char *type = js_text_after(symbol->name, plain_statics);
+        const char *found = type ? strstr(target->name, type) : NULL;
+        if (found && strcmp(found + strlen(type), constructor) == 0)
+            return type;
+    }
+    return NULL;
+}
+
+/* One type's statics can be where the next one's flag is. Code takes the address of the first, and reads the
+ * second. */
+static js_referent_kind name_constructed(js_aot *aot, js_use use, uint64_t address, js_buffer *name) {
+    const char *owner = constructed_type(aot, address), *next = constructed_type(aot, address + WORD);
+    bool is_flag = next && !(owner && use == JS_USE_VALUE);
+    if (!is_flag && !owner)
+        return JS_REFERENT_UNKNOWN;
+    put_of_type(aot, is_flag ? "initflag" : "staticsof", is_flag ? next : owner, name);
+    return is_flag ? JS_REFERENT_HANDLE : JS_REFERENT_STATIC;
 }
 
 static js_referent_kind name_by_symbol(js_aot *aot, const js_aot_symbol *symbol, js_buffer *name) {
@@ -113,7 +134,6 @@ static js_referent_kind name_by_symbol(js_aot *aot, const js_aot_symbol *symbol,
 }
 
 static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t address, js_buffer *name) {
-    (void)use;
     js_aot *aot = js_aot_of(namer->runtime);
     const js_image_segment *segment = js_module_segment(&aot->image, address);
     if (!segment || (segment->is_executable && js_runtime_method_at(aot->runtime, address, NULL)))
@@ -122,12 +142,14 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
         return name_frozen(aot, address, name);
     if (segment->is_writable && js_aot_name_table(aot, address, name))
         return JS_REFERENT_TYPE;
-    if (name_init_flag(aot, address, name))
-        return JS_REFERENT_HANDLE;
+    js_referent_kind kind =
+        segment->is_writable ? name_constructed(aot, use, address, name) : JS_REFERENT_UNKNOWN;
+    if (kind != JS_REFERENT_UNKNOWN)
+        return kind;
     const js_aot_symbol *symbol = js_aot_symbol_at(aot, address);
     if (!symbol)
         return JS_REFERENT_UNKNOWN;
-    js_referent_kind kind = name_by_symbol(aot, symbol, name);
+    kind = name_by_symbol(aot, symbol, name);
     put_offset(name, address - symbol->address);
     return kind;
 }
