@@ -2,7 +2,7 @@
 # arm64 programs under qemu-user: a cross compiler, whose libraries serve as the sysroot, and .NET 8 to 11 in
 # $JITSCOPE_CACHE/arm64/dotnet-MAJOR. tests/harness/arm64.py names the same host.
 
-apt_install qemu-user gdb-multiarch gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6-arm64-cross
+apt_install qemu-user llvm gdb-multiarch gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6-arm64-cross
 # The newest qemu steps ten times as fast as Debian 12's, and its stub lists the program's mappings.
 conda_install qemu qemu-execve-aarch64 ||
     say "no qemu from conda-forge (it needs micromamba, mamba or conda); its tests will be skipped"

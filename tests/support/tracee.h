@@ -12,8 +12,8 @@ typedef struct tracee {
     const struct tracee_ops *ops;
     const js_cpu *cpu;
     int pid, memory;
-    FILE *stub;          /* qemu's */
-    uint64_t breakpoint; /* likewise */
+    FILE *stub;                        /* qemu's */
+    uint64_t breakpoint, failed_store; /* likewise */
     bool has_ended;
     int wait_status; /* once it has ended */
     js_registers registers;

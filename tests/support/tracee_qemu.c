@@ -91,19 +91,36 @@ static int continue_thread(tracee *self, const siginfo_t *deliver) {
     return resume(self, false, deliver);
 }
 
-/* After a system call qemu runs one instruction more, which matters when that is an interrupted one. */
-static int step(tracee *self, const siginfo_t *deliver) {
-    enum { SIGNAL_RETURN = 139, NUMBER_REGISTER = 8, SIGINFO_SIZE = 128 };
-    const uint32_t system_call = 0xd4000001;
-    const uint64_t *values = self->registers.values;
-    if (deliver || values[NUMBER_REGISTER] != SIGNAL_RETURN ||
-        (uint32_t)tracee_read_word(self, values[JS_ARM64_PC]) != system_call)
-        return resume(self, true, deliver);
-    uint64_t saved = values[JS_ARM64_SP] + SIGINFO_SIZE + JS_ARM64_UCONTEXT_REGISTERS;
-    set_breakpoint(self, tracee_read_word(self, saved + JS_ARM64_PC * sizeof saved));
+static int run_to(tracee *self, uint64_t address) {
+    set_breakpoint(self, address);
     int signal = resume(self, false, NULL);
     set_breakpoint(self, 0);
     return signal;
+}
+
+static bool is_exclusive(const tracee *self, uint64_t address, bool loads) {
+    return (tracee_read_word(self, address) & 0x3fc00000) == (loads ? 0x08400000 : 0x08000000);
+}
+
+static int step(tracee *self, const siginfo_t *deliver) {
+    enum { SIGNAL_RETURN = 139, NUMBER_REGISTER = 8, SIGINFO_SIZE = 128, INSTRUCTION = 4 };
+    const uint32_t system_call = 0xd4000001;
+    const uint64_t *values = self->registers.values, pc = values[JS_ARM64_PC];
+    if (deliver)
+        return resume(self, true, deliver);
+    /* After a system call qemu runs one instruction more, which matters when that is an interrupted one. */
+    if (values[NUMBER_REGISTER] == SIGNAL_RETURN && (uint32_t)tracee_read_word(self, pc) == system_call) {
+        uint64_t saved = values[JS_ARM64_SP] + SIGINFO_SIZE + JS_ARM64_UCONTEXT_REGISTERS;
+        return run_to(self, tracee_read_word(self, saved + JS_ARM64_PC * sizeof saved));
+    }
+    /* An exclusive store that is stepped to always fails, so the second try runs at full speed. */
+    if (is_exclusive(self, pc, false))
+        self->failed_store = pc;
+    uint64_t store = self->failed_store;
+    if (store <= pc || !is_exclusive(self, pc, true))
+        return resume(self, true, NULL);
+    self->failed_store = 0;
+    return run_to(self, store + INSTRUCTION);
 }
 
 void tracee_launch_emulated(tracee *self, const char *socket_path, char *const *command) {

@@ -107,7 +107,7 @@ bool js_coreclr_type_arguments(js_coreclr *clr, uint64_t method_table, js_arena 
 
 typedef JS_VECTOR(uint64_t) js_coreclr_modules;
 bool js_coreclr_list_modules(js_coreclr *clr, js_coreclr_modules *modules, js_error *error);
-/* It stays open as long as the runtime does. */
+/* It stays open until the program next runs. */
 js_assembly *js_coreclr_assembly(js_coreclr *clr, uint64_t module, js_error *error);
 /* Tells a module from an unloaded one that had its address. */
 uint64_t js_coreclr_module_fingerprint(js_coreclr *clr, uint64_t module);
