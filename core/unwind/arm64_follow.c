@@ -238,11 +238,24 @@ static bool follow(search *state, uint64_t pc, js_rule *rule) {
     return false;
 }
 
+/* A PLT's first entry is the one stub that jumps on with something pushed: x16 and the link register. */
+static bool first_plt_entry_rule(js_target *target, uint64_t pc, js_rule *rule) {
+    enum { LENGTH = 5, PUSHED = 2 * WORD };
+    const uint32_t push = 0xa9bf7bf0;
+    for (uint64_t done = 0; done < LENGTH; done++)
+        if (js_peek_u32(&(js_peek){.target = target}, pc - done * JS_ARM64_INSTRUCTION_SIZE) == push) {
+            *rule = (js_rule){.cfa = js_cfa_from(JS_ARM64_SP, done ? PUSHED : 0)};
+            return true;
+        }
+    return false;
+}
+
 bool js_arm64_follow(js_target *target, const js_registers *registers, js_rule_finder *find, void *context,
                      js_rule *rule) {
     search state = {target, .crosses_calls = true, .budget = INSTRUCTION_LIMIT, .find = find,
                     .context = context};
-    return follow(&state, registers->values[JS_ARM64_PC], rule);
+    uint64_t pc = registers->values[JS_ARM64_PC];
+    return first_plt_entry_rule(target, pc, rule) || follow(&state, pc, rule);
 }
 
 bool js_arm64_follow_to_exit(js_target *target, uint64_t pc, bool crosses_calls, js_rule *rule) {

@@ -16,6 +16,19 @@ static bool entry_point_rule(js_target *target, const js_module *module, uint64_
            address - bias - header.e_entry < (cpu == &js_cpu_arm64 ? ARM64_START_SIZE : START_SIZE);
 }
 
+/* On arm64 a PLT pushes two words before it enters glibc's lazy binder, whose CFI leaves them out of its
+ * frame. */
+static void include_pushed_link(const js_cpu *cpu, js_rule *rule) {
+    enum { LINK_OFFSET = 8, PUSHED = 16 };
+    const js_place *link = cpu == &js_cpu_arm64 ? js_rule_place(rule, JS_ARM64_LR) : NULL;
+    if (!link || !js_place_equal(*link, js_saved_at_cfa(JS_ARM64_LR, LINK_OFFSET)) || rule->is_signal_frame)
+        return;
+    rule->cfa.offset += PUSHED;
+    for (unsigned i = 0; i < rule->save_count; i++)
+        if (rule->saves[i].base == JS_BASE_CFA)
+            rule->saves[i].offset -= PUSHED;
+}
+
 bool js_native_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule,
                     js_error *error) {
     Dwfl_Module *opened = js_module_dwfl(target, module, error);
@@ -32,7 +45,9 @@ bool js_native_rule(js_target *target, const js_module *module, uint64_t address
                    js_fail(error, JS_NOT_FOUND, "%s has no unwind information for 0x%" PRIx64,
                            js_path_base(module->path), address);
     }
-    return js_rule_from_cfi(frame, js_target_cpu(target), address, rule) ||
-           js_fail(error, JS_UNSUPPORTED, "cannot evaluate the unwind information of %s at 0x%" PRIx64,
-                   js_path_base(module->path), address);
+    if (!js_rule_from_cfi(frame, js_target_cpu(target), address, rule))
+        return js_fail(error, JS_UNSUPPORTED, "cannot evaluate the unwind information of %s at 0x%" PRIx64,
+                       js_path_base(module->path), address);
+    include_pushed_link(js_target_cpu(target), rule);
+    return true;
 }

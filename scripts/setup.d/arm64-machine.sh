@@ -3,7 +3,7 @@
 # modules that reach the host's files, and a shell. tests/harness/machine.py boots it.
 
 # shellcheck source=scripts/lib/arm64.sh
-source "$root/scripts/lib/arm64.sh"
+source "${root:?}/scripts/lib/arm64.sh"
 
 apt_install qemu-system-arm
 # For the programs that ask the DAC there.

@@ -35,7 +35,7 @@ def cross_probe_library():
 
 
 def overlay(sysroot):
-    """qemu looks for a file in the sysroot and then on the host, and a debugger has only one place to look."""
+    """qemu looks for a file in the sysroot and then on the host, but a debugger in just one place."""
 
     def make(folder):
         folder.mkdir()
@@ -48,9 +48,17 @@ def overlay(sysroot):
 
 
 def emulator(command, sysroot=SYSROOT, *, stub=None, qemu=QEMU):
-    """The command line that runs `command`, after waiting for a debugger on the socket `stub` if that is given."""
+    """The command line for qemu, which first waits for a debugger if given the socket `stub`."""
     # The architecture's own algorithm for signing addresses is slow to emulate.
-    return [require(qemu), "-cpu", "max,pauth-impdef=on", "-L", sysroot, *(["-g", stub] if stub else []), *command]
+    return [
+        require(qemu),
+        "-cpu",
+        "max,pauth-impdef=on",
+        "-L",
+        sysroot,
+        *(["-g", stub] if stub else []),
+        *command,
+    ]
 
 
 class ForeignProgram:

@@ -43,8 +43,8 @@ def _archive(files):
 
 
 class Machine(Process):
-    """Files have the paths that they have here, and those of `sysroot` are at the top. So `root` is the sysroot
-    for its cores. Both sides can write to `exchange`."""
+    """Files have the paths that they have here, and those of `sysroot` are at the top. So `root` is the
+    sysroot for its cores. Both sides can write to `exchange`."""
 
     def __init__(self, sysroot=SYSROOT):
         parts = require(CACHE / "arm64" / "machine")
@@ -140,15 +140,18 @@ class Guest(ForeignProgram):
         """ "kernel", which ends the program, or "createdump"."""
         if kind == "kernel":
             return self._kernel_core(f"kill -{signal.SIGSYS.value} {self.pid}")
-        path = self.machine.exchange / "createdump.core"
         self.machine.run([self._createdump, "--withheap", "--name", "/tmp/core", self.pid])
-        self.machine.shell(f"dd if=/tmp/core of={path} bs=1M && rm /tmp/core")
-        return path
+        return self._fetch_core("createdump")
 
     def crash_core(self):
         return self._kernel_core("echo >&3")
 
     def _kernel_core(self, end):
-        path = self.machine.exchange / "kernel.core"
-        self.machine.shell(f"echo {path} >/proc/sys/kernel/core_pattern; {end}; wait")
+        self.machine.shell(f"echo /tmp/core >/proc/sys/kernel/core_pattern; {end}; wait")
+        return self._fetch_core("kernel")
+
+    def _fetch_core(self, kind):
+        """Writing straight to the host would take a request for each page."""
+        path = self.machine.exchange / f"{kind}.core"
+        self.machine.shell(f"dd if=/tmp/core of={path} bs=1M && rm /tmp/core")
         return path

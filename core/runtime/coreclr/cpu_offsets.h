@@ -1,4 +1,4 @@
-/* The tables of offsets for .NET 8, 9 and 10 are those of x86-64. On arm64 some fields lie further on. */
+/* The tables of offsets for .NET 8 to 11 are those of x86-64. On arm64 some fields lie further on. */
 #ifndef JS_RUNTIME_CORECLR_CPU_OFFSETS_H
 #define JS_RUNTIME_CORECLR_CPU_OFFSETS_H
 

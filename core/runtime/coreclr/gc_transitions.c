@@ -17,6 +17,7 @@ enum {
     FRAME_PINVOKE_SP_IN_8 = 32,
     FRAME_HIJACK_PC = 16,
     FRAME_HIJACK_ARGUMENTS = 32,
+    HIJACK_GROWTH = 16, /* on arm64 from .NET 11, to authenticate the return address */
 };
 
 static uint64_t word_at(js_target *target, uint64_t address) {
@@ -82,11 +83,11 @@ static bool take_hijack(const js_coreclr *clr, js_scanned_frame *frame, uint64_t
     js_target *target = clr->target;
     uint64_t arguments = word_at(target, record + FRAME_HIJACK_ARGUMENTS);
     if (word_at(target, record + FRAME_HIJACK_PC) != frame->pc || arguments >= frame->sp ||
-        frame->sp - arguments > layout->hijack_size)
+        frame->sp - arguments > (uint64_t)layout->hijack_size + HIJACK_GROWTH)
         return false;
     load_all(target, frame, layout->in_block,
              layout->hijack_registers ? frame->sp - layout->hijack_registers : arguments);
-    if (frame->sp - arguments == layout->hijack_size) {
+    if (frame->sp - arguments >= layout->hijack_size) {
         load_all(target, frame, layout->returned, arguments + layout->hijack_returned);
         frame->gc_flags = JS_GC_ACTIVE_FRAME | JS_GC_SCRATCH;
     }
