@@ -13,6 +13,7 @@ from harness.mono import DEBIAN_MONO
 from system_calls import injecting, killed_at, moments
 
 NEWEST = RUNTIMES[-1]
+NOBODY = 65534
 FORMER = b"the former contents"
 # The calls that matter, and how many to try beside the first and the last.
 ATTACHING = {"ptrace": 6, "waitid": 2, "pread64": 1}
@@ -157,6 +158,8 @@ def test_a_full_disk(snapshot, output, call):
 @pytest.mark.parametrize(("call", "error"), [("linkat", "EPERM"), ("clone", "EAGAIN")])
 def test_saving_without_links_or_children(snapshot, output, call, error):
     output.path.chmod(0o640)
+    owner = os.geteuid() or NOBODY
+    os.chown(output.path, owner, -1)
     run([*injecting(call, f"error={error}", "-f"), *snapshot])
-    assert output.path.stat().st_mode & 0o777 == 0o640
+    assert (output.path.stat().st_mode & 0o777, output.path.stat().st_uid) == (0o640, owner)
     assert output.check()

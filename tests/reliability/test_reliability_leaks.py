@@ -35,6 +35,8 @@ class Footprint(NamedTuple):
 
 # The allocator's leftovers come and go. So do up to 18 small symbol files, for which GDB has two descriptors.
 FOR_STOPS = Footprint(kilobytes=6000, descriptors=36, mappings=24, temporary_files=0)
+# LLDB keeps its last 512 packets, in buffers that never shrink, and jitscope makes some large.
+FOR_STOPS_IN_LLDB = FOR_STOPS._replace(kilobytes=FOR_STOPS.kilobytes + min(16 * STOPS, 14000))
 # GDB's heap takes a few runs to settle.
 FOR_RUNS = FOR_STOPS._replace(kilobytes=12000)
 
@@ -60,26 +62,24 @@ def growth(runtime, debugger, folder, plugin):
     commands += rerun * FIRST_RUNS + measure + rerun * RUNS + measure
 
     folder.mkdir()
+    # Otherwise each new thread of LLDB's gets a heap of its own, up to eight for each processor.
+    env = {**debugger.env, "TMPDIR": folder, "MALLOC_ARENA_MAX": 1}
     # Not from a file, since LLDB would collect all that its commands print.
     words = debugger.command(commands, launch=launch, plugin=plugin)
-    said = run(
-        words, env={**debugger.env, "TMPDIR": folder}, cwd=folder, merge=True, timeout=180 * SCALE
-    ).stdout
+    said = run(words, env=env, cwd=folder, merge=True, timeout=180 * SCALE).stdout
     found = [Footprint(*map(int, line.split())) for line in re.findall(r"^footprint (.*)", said, re.M)]
     assert len(found) == 4, said[-4000:]
     assert not plugin or said.count("Stops.Main") >= STOPS + RUNS
     assert not list(folder.glob("jitscope*")) and not any(each.temporary_files for each in found)
-    # LLDB keeps all that it prints in one string, which leaves its smaller copies behind as it doubles.
-    printed = len(re.split(r"(?m)^footprint ", said)[1]) // 1024
-    transcript = Footprint(debugger.pick(0, 2 * printed), 0, 0, 0)
-    return found[1] - found[0] - transcript, found[3] - found[2]
+    return found[1] - found[0], found[3] - found[2]
 
 
 @pytest.mark.parametrize(("runtime", "debugger"), SESSIONS, ids=str)
 def test_stops_and_runs(runtime, debugger, tmp_path):
     ours, plain = (growth(runtime, debugger, tmp_path / str(plugin), plugin) for plugin in (True, False))
     print(f"{STOPS} stops and {RUNS} runs add {ours}; without jitscope, {plain}")
-    for our, their, allowance in zip(ours, plain, (FOR_STOPS, FOR_RUNS)):
+    allowances = debugger.pick(FOR_STOPS, FOR_STOPS_IN_LLDB), FOR_RUNS
+    for our, their, allowance in zip(ours, plain, allowances):
         for name, more, usual, allowed in zip(Footprint._fields, our, their, allowance):
             assert more <= max(usual, 0) + allowed, f"{name}: {our}, against {their}"
 
