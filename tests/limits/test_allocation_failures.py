@@ -7,6 +7,9 @@ import pytest
 from allocation_sweep import Job, sweep
 from harness import BUILD, JITSCOPE, ROOT, RUNTIMES, jitscope, jitscope_json, program, run, tool
 from harness.mono import DEBIAN_MONO
+from harness.places import IS_SANITIZED
+
+pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer must be the first to see each allocation")
 
 SAMPLES = ROOT / "tests" / "fuzz" / "samples"
 IA64 = ROOT / "tests" / "ia64" / "data"
