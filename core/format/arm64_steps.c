@@ -3,7 +3,7 @@
 #include "isa/arm64_encoding.h"
 #include "support/vector.h"
 
-enum { WORD = 8, PAIR = 16, LAST_SAVED = JS_ARM64_FP - 1 };
+enum { WORD = 8, PAIR = 16 };
 enum {
     ALLOCATE_LARGE = 0xe0,
     SET_FP,
@@ -96,9 +96,9 @@ static bool decode(uint8_t first, js_cursor *codes, js_arm64_step *step) {
     return true;
 }
 
-/* The pair after the one that the prolog saved just before. Floating-point registers come after x28. */
+/* The pair after the one that the prolog saved just before. .NET goes on from x28 to fp and lr. */
 static js_arm64_step next_pair(js_arm64_step before) {
-    bool is_general = before.loaded[1] && before.loaded[1] + 2 <= LAST_SAVED;
+    bool is_general = before.loaded[1] && before.loaded[1] + 2 <= JS_ARM64_LR;
     return save(is_general ? NEIGHBOURS : OTHER_KIND, before.loaded[1] + 1, before.offset + PAIR, false);
 }
 

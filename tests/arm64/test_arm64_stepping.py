@@ -7,6 +7,9 @@ from harness import program
 from harness.arm64 import NEW_QEMU, emulator, published
 from test_dotnet_stepping import EAGER_OSR, JIT_AT_ONCE, check_each_step, ran
 
+# qemu's stub loses its way if two threads stop at once, so none may compile in the background.
+TIER_0 = {"DOTNET_TC_CallCounting": 0}
+
 
 @pytest.fixture
 def step_through(runtime, tmp_path):
@@ -21,7 +24,7 @@ def step_through(runtime, tmp_path):
 
 
 @usually_on(8, 11)
-@pytest.mark.parametrize("env", [{}, JIT_AT_ONCE], ids=["tier-0", "optimized"])
+@pytest.mark.parametrize("env", [TIER_0, JIT_AT_ONCE], ids=["tier-0", "optimized"])
 def test_prologs_epilogs_and_stubs(step_through, env):
     report = step_through("calls", env=env)
     for method in ("TailCall", "ManyRegisters", "LargeFrame", "Stackalloc", "Conjured", "CalledBack", "Echo"):
@@ -39,9 +42,9 @@ def test_precompiled_code(step_through):
 
 @usually_on(10)
 def test_null_reference(step_through):
-    assert step_through("fault")["signals"] == 1
+    assert step_through("fault", env=JIT_AT_ONCE)["signals"] == 1
 
 
 @usually_on(10)
 def test_on_stack_replacement(step_through):
-    assert ran(step_through("osr", env=EAGER_OSR), r"LongLoop \[.*OSR")
+    assert ran(step_through("osr", env={**TIER_0, **EAGER_OSR}), r"LongLoop \[.*OSR")

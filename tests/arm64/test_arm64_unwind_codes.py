@@ -55,7 +55,7 @@ def rule_after(prolog):
         name, *operands = re.findall(r"[\w-]+", text)
         amount = int(operands[-1]) if operands and operands[-1][-1].isdigit() and "#" in text else 0
         if text.startswith(("save next", "restore next")):
-            if last in saves and last < "x28":
+            if last in saves and last < "x29":
                 saves.update({f"x{int(last[1:]) + n}": saves[last] + 8 * n for n in (1, 2)})
                 last = f"x{int(last[1:]) + 2}"
         elif name in ("mov", "add", "sub") and "x29" in operands:
@@ -80,6 +80,7 @@ def rule_at(rows, offset):
 def check(text, rows):
     """Gives how many instructions were compared."""
     assert not isinstance(rows, str), (rows, text)
+    assert all("x30" in saves for _, (base, _), saves in rows if base == "x29"), text
     size = int(re.search(r"FunctionLength: (\d+)", text)[1])
     prolog = instructions(re.search(r"Prologue \[(.*?)\n *\]\n", text, re.S)[1])[::-1]
     expected = {4 * done: prolog[:done] for done in range(len(prolog) + 1)}

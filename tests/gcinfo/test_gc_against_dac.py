@@ -77,6 +77,14 @@ def compare_frame(frame, expected, runtime):
     return "equal"
 
 
+def mend_arm64_answer(thread):
+    """.NET 8's DAC may cut sp to 32 bits, or take a helper's fp for its caller's. False after the second."""
+    whole = {sp % 2**32: sp for _, sp in thread["frames"]}
+    for root in thread["roots"]:
+        root["sp"] = whole.get(root["sp"] % 2**32, root["sp"])
+    return not any(0 < root["address"] < root["sp"] for root in thread["roots"])
+
+
 def compare_stop(process, runtime, counts):
     report = jitscope_json("gcinfo", "--pid", process.pid)
     compare_report(report, run([tool("dac_roots"), process.pid]).stdout, runtime, counts)
@@ -92,6 +100,13 @@ def compare_report(report, answers, runtime, counts, registers=REGISTERS):
             counts[thread["end"]] += 1
         if thread["tid"] not in theirs or thread["end"] != "outermost":
             continue
+        if runtime.major == 8 and registers is not REGISTERS and not mend_arm64_answer(theirs[thread["tid"]]):
+            continue
+        if frames[1:] and frames[0]["sp"] == frames[1]["sp"]:
+            # On arm64, a method that has made no frame yet has its caller's sp.
+            empty, *frames = frames
+            answer = theirs[thread["tid"]]
+            answer["roots"] = [root for root in answer["roots"] if hex(root["pc"]) != empty["pc"]]
         roots = dac_roots(theirs[thread["tid"]], registers)
         comparable = frames_that_dac_sees(frames, theirs[thread["tid"]], roots)
         for frame in comparable:
