@@ -52,7 +52,7 @@ def catch() -> None:
 
 
 def hold_back_until_detached() -> None:
-    """A call that GDB makes ends in SIGSEGV, which gdbserver would deliver on detaching. A real one recurs."""
+    """A call that GDB makes ends in SIGSEGV, which gdbserver delivers on detaching. A real one recurs."""
 
     def restore(_event: gdb.ExitedEvent) -> None:
         gdb.events.exited.disconnect(restore)

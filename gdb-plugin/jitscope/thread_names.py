@@ -9,7 +9,7 @@ import gdb
 
 def escape(threads: Iterable[gdb.InferiorThread | None]) -> None:
     """Renames those whose names could act on a terminal."""
-    for thread in filter(None, threads):
+    for thread in (each for each in threads if each is not None):
         try:
             name = thread.name or ""
         except UnicodeDecodeError as failure:

@@ -5,7 +5,18 @@ import statistics
 import tempfile
 from functools import partial
 
-from harness import CACHE, DEBUGGERS, PROGRAMS, RUNTIMES, compile_c, csharp_compiler, program, require, run, source_line
+from harness import (
+    CACHE,
+    DEBUGGERS,
+    PROGRAMS,
+    RUNTIMES,
+    compile_c,
+    csharp_compiler,
+    program,
+    require,
+    run,
+    source_line,
+)
 from harness.measure import Report, median_seconds
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 
@@ -19,18 +30,25 @@ def name_of(debugger):
 
 
 def ten_pending(debugger):
-    places = [f"Elsewhere.Type{index}.Method" for index in range(5)] + [f"Elsewhere.cs:{line}" for line in range(1, 6)]
+    places = [f"Elsewhere.Type{index}.Method" for index in range(5)] + [
+        f"Elsewhere.cs:{line}" for line in range(1, 6)
+    ]
     return [debugger.pick("break ", "b ") + place for place in places]
 
 
 def to_the_end(debugger, *commands, **options):
-    assert re.search(r"exited (normally|with status = 0)", debugger.run(*commands, debugger.start, **options).text)
+    assert re.search(
+        r"exited (normally|with status = 0)", debugger.run(*commands, debugger.start, **options).text
+    )
 
 
 def dotnet_compiler(report, debugger):
     work = partial(to_the_end, debugger, launch=RUNTIME.command(*csharp_compiler()))
     plain, idle, armed = median_seconds(
-        partial(work, debugger.pass_signal("SIG34"), plugin=False), work, partial(work, *ten_pending(debugger)), rounds=3
+        partial(work, debugger.pass_signal("SIG34"), plugin=False),
+        work,
+        partial(work, *ten_pending(debugger)),
+        rounds=3,
     )
     report.slower(f"{name_of(debugger)} Roslyn, no breakpoint, against no plugin", idle, plain, 1.05)
     report.slower(f"{name_of(debugger)} Roslyn, ten pending, against no plugin", armed, plain, 1.2)
@@ -41,7 +59,8 @@ def empty_breakpoint_on_monos_hook(debugger):
     symbols = CACHE / "mono-symbols/usr/lib/debug/usr/bin/mono-sgen"
     listing = run(["nm", require(symbols, "run scripts/setup mono-symbols")]).stdout
     hook, export = (
-        int(re.search(rf"(?m)^(\w+) \w {name}$", listing)[1], 16) for name in ("mono_jit_info_table_add", "mono_main")
+        int(re.search(rf"(?m)^(\w+) \w {name}$", listing)[1], 16)
+        for name in ("mono_jit_info_table_add", "mono_main")
     )
     return debugger.pick(
         [f"break *((char *) mono_main + {hook - export})", f"ignore 1 {NEVER}"],
@@ -65,7 +84,9 @@ def seconds_a_step(debugger, launch, source):
     clock = debugger.pick("shell", "platform shell") + " date +%s.%N"
     place = debugger.pick("break ", "b ") + f"{source.name}:{source_line(source, 'start')}"
     steps = ["next"] * STEPS
-    text = debugger.run(place, debugger.start, "next", "next", clock, *steps, clock + " -u", launch=launch).text
+    text = debugger.run(
+        place, debugger.start, "next", "next", clock, *steps, clock + " -u", launch=launch
+    ).text
     assert text.count("@loop") >= STEPS // 6
     start, end = map(float, re.findall(r"(?m)^\d+\.\d+$", text))
     return (end - start) / STEPS
@@ -75,7 +96,9 @@ def stepping(report, debugger):
     managed = (RUNTIME.command(program("Crowded", optimize=False)), PROGRAMS / "Crowded.cs")
     native = ([compile_c(PROGRAMS / "crowded.c")], PROGRAMS / "crowded.c")
     rounds = [[seconds_a_step(debugger, *twin) for twin in (managed, native)] for _ in range(3)]
-    report.slower(f"{name_of(debugger)} next, 50,000 methods, against C", *map(statistics.median, zip(*rounds)), 1.5)
+    report.slower(
+        f"{name_of(debugger)} next, 50,000 methods, against C", *map(statistics.median, zip(*rounds)), 1.5
+    )
 
 
 def main():

@@ -56,7 +56,10 @@ def test_steps_return_through_the_wrappers(shop):
 
 @pytest.mark.parametrize(
     ("first", "count", "marks"),
-    [("@try", 11, ["finally", "refuse", "catch", "handled"]), ("@throw", 8, ["unwinding", "catch", "handled"])],
+    [
+        ("@try", 11, ["finally", "refuse", "catch", "handled"]),
+        ("@throw", 8, ["unwinding", "catch", "handled"]),
+    ],
 )
 def test_next_follows_exceptions_and_finally_blocks(shop, first, count, marks):
     places = trail(shop, first, *["next"] * count, scene="handlers")

@@ -18,7 +18,14 @@ pytestmark = pytest.mark.parametrize("debugger", DEBUGGERS[:2], ids=str)
 def test_through_a_server(runtime, debugger):
     shop = Shop(runtime, debugger)
     with runtime.start(shop.assembly(), "spin") as process, Remote(debugger, process.pid) as remote:
-        commands = [remote.connect, f"tbreak Shop.cs:{shop.line('tick')}", "continue", "finish", "detach", *debugger.pick(["info signals 11"], [])]
+        commands = [
+            remote.connect,
+            f"tbreak Shop.cs:{shop.line('tick')}",
+            "continue",
+            "finish",
+            "detach",
+            *debugger.pick(["info signals 11"], []),
+        ]
         words = debugger.command(commands, exe=process.command[0])
         # In its own PID namespace, the debugger cannot reach the process through /proc.
         said = run([*require_namespaces(), "--mount-proc", *words], env=debugger.env, merge=True).stdout

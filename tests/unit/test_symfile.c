@@ -29,8 +29,9 @@ static written write_sample(const char *name) {
     js_rule_row rules[] = {{0, js_rule_at_entry(&js_cpu_x64)}, {1, rules[0].rule}, {0x20, rules[0].rule}};
     rules[1].rule.cfa = js_cfa_from(JS_X64_RBP, 40000);
     js_rule_save(&rules[1].rule, js_saved_at_cfa(JS_X64_RBX, -16));
-    const js_line_row lines[] = {
-        {0, 12, 5, false, "/src/Ledger.cs"}, {4, 9000, 9, false, "/src/Ledger.cs"}, {0x10, 3, 1, false, "/src/Zoë.cs"}};
+    const js_line_row lines[] = {{0, 12, 5, false, "/src/Ledger.cs"},
+                                 {4, 9000, 9, false, "/src/Ledger.cs"},
+                                 {0x10, 3, 1, false, "/src/Zoë.cs"}};
     const js_symfile_function functions[] = {
         {.start = POST, .size = 0x30, .name = name, .rules = {rules, 3}, .lines = {lines, 3, 4}},
         {.start = STUB, .size = 8, .name = "[stub]", .rules = {rules, 1}},
