@@ -40,7 +40,7 @@ def test_commands_through_the_stub(runtime, tmp_path):
     assert methods(tmp_path / "saved", "Program.Checkout")[0]["instructions"][0]["text"].startswith("stp")
 
 
-@usually_on(8, 10)
+@usually_on(10)
 def test_every_kind_of_frame_against_the_stack_trace(runtime):
     count = 21
     with runtime.start(program("Frames"), debugged=True, qemu=NEW_QEMU) as process:

@@ -15,13 +15,16 @@ static bool is_code(js_coreclr *clr, uint64_t address) {
 bool js_coreclr_hijacked_address(js_coreclr *clr, uint64_t lowest, uint64_t highest, uint64_t *address) {
     JS_AUTO_FREE js_coreclr_threads threads = {0};
     js_coreclr_list_threads(clr, &threads, NULL);
-    const uint64_t unsigned_bits = (UINT64_C(1) << 48) - 1; /* .NET 11 signs return addresses on arm64 */
+    /* On arm64, .NET 11 may sign the address, and keeps the sp for that between it and the slot. */
+    size_t distance = clr->cpu == &js_coreclr_arm64 && clr->layout.major >= 11 ? 2 * WORD : WORD;
+    const uint64_t unsigned_bits = (UINT64_C(1) << 48) - 1;
     bool is_found = false;
     for (size_t i = 0; i < threads.count && lowest < highest; i++) {
         uint8_t fields[THREAD_SEARCH];
         size_t size = js_target_read_some(clr->target, threads.items[i], fields, sizeof fields);
-        for (size_t offset = WORD; offset + WORD <= size; offset += WORD) {
-            uint64_t slot = js_le64(fields + offset), taken = js_le64(fields + offset - WORD) & unsigned_bits;
+        for (size_t offset = distance; offset + WORD <= size; offset += WORD) {
+            uint64_t slot = js_le64(fields + offset),
+                     taken = js_le64(fields + offset - distance) & unsigned_bits;
             if (slot < lowest || slot >= highest || !is_code(clr, taken))
                 continue;
             *address = taken;
