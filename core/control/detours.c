@@ -5,8 +5,7 @@
 enum { WRAPPER_SIZE_LIMIT = 4096 };
 
 bool js_method_is_wrapper(js_method *method) {
-    const js_identity *identity = js_method_identity(method);
-    return (!identity->assembly || identity->is_wrapper) && method->code.size < WRAPPER_SIZE_LIMIT;
+    return (method->code.is_stub || !js_method_identity(method)->assembly) && method->code.size < WRAPPER_SIZE_LIMIT;
 }
 
 typedef struct extent {

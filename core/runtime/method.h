@@ -30,7 +30,6 @@ typedef struct js_identity {
     const char *assembly;  /* its file name without the folder, or NULL */
     const char *tier;      /* "Tier-0", "ReadyToRun", "AOT" and so on, or NULL */
     bool is_vague;         /* other methods may have the same name and signature */
-    bool is_wrapper;       /* the runtime made it to pass calls on to another method */
 } js_identity;
 
 typedef struct js_line_row {

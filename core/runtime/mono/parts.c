@@ -125,7 +125,6 @@ bool js_mono_decode_identity(js_method *method, js_error *error) {
     uint64_t handle = js_mono_method_handle(method);
     bool is_named = handle ? identify_by_handle(method, handle, error) : identify_aot_method(method, error);
     method->identity.tier = kind == JS_MONO_AOT_METHOD ? "AOT" : "JIT";
-    method->identity.is_wrapper = method->code.is_stub;
     return is_named;
 }
 
