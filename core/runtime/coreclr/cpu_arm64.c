@@ -87,8 +87,9 @@ static bool repair_fault(js_coreclr *clr, js_step *step) {
 /* The routine that resumes a context loads every register through x16. Once it has begun on those that its
  * caller keeps, the only frame left is the one that it resumes. */
 static bool repair_resumption(js_coreclr *clr, js_step *step) {
-    static const uint32_t ending[] = {0xa949ce12, 0xa94ad614, 0xa94bde16, 0xa94ce618, 0xa94dee1a, 0xf940761c, 0x360000f1,
-                                      0xb9400611, 0xd51b4211, 0xa94f7a1d, 0xa9504610, 0x9100021f, 0xd61f0220};
+    static const uint32_t ending[] = {0xa949ce12, 0xa94ad614, 0xa94bde16, 0xa94ce618, 0xa94dee1a,
+                                      0xf940761c, 0x360000f1, 0xb9400611, 0xd51b4211, 0xa94f7a1d,
+                                      0xa9504610, 0x9100021f, 0xd61f0220};
     enum { CONTEXT = 16, TARGET = 17, HAS_LOADED_ALL = 11 };
     const js_registers *callee = step->callee;
     if (step->callee_method || step->return_slot || !js_register_known(callee, CONTEXT))

@@ -14,14 +14,14 @@ static const struct {
     bool is_for_locks;
 } moves[] = {
     {8, 8, "g_dacTable", 544, 8, false},        {8, 8, "Thread", 216, 40, false},
-    {9, 10, "Thread", 112, 40, false},
-    {11, 11, "Thread", 224, 48, false},          {8, 9, "ThreadStore", 160, LOCK, true},
-    {8, 9, "ReadyToRunInfo", 432, LOCK, true},  {8, 9, "Module", 272, LOCK, true},
-    {8, 8, "Module", 752, 4 * LOCK, true},      {8, 8, "Module", 1152, 5 * LOCK, true},
-    {9, 9, "Module", 624, 3 * LOCK, true},      {9, 9, "Module", 984, 4 * LOCK, true},
-    {8, 8, "AppDomain", 1712, 11 * LOCK, true}, {8, 8, "AppDomain", 1976, 12 * LOCK, true},
-    {8, 8, "AppDomain", 2240, 13 * LOCK, true}, {8, 8, "AppDomain", 2520, 14 * LOCK, true},
-    {9, 9, "AppDomain", 1568, 10 * LOCK, true}, {9, 9, "AppDomain", 1824, 11 * LOCK, true},
+    {9, 10, "Thread", 112, 40, false},          {11, 11, "Thread", 224, 48, false},
+    {8, 9, "ThreadStore", 160, LOCK, true},     {8, 9, "ReadyToRunInfo", 432, LOCK, true},
+    {8, 9, "Module", 272, LOCK, true},          {8, 8, "Module", 752, 4 * LOCK, true},
+    {8, 8, "Module", 1152, 5 * LOCK, true},     {9, 9, "Module", 624, 3 * LOCK, true},
+    {9, 9, "Module", 984, 4 * LOCK, true},      {8, 8, "AppDomain", 1712, 11 * LOCK, true},
+    {8, 8, "AppDomain", 1976, 12 * LOCK, true}, {8, 8, "AppDomain", 2240, 13 * LOCK, true},
+    {8, 8, "AppDomain", 2520, 14 * LOCK, true}, {9, 9, "AppDomain", 1568, 10 * LOCK, true},
+    {9, 9, "AppDomain", 1824, 11 * LOCK, true},
 };
 
 static bool has_musl(js_target *target) {
