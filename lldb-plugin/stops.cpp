@@ -47,7 +47,9 @@ bool Process::isRuntimeSignal(lldb::SBThread &thread, int signal) {
 
 // LLDB runs no stop hook after its own interrupt.
 void Process::pause(const std::string &coming) {
-    if (has_runtime_ && is_local_ && !std::exchange(pausing_for_, coming))
+    lldb::SBUnixSignals signals = process_.GetUnixSignals();
+    bool is_harmless = signals.GetShouldStop(SIGSTOP) && signals.GetShouldSuppress(SIGSTOP);
+    if (has_runtime_ && is_local_ && is_harmless && !std::exchange(pausing_for_, coming))
         kill(static_cast<pid_t>(process_.GetProcessID()), SIGSTOP);
 }
 

@@ -58,7 +58,7 @@ def _on_change(breakpoint: gdb.Breakpoint) -> None:
 
 def _pause(current: process.Process) -> None:
     """Only a stopped thread can make pages writable. A step that is under way will soon stop by itself."""
-    if not current.is_pausing and current.step_passage is None:
+    if not current.is_pausing and current.step_passage is None and faults.stays_with_gdb("SIGINT"):
         current.is_pausing = True
         quietly("interrupt")
 

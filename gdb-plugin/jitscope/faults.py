@@ -21,6 +21,11 @@ def _handling(name: str) -> list[bool]:
     return [answer == "Yes" for answer in re.findall(r"\b(Yes|No)\b", quietly(f"info signals {name}"))[:3]]
 
 
+def stays_with_gdb(name: str) -> bool:
+    stops, _, passes = _handling(name)
+    return stops and not passes
+
+
 def _signal_at_hand() -> tuple[int, bool]:
     """Its number, and whether an instruction caused it."""
     try:

@@ -6,7 +6,7 @@ import pytest
 
 from harness import DEBUGGERS, JITSCOPE, RUNTIMES, require
 from harness.dap import Adapter
-from shop import SOURCE, Shop
+from shop import SOURCE, Shop, writable_code
 
 # GDB has an adapter from version 14.
 WITH_ADAPTERS = [debugger for debugger in DEBUGGERS if debugger.name != "gdb"]
@@ -82,3 +82,10 @@ def test_the_first_breakpoint_is_set_while_the_program_runs(debugger):
         process.wait_asleep(process.tid)
         set_breakpoints(adapter, shop, ["tick"])
         assert next_stop(adapter)[1] == ("Shop.Program.Tick", shop.line("tick"))
+        if debugger.kind == "lldb":
+            adapter.request("evaluate", expression="`process detach", context="repl")
+        else:
+            adapter.request("disconnect", terminateDebuggee=False)
+            adapter.wait_for_end()
+        assert writable_code(process.pid) == []
+        assert process.finish() == 0

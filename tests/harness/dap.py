@@ -51,6 +51,9 @@ class Adapter:
     def event(self, name):
         return self._claim("event", name).get("body")
 
+    def wait_for_end(self):
+        self._child.communicate(timeout=TIMEOUT)
+
     def stack(self, thread):
         frames = self.request("stackTrace", threadId=thread, startFrame=0, levels=200)["stackFrames"]
         return [
