@@ -113,7 +113,7 @@ def records_of(image):
 
     table, size = struct.unpack_from("<II", data, header + 160)
     records = set()
-    for _, rva in struct.iter_unpack("<II", data[place(table) :][:size]):
+    for _, rva in struct.iter_unpack("<II", data[place(table) :][: size // 8 * 8]):
         first, second = struct.unpack_from("<II", data, place(rva))
         words = (
             1 + (first >> 22 & 31) + (first >> 27)
