@@ -18,7 +18,7 @@ static inline bool js_arm64_unwind_is_packed(uint32_t entry) {
 }
 
 /* These two need only the record's header. The size leaves out the handler. */
-size_t js_arm64_unwind_size(js_bytes header);
+size_t js_arm64_unwind_size(js_bytes record);
 uint32_t js_arm64_function_size(js_arm64_unwind unwind);
 /* Whether this goes on where another entry ended, as a function of over a megabyte must. */
 bool js_arm64_is_fragment(js_arm64_unwind unwind);

@@ -50,11 +50,13 @@ static bool read_arm64(js_target *target, uint64_t entry_address, js_clr_functio
 static bool read_arm64_unwind(js_target *target, const js_clr_function *function, js_buffer *storage,
                               js_arm64_unwind *unwind, js_error *error) {
     uint8_t header[JS_ARM64_UNWIND_HEADER];
-    if (!read_arm64_header(target, function, header, unwind, error))
+    js_arm64_unwind start;
+    if (!read_arm64_header(target, function, header, &start, error))
         return false;
-    if (!unwind->record.size)
+    *unwind = (js_arm64_unwind){.entry = start.entry};
+    if (!start.record.size)
         return true;
-    void *record = js_buffer_extend(storage, js_arm64_unwind_size(unwind->record));
+    void *record = js_buffer_extend(storage, js_arm64_unwind_size(start.record));
     unwind->record = js_buffer_bytes(storage);
     return js_buffer_check(storage, error) &&
            js_target_read(target, function->base + function->unwind, record, storage->size, error);
