@@ -25,6 +25,7 @@ enum {
 
     EXPORT_NAME_COUNT = 24,
     EXPORT_DIRECTORY_SIZE = 40,
+    EXPORT_LIMIT = 1 << 16, /* an ordinal has 16 bits */
 
     DEBUG_ENTRY_SIZE = 28,
     DEBUG_CODEVIEW = 2,
@@ -218,6 +219,8 @@ bool js_pe_export(const js_pe *pe, const char *name, uint32_t *rva, js_error *er
     uint32_t addresses = js_cursor_u32(&cursor);
     uint32_t names = js_cursor_u32(&cursor);
     uint32_t ordinals = js_cursor_u32(&cursor);
+    if (count > EXPORT_LIMIT)
+        return js_fail(error, JS_LIMIT, "the image claims more than %d exports", EXPORT_LIMIT);
     js_pe_range wanted = {0, strlen(name) + 1};
     for (uint32_t i = 0, ordinal; i < count; i++) {
         if (!read_export_item(pe, names, i, 4, &wanted.rva, error) ||

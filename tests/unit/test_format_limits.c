@@ -3,6 +3,7 @@
 #include "format/arm64_steps.h"
 #include "format/bundle_manifest.h"
 #include "format/ia64_rule.h"
+#include "format/pe.h"
 #include "format_samples.h"
 #include "support/buffer.h"
 #include "support/file.h"
@@ -76,11 +77,27 @@ static void packed_native_aot_data(void **state) {
     assert_int_equal(error.status, JS_LIMIT);
 }
 
+static void exports_of_an_image(void **state) {
+    (void)state;
+    enum { NAME_COUNT = 24 };
+    JS_CLEANUP(js_file_unmap) js_bytes sample = map_sample("assembly/composite.dll");
+    JS_AUTO_BUFFER image = {0};
+    js_buffer_append(&image, sample.data, sample.size);
+    js_pe pe;
+    js_bytes directory;
+    js_error error;
+    assert_true(js_pe_open(&pe, js_buffer_bytes(&image), JS_PE_FLAT, NULL));
+    assert_true(js_pe_export(&pe, "RTR_HEADER", &(uint32_t){0}, NULL));
+    assert_true(js_pe_read(&pe, pe.exports, "exports", &directory, NULL));
+    js_buffer_patch(&image, directory.data - pe.bytes.data + NAME_COUNT, UINT32_MAX, sizeof(uint32_t));
+    assert_false(js_pe_export(&pe, "RTR_HEADER", &(uint32_t){0}, &error));
+    assert_int_equal(error.status, JS_LIMIT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_bundled_file),
-        cmocka_unit_test(nested_ia64_prologues),
-        cmocka_unit_test(packed_native_aot_data),
+        cmocka_unit_test(a_bundled_file),         cmocka_unit_test(nested_ia64_prologues),
+        cmocka_unit_test(packed_native_aot_data), cmocka_unit_test(exports_of_an_image),
         cmocka_unit_test(a_long_arm64_prolog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
