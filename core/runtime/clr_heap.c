@@ -1,5 +1,7 @@
 #include "runtime/clr_heap.h"
 
+#include "support/search.h"
+
 enum {
     WORD = 8,
     MARK_BITS = 7, /* that the collector sets in an object's MethodTable pointer */
@@ -86,33 +88,17 @@ static bool walk_past(js_clr_heap *heap, js_clr_region *region, uint64_t address
 }
 
 static js_clr_region *region_at(const js_clr_heap *heap, uint64_t address) {
-    size_t low = 0, high = heap->regions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        js_clr_region *region = &heap->regions.items[middle];
-        if (address < region->start)
-            high = middle;
-        else if (address >= region->end)
-            low = middle + 1;
-        else
-            return region;
-    }
-    return NULL;
+    size_t before = js_count_up_to(heap->regions.items, heap->regions.count, start, address);
+    js_clr_region *region = before ? &heap->regions.items[before - 1] : NULL;
+    return region && address < region->end ? region : NULL;
 }
 
 /* The last object that starts at or before `address`, or 0. */
 static uint64_t object_before(const js_clr_region *region, uint64_t address) {
-    uint64_t found = 0;
-    for (size_t low = 0, high = region->objects.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (region->objects.items[middle] <= address) {
-            found = region->objects.items[middle];
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return found;
+    const uint64_t *starts = region->objects.items;
+    size_t before =
+        js_count_keys_up_to(starts, region->objects.count, sizeof *starts, 0, sizeof *starts, address);
+    return before ? starts[before - 1] : 0;
 }
 
 static bool conclude(js_object *object, js_object_verdict verdict, const char *reason) {

@@ -1,8 +1,10 @@
 /* Where CoreCLR's compilers put a method's variables. */
 #include "runtime/clr_body.h"
+
+#include "format/speller.h"
 #include "runtime/il_lines.h"
 
-enum { GENERIC_SIGNATURE = 0x10, HAS_THIS = 0x20, EXPLICIT_THIS = 0x40 };
+enum { HAS_THIS = 0x20, EXPLICIT_THIS = 0x40 };
 
 static bool read_variables(const js_method *method, const js_clr_body *body, js_clr_variables *variables,
                            js_error *error) {
@@ -14,7 +16,7 @@ static bool read_variables(const js_method *method, const js_clr_body *body, js_
 static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *count, js_error *error) {
     js_cursor signature = js_cursor_at(js_metadata_blob(metadata, token, JS_METHOD_SIGNATURE), 0);
     uint8_t convention = js_cursor_u8(&signature);
-    if (convention & GENERIC_SIGNATURE)
+    if (convention & JS_CONVENTION_GENERIC)
         js_cursor_packed(&signature);
     *count = js_cursor_packed(&signature) + ((convention & (HAS_THIS | EXPLICIT_THIS)) == HAS_THIS);
     return js_metadata_check(metadata, error) && js_cursor_check(&signature, "a method's signature", error);

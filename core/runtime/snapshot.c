@@ -1,6 +1,7 @@
 #include "runtime/snapshot.h"
 
 #include "support/numbers.h"
+#include "support/text.h"
 
 void js_snapshot_deinit(js_snapshot *snapshot) {
     free(snapshot->facts.items);
@@ -31,8 +32,7 @@ bool js_body_matches(const js_body *body, const char *method) {
     /* Reports print the signature, so a name that is copied from one picks that overload. */
     const char *signature = body->identity.signature;
     size_t length = strlen(method), signature_length = signature ? strlen(signature) : 0;
-    if (!signature_length || length <= signature_length ||
-        strcmp(method + length - signature_length, signature) != 0)
+    if (!signature_length || length <= signature_length || !js_text_ends_with(method, signature))
         return false;
     JS_AUTO_FREE char *name = strndup(method, length - signature_length);
     return name && js_method_name_matches(name, body->identity.name);

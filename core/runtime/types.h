@@ -139,7 +139,7 @@ bool js_awaited_has_arrived(const js_awaited *awaited);
 
 /* The rest is for runtimes. Elements are numbered as in ECMA-335's signatures. */
 
-enum { JS_ELEMENT_VOID = 0x01, JS_ELEMENT_STRING = 0x0e, JS_ELEMENT_OBJECT = 0x1c };
+enum { JS_ELEMENT_OBJECT = 0x1c };
 
 /* Keeps a copy of `type` and of its name. */
 js_type *js_types_add(js_types *types, uint64_t key, js_type type);

@@ -1,14 +1,15 @@
 /* Where CoreCLR keeps its heap, and what its MethodTables say. */
-#include "runtime/coreclr/coreclr.h"
+#include "runtime/coreclr/method_table.h"
 
-enum { WORD = 8, TABLE_CLASS = 40, CATEGORY_MASK = 0xc0000, CATEGORY_ARRAY = 0x80000, GLOBALS_SEARCHED = 64 };
+enum { WORD = 8, GLOBALS_SEARCHED = 64 };
 
 static bool read_shape(js_runtime *runtime, uint32_t flags, js_clr_shape *shape) {
     js_peek peek = {.target = runtime->target};
-    shape->is_string = shape->component_size == sizeof(uint16_t) && (flags & CATEGORY_MASK) != CATEGORY_ARRAY;
+    shape->is_string =
+        shape->component_size == sizeof(uint16_t) && (flags & JS_CLR_CATEGORY_MASK) != JS_CLR_CATEGORY_ARRAY;
     /* Free space is laid out as an array of bytes without a class. */
     shape->is_free = shape->component_size == 1 && shape->base_size == JS_CLR_SMALLEST_OBJECT &&
-                     !js_peek_u64(&peek, shape->method_table + TABLE_CLASS);
+                     !js_peek_u64(&peek, shape->method_table + JS_CLR_TABLE_CLASS);
     return shape->is_free || js_coreclr_is_method_table(js_coreclr_of(runtime), shape->method_table);
 }
 

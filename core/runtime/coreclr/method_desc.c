@@ -1,11 +1,11 @@
 /* Reading and naming a MethodDesc. */
 #include "runtime/coreclr/async.h"
 
+#include "runtime/coreclr/method_table.h"
 #include "support/chain.h"
 
 enum { DESC_TOKEN = 0, DESC_CHUNK_INDEX = 2, DESC_SLOT = 4, DESC_FLAGS = 6, DESC_ALIGNMENT = 8 };
 enum { CHUNK_TABLE = 0, CHUNK_NEXT = 8, CHUNK_LAST_INDEX = 16, CHUNK_TOKEN = 18, CHUNK_SIZE = 24 };
-enum { TABLE_VIRTUAL_COUNT = 12 };
 enum { TOKEN_BITS = 12, TOKEN_MASK = 0xfff, UNBOXING_STUB = 0x4000, TIERED = 0x8000, CLASS_MASK = 7 };
 
 bool js_coreclr_read_method_desc(js_coreclr *clr, uint64_t address, js_coreclr_method_desc *desc,
@@ -49,7 +49,8 @@ static bool name_array_method(js_coreclr *clr, const js_coreclr_method_desc *des
                               js_error *error) {
     static const char *const accessors[] = {"Get", "Set", "Address"};
     js_peek peek = {.target = clr->target};
-    unsigned index = desc->slot - (unsigned)js_peek_u16(&peek, desc->method_table + TABLE_VIRTUAL_COUNT);
+    unsigned index =
+        desc->slot - (unsigned)js_peek_u16(&peek, desc->method_table + JS_CLR_TABLE_VIRTUAL_COUNT);
     if (!js_coreclr_type_name(clr, desc->method_table, name, error))
         return false;
     js_buffer_printf(name, ".%s", index < JS_COUNT(accessors) ? accessors[index] : ".ctor");

@@ -49,8 +49,6 @@ bool js_coreclr_method_may_match(js_coreclr *clr, uint64_t method_desc, const ch
     js_assembly *assembly = js_coreclr_assembly(clr, desc.module, NULL);
     if (!assembly)
         return true;
-
     const char *name = js_metadata_string(&assembly->metadata, desc.token, JS_METHOD_NAME);
-
     return !js_metadata_check(&assembly->metadata, NULL) || js_pattern_allows_name(pattern, name);
 }

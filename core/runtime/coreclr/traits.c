@@ -15,8 +15,7 @@ static bool has_tier(const js_snapshot *snapshot, const char *pattern) {
 static const char *caution(const js_snapshot *snapshot) {
     if (has_tier(snapshot, "*instrumented*"))
         return "tiered compilation and PGO were on, so optimized code depends on timing and differs from run "
-               "to "
-               "run; take snapshots with --repeatable, or set DOTNET_TieredPGO=0";
+               "to run; take snapshots with --repeatable, or set DOTNET_TieredPGO=0";
     if (has_tier(snapshot, "Tier-*"))
         return "tiered compilation was on, so which methods were optimized depends on timing; take snapshots "
                "with --repeatable";

@@ -31,7 +31,7 @@ js_definition js_clr_definition_of(js_clr_finder *finder, uint64_t method_table)
 static void add_instantiation(js_clr_naming *naming, uint64_t module, uint64_t type) {
     (void)module;
     js_clr_finder *finder = (js_clr_finder *)naming->namer;
-    if (js_clr_word(naming, type + JS_CLR_TABLE_CLASS) & 1)
+    if (js_clr_word(naming, type + JS_CLR_TABLE_CLASS) & JS_CLR_CANONICAL_TAG)
         return;
     uint64_t key = js_definition_key(js_clr_definition_of(finder, type));
     instantiation entry = {type, js_map_get(&finder->instantiations, key)};

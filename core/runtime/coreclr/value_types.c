@@ -2,24 +2,9 @@
 
 #include "format/speller.h"
 
-enum {
-    TABLE_BASE_SIZE = 4,
-    TABLE_PARENT = 16,
-    TABLE_DICTIONARIES = 48,
-    TABLE_ELEMENT = 48,
-    TYPE_DESC_TAG = 2
-};
-enum {
-    CATEGORY_MASK = 0xc0000,
-    VALUE_TYPE = 0x40000,
-    ARRAY = 0x80000,
-    VECTOR = 0x20000,
-    GENERICS_MASK = 0x30
-};
-enum { CLASS_FIELDS = 24, CLASS_PADDING = 49, CLASS_PADDING_IN_8 = 51 };
-enum { FIELD_SIZE = 16, FIELD_TOKEN = 8, FIELD_OFFSET = 12, FIELD_STATIC = 1 << 24, OFFSET_MASK = 0x7ffffff };
-enum { OBJECT_HEADER = 8, LENGTH = 8, STRING_TEXT = 12, VECTOR_ITEMS = 16, VECTOR_BASE_SIZE = 24 };
-enum { FIELD_IS_STATIC = 0x10 };
+enum { CLASS_PADDING = 49, CLASS_PADDING_IN_8 = 51, OFFSET_MASK = (1 << JS_CLR_FIELD_OFFSET_BITS) - 1 };
+enum { OBJECT_HEADER = 8, VECTOR_ITEMS = 16 };
+enum { FIELD_IS_STATIC = 0x10 }; /* in the metadata */
 
 /* What js_type.source points to. js_type.handle is a MethodTable with the type's layout, or 0. */
 typedef struct type_source {
@@ -96,7 +81,7 @@ static void measure_value(reader *self, const type_source *source, js_type *type
     }
     type->handle = type->handle ? type->handle : find_layout(self, source);
     js_peek peek = {.target = self->finder.namer.target};
-    uint32_t boxed = js_peek_u32(&peek, type->handle + TABLE_BASE_SIZE);
+    uint32_t boxed = js_peek_u32(&peek, type->handle + JS_CLR_TABLE_BASE_SIZE);
     uint64_t class = js_clr_class_of(self->finder.naming, type->handle);
     bool is_8 = self->finder.naming->clr->layout.major == 8;
     uint8_t padding = js_peek_u8(&peek, class + (is_8 ? CLASS_PADDING_IN_8 : CLASS_PADDING));
@@ -153,25 +138,23 @@ static js_type_span types_at(reader *self, uint64_t handles, size_t count) {
 }
 
 static js_type *type_of_table(reader *self, uint64_t table) {
-    uint64_t flags = word(self, table);
-    if ((flags & CATEGORY_MASK) == ARRAY)
-        return js_types_array(self->types, type_of_handle(self, word(self, table + TABLE_ELEMENT)),
-                              flags & VECTOR ? 0 : ((flags >> 32) - VECTOR_BASE_SIZE) / JS_CLR_WORD);
+    js_peek peek = {.target = self->finder.namer.target};
+    uint32_t flags = js_peek_u32(&peek, table + JS_CLR_TABLE_FLAGS);
+    if ((flags & JS_CLR_CATEGORY_MASK) == JS_CLR_CATEGORY_ARRAY)
+        return js_types_array(self->types, type_of_handle(self, word(self, table + JS_CLR_TABLE_ELEMENT)),
+                              flags & JS_CLR_IS_VECTOR ? 0 : js_coreclr_array_rank(&peek, table));
     type_source source = {.definition = js_clr_definition_of(&self->finder, table)};
     if (!source.definition.module)
         return &self->types->unknown;
-    /* A string has the size of its characters among the low flags, and is not generic. */
-    if ((int32_t)flags >= 0 && (flags & GENERICS_MASK)) {
-        uint64_t dictionaries = word(self, table + TABLE_DICTIONARIES);
-        uint32_t counts = word(self, dictionaries - JS_CLR_WORD) >> 32;
-        uint64_t own = word(self, dictionaries + JS_CLR_WORD * ((uint16_t)counts - UINT64_C(1)));
-        source.arguments = types_at(self, own, counts >> 16);
-    }
-    return defined_type(self, source, (flags & CATEGORY_MASK) == VALUE_TYPE, table);
+    size_t count;
+    uint64_t handles = js_coreclr_argument_handles(&peek, table, &count);
+    if (count)
+        source.arguments = types_at(self, handles, count);
+    return defined_type(self, source, (flags & JS_CLR_CATEGORY_MASK) == JS_CLR_CATEGORY_VALUE_TYPE, table);
 }
 
 static js_type *type_of_handle(reader *self, uint64_t handle) {
-    if (!js_types_may_go_on(self->types) || (handle & TYPE_DESC_TAG) ||
+    if (!js_types_may_go_on(self->types) || (handle & JS_CLR_TYPE_DESC_TAG) ||
         !js_coreclr_is_method_table(self->finder.naming->clr, handle))
         return &self->types->unknown;
     self->types->depth++;
@@ -194,27 +177,28 @@ static bool add_fields(reader *self, const js_type *type, uint64_t table, js_mem
         self->types->depth++;
         if (inherited && js_token_table(inherited->definition.token) == JS_TABLE_TYPE_DEF &&
             js_types_may_go_on(self->types))
-            add_fields(self, parent, word(self, table + TABLE_PARENT), members);
+            add_fields(self, parent, word(self, table + JS_CLR_TABLE_PARENT), members);
         self->types->depth--;
     }
-    uint64_t class = js_clr_class_of(self->finder.naming, table), field = word(self, class + CLASS_FIELDS);
+    uint64_t class = js_clr_class_of(self->finder.naming, table),
+             field = word(self, class + JS_CLR_CLASS_FIELDS);
     js_rows rows = js_metadata_list(metadata, within.scope.token, JS_TYPE_DEF_FIELDS);
     for (uint32_t i = rows.first; i < rows.end && js_types_may_go_on(self->types); i++) {
         uint32_t token = js_metadata_list_item(metadata, JS_TABLE_FIELD, i);
         if (js_metadata_get(metadata, token, JS_FIELD_FLAGS) & FIELD_IS_STATIC)
             continue;
-        uint32_t identity = js_peek_u32(&peek, field + FIELD_TOKEN);
-        if (js_token_row(identity) != js_token_row(token) || (identity & FIELD_STATIC))
+        uint32_t identity = js_peek_u32(&peek, field + JS_CLR_FIELD_TOKEN);
+        if (js_token_row(identity) != js_token_row(token) || (identity & JS_CLR_FIELD_IS_STATIC))
             return false;
         js_cursor signature = js_cursor_at(js_metadata_blob(metadata, token, JS_FIELD_SIGNATURE), 1);
         js_member member = {js_metadata_string(metadata, token, JS_FIELD_NAME),
                             js_types_read(self->types, &within, &signature),
-                            js_peek_u32(&peek, field + FIELD_OFFSET) & OFFSET_MASK};
+                            js_peek_u32(&peek, field + JS_CLR_FIELD_OFFSET) & OFFSET_MASK};
         member.value += type->kind == JS_TYPE_CLASS ? OBJECT_HEADER : 0;
         if (peek.failed || !js_metadata_check(metadata, NULL) ||
             !js_types_add_member(self->types, members, member))
             return false;
-        field += FIELD_SIZE;
+        field += JS_CLR_FIELD_SIZE;
     }
     return js_metadata_check(metadata, NULL);
 }
@@ -257,8 +241,9 @@ static bool declare(js_types *types, js_method *method, js_declarations *declara
 
 /* Any array but a vector has a length and a lower bound for each dimension before its elements. */
 static void place_items(js_type *type) {
-    type->length_offset = LENGTH;
-    type->items_offset = type->kind == JS_TYPE_STRING ? STRING_TEXT : VECTOR_ITEMS + JS_CLR_WORD * type->rank;
+    type->length_offset = JS_CLR_LENGTH_OFFSET;
+    type->items_offset =
+        type->kind == JS_TYPE_STRING ? JS_CLR_CHARACTERS_OFFSET : VECTOR_ITEMS + JS_CLR_WORD * type->rank;
 }
 
 static js_type *find_defined(js_types *types, js_definition definition, js_type_span arguments,

@@ -4,7 +4,6 @@
 #include "runtime/coreclr/naming/naming.h"
 
 #include "runtime/coreclr/async.h"
-
 #include "runtime/coreclr/cpu.h"
 
 enum { FIXUP_METHOD = 8, RETURN_BUFFER_METHOD = 8 };

@@ -4,8 +4,7 @@
 #include "support/text.h"
 
 enum { DESC_INDEX_SHIFT = 16, CHUNK_NEXT_BEFORE = 16 };
-enum { TYPE_DESC_TAG = 2, FIELD_TOKEN = 8 };
-enum { STRING_LENGTH = 8, STRING_CHARACTERS = 12, STRING_LIMIT = 1 << 24, STRING_SEARCH = 1 << 16 };
+enum { STRING_LIMIT = 1 << 24, STRING_SEARCH = 1 << 16 };
 enum { RUNTIME_TYPE_HANDLE = 24, VTABLE_SEARCH = 128 };
 
 js_referent_kind js_clr_name_type(js_clr_naming *self, uint64_t handle, js_buffer *name) {
@@ -82,7 +81,7 @@ static bool is_type_named(js_clr_naming *self, uint64_t type, const char *wanted
 
 static bool put_field_desc(js_clr_naming *self, uint64_t address, js_buffer *name) {
     enum { KIND_SHIFT = 59 };
-    uint64_t type = js_clr_word(self, address), details = js_clr_word(self, address + FIELD_TOKEN);
+    uint64_t type = js_clr_word(self, address), details = js_clr_word(self, address + JS_CLR_FIELD_TOKEN);
     /* Whatever else begins with a type has no element type up here, save by chance. */
     return details >> KIND_SHIFT && js_coreclr_is_method_table(self->clr, type) &&
            !is_type_named(self, type, "string") &&
@@ -104,7 +103,7 @@ js_referent_kind js_clr_name_handle(js_clr_naming *self, uint64_t address, js_bu
     /* An IL stub's MethodDesc and its resolver point to each other just as a type and its class do. */
     bool is_table = js_coreclr_is_method_table(self->clr, address) &&
                     is_pointer(self, js_clr_word(self, address + JS_CLR_TABLE_MODULE));
-    if (is_table || address % JS_CLR_WORD == TYPE_DESC_TAG)
+    if (is_table || address % JS_CLR_WORD == JS_CLR_TYPE_DESC_TAG)
         return js_clr_name_type(self, address, name);
     if (address % JS_CLR_WORD)
         return JS_REFERENT_UNKNOWN;
@@ -131,7 +130,7 @@ js_referent_kind js_clr_name_vtable(js_clr_naming *self, uint64_t address, js_bu
         if (!js_coreclr_is_method_table(self->clr, type))
             continue;
         js_buffer_put(name, "vtableof(");
-        if (run >= js_clr_vtable_runs(self, type) ||
+        if (run >= js_coreclr_vtable_runs(&(js_peek){.target = self->namer->target}, type) ||
             js_clr_name_type(self, type, name) == JS_REFERENT_UNKNOWN)
             break;
         js_buffer_printf(name, ")[%" PRIu64 "]", run);
@@ -141,10 +140,10 @@ js_referent_kind js_clr_name_vtable(js_clr_naming *self, uint64_t address, js_bu
 }
 
 static js_referent_kind name_string(js_clr_naming *self, uint64_t string, js_buffer *name) {
-    size_t length = (uint32_t)js_clr_word(self, string + STRING_LENGTH);
+    size_t length = (uint32_t)js_clr_word(self, string + JS_CLR_LENGTH_OFFSET);
     JS_AUTO_FREE uint16_t *units = length < STRING_LIMIT ? calloc(length + 1, sizeof *units) : NULL;
-    if (!units ||
-        !js_target_read(self->namer->target, string + STRING_CHARACTERS, units, length * sizeof *units, NULL))
+    if (!units || !js_target_read(self->namer->target, string + JS_CLR_CHARACTERS_OFFSET, units,
+                                  length * sizeof *units, NULL))
         return JS_REFERENT_UNKNOWN;
     js_referent_quote(name, units, length);
     return JS_REFERENT_STRING;
@@ -168,8 +167,8 @@ js_referent_kind js_clr_name_characters(js_clr_naming *self, uint64_t address, j
     uint64_t string = address / JS_CLR_WORD * JS_CLR_WORD;
     while (address - string < STRING_SEARCH && !is_pointer(self, js_peek_u64(&peek, string)) && !peek.failed)
         string -= JS_CLR_WORD;
-    uint64_t length = js_peek_u32(&peek, string + STRING_LENGTH);
-    if (address - string > STRING_CHARACTERS + 2 * length ||
+    uint64_t length = js_peek_u32(&peek, string + JS_CLR_LENGTH_OFFSET);
+    if (address - string > JS_CLR_CHARACTERS_OFFSET + 2 * length ||
         js_clr_name_literal(self, string, name) != JS_REFERENT_STRING)
         return JS_REFERENT_UNKNOWN;
     js_buffer_printf(name, "+0x%" PRIx64, address - string);

@@ -2,6 +2,7 @@
  * emits around those calls. Such numbers shift whenever anything else in the program does. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include "runtime/coreclr/cpu.h"
 #include "support/text.h"
 
 enum {
@@ -269,7 +270,6 @@ static void name_cookie(const site *self) {
 /* The only variable of the runtime's that code tests is the one that asks it to stop for a collection. */
 static void name_trap_flag(const site *self) {
     const js_named_code *code = self->code;
-    const js_module *library = self->naming->clr->library;
     for (size_t i = 0; i < code->count; i++) {
         const js_instruction *compare = &code->instructions[i];
         if (compare->operand_count != 2)
@@ -282,7 +282,7 @@ static void name_trap_flag(const site *self) {
             (operand && compare->operands[0].size != sizeof(uint32_t)))
             continue;
         found flag = address_of(code, i, operand);
-        if (flag.operand && flag.operand->value - library->start < library->end - library->start)
+        if (flag.operand && js_coreclr_in_library(self->naming->clr, flag.operand->value))
             name_handle(flag, "TrapReturningThreads");
     }
 }

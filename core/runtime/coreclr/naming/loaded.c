@@ -6,12 +6,7 @@
 enum { MAP_NEXT = 0, MAP_ITEMS = 8, MAP_COUNT = 16, MAP_FLAGS = 3 };
 enum { HASH_BUCKETS = 16, BUCKETS_RESERVED = 3, ENTRY_NEXT = 8, END_TAG = 1 };
 enum { ID_BUCKET_SIZE = 64, ID_BUCKET_KEYS = 4, ID_FIRST = 2 };
-enum { TABLE_FLAGS2 = 8, TABLE_VIRTUAL_COUNT = 12, SLOTS_PER_RUN = 8, CANONICAL_TAG = 1, TYPE_DESC_TAG = 2 };
 enum { TYPE_LIMIT = 1 << 22 };
-
-static uint32_t read_count(const js_clr_naming *self, uint64_t address) {
-    return (uint32_t)js_clr_word(self, address);
-}
 
 void js_clr_read_modules(js_clr_naming *self) {
     if (!self->has_modules)
@@ -31,7 +26,7 @@ uint64_t js_clr_type_of_row(js_clr_naming *self, uint64_t module, uint32_t row) 
     uint64_t map = module + self->layout.module_types;
     for (js_chain chain = {0}; map && !js_chain_repeats(&chain, map);
          map = js_clr_word(self, map + MAP_NEXT)) {
-        uint32_t count = read_count(self, map + MAP_COUNT);
+        uint32_t count = (uint32_t)js_clr_word(self, map + MAP_COUNT);
         if (row < count)
             return js_clr_word(self, js_clr_word(self, map + MAP_ITEMS) + (uint64_t)JS_CLR_WORD * row) &
                    ~(uint64_t)MAP_FLAGS;
@@ -67,7 +62,7 @@ static void visit_instantiations(js_clr_naming *self, uint64_t module, size_t *b
              --*budget && entry && !(entry & END_TAG) && !js_chain_repeats(&chain, entry);
              entry = js_peek_u64(&peek, entry + ENTRY_NEXT)) {
             uint64_t type = js_peek_u64(&peek, entry) & ~(uint64_t)END_TAG;
-            if (type && !(type & TYPE_DESC_TAG))
+            if (type && !(type & JS_CLR_TYPE_DESC_TAG))
                 visit(self, module, type);
         }
     }
@@ -95,18 +90,15 @@ void js_clr_read_type_ids(js_clr_naming *self, uint16_t table, uint64_t tag, js_
 }
 
 js_metadata *js_clr_metadata_of_type(js_clr_naming *self, uint64_t type, uint32_t *token) {
-    uint32_t row = read_count(self, type + TABLE_FLAGS2) >> (self->clr->layout.major == 8 ? 16 : 8);
-    js_assembly *assembly = js_coreclr_assembly(
-        self->clr, js_coreclr_type_module(self->clr, &(js_peek){.target = self->namer->target}, type), NULL);
-    *token = js_token(JS_TABLE_TYPE_DEF, row);
+    js_peek peek = {.target = self->namer->target};
+    *token = js_coreclr_type_token(self->clr, &peek, type);
+    js_assembly *assembly =
+        js_coreclr_assembly(self->clr, js_coreclr_type_module(self->clr, &peek, type), NULL);
     return assembly ? &assembly->metadata : NULL;
 }
 
 uint64_t js_clr_class_of(const js_clr_naming *self, uint64_t type) {
     uint64_t class = js_clr_word(self, type + JS_CLR_TABLE_CLASS);
-    return class & CANONICAL_TAG ? js_clr_word(self, class - CANONICAL_TAG + JS_CLR_TABLE_CLASS) : class;
-}
-
-uint64_t js_clr_vtable_runs(const js_clr_naming *self, uint64_t type) {
-    return ((uint16_t)read_count(self, type + TABLE_VIRTUAL_COUNT) + SLOTS_PER_RUN - 1) / SLOTS_PER_RUN;
+    return class & JS_CLR_CANONICAL_TAG ? js_clr_word(self, class - JS_CLR_CANONICAL_TAG + JS_CLR_TABLE_CLASS)
+                                        : class;
 }

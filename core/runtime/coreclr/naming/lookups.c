@@ -2,19 +2,12 @@
  * but hold the runtime's own pointers in place of tokens. A type parameter is !0, and a method's is !!0. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include "format/speller.h"
+
 enum { SIGNATURE_LIMIT = 4096 };
 enum { TYPE = 1, METHOD_DESC, METHOD_ENTRY, CONSTRAINED_ENTRY, DISPATCH_CELL, FIELD, DECLARING_TYPE };
 enum { HAS_ARGUMENTS = 4, HAS_SLOT = 8, ASYNC_VARIANT = 0x100 };
-enum {
-    POINTER = 0x0f,
-    BY_REFERENCE,
-    TYPE_PARAMETER = 0x13,
-    ARRAY,
-    INSTANTIATION,
-    VECTOR = 0x1d,
-    METHOD_PARAMETER,
-    INTERNAL = 0x21
-};
+enum { INTERNAL = 0x21 }; /* the element that a type handle follows */
 
 typedef struct reader {
     js_clr_naming *naming;
@@ -71,23 +64,25 @@ static bool put_element(reader *self, js_buffer *out, owner *found) {
     case INTERNAL:
         found->type = js_cursor_u64(&self->cursor);
         return js_clr_name_type(self->naming, found->type, out) == JS_REFERENT_TYPE;
-    case INSTANTIATION:
+    case JS_ELEMENT_INSTANCE:
         return put_instantiation(self, out, found);
-    case TYPE_PARAMETER:
-    case METHOD_PARAMETER:
-        js_buffer_printf(out, "%s%u", element == TYPE_PARAMETER ? "!" : "!!",
+    case JS_ELEMENT_TYPE_PARAMETER:
+    case JS_ELEMENT_METHOD_PARAMETER:
+        js_buffer_printf(out, "%s%u", element == JS_ELEMENT_TYPE_PARAMETER ? "!" : "!!",
                          js_cursor_packed(&self->cursor));
         return true;
-    case POINTER:
-    case BY_REFERENCE:
-    case VECTOR:
-    case ARRAY:
+    case JS_ELEMENT_POINTER:
+    case JS_ELEMENT_BY_REFERENCE:
+    case JS_ELEMENT_VECTOR:
+    case JS_ELEMENT_ARRAY:
         if (!put_type(self, out, &(owner){0}))
             return false;
-        if (element == ARRAY)
+        if (element == JS_ELEMENT_ARRAY)
             put_array_shape(&self->cursor, out);
         else
-            js_buffer_put(out, element == VECTOR ? "[]" : element == POINTER ? "*" : "&");
+            js_buffer_put(out, element == JS_ELEMENT_VECTOR    ? "[]"
+                               : element == JS_ELEMENT_POINTER ? "*"
+                                                               : "&");
         return true;
     default:
         js_buffer_put(out, js_element_keyword(element) ? js_element_keyword(element) : "");

@@ -6,12 +6,12 @@
 #ifndef JS_RUNTIME_CORECLR_NAMING_NAMING_H
 #define JS_RUNTIME_CORECLR_NAMING_NAMING_H
 
-#include "runtime/coreclr/coreclr.h"
+#include "runtime/coreclr/method_table.h"
 #include "runtime/precompiled.h"
 
 #define JS_HELPER_PREFIX "CORINFO_HELP_"
 
-enum { JS_CLR_WORD = 8, JS_CLR_TABLE_MODULE = 24, JS_CLR_TABLE_CLASS = 40, JS_CLR_TABLE_SIZE = 64 };
+enum { JS_CLR_WORD = 8 };
 
 /* Offsets that only naming needs; 0 where a version has no such field. */
 typedef struct js_clr_naming_layout {
@@ -88,9 +88,6 @@ void js_clr_read_type_ids(js_clr_naming *self, uint16_t table, uint64_t tag, js_
 /* NULL if it cannot be read. */
 js_metadata *js_clr_metadata_of_type(js_clr_naming *self, uint64_t type, uint32_t *token);
 uint64_t js_clr_class_of(const js_clr_naming *self, uint64_t type);
-
-/* How many pointers to runs of virtual methods follow the MethodTable. */
-uint64_t js_clr_vtable_runs(const js_clr_naming *self, uint64_t type);
 
 /* handles.c */
 

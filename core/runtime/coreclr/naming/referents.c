@@ -1,7 +1,7 @@
 #include "runtime/coreclr/referents.h"
 
+#include "runtime/coreclr/cpu.h"
 #include "runtime/coreclr/cpu_offsets.h"
-
 #include "runtime/coreclr/naming/naming.h"
 
 enum { OLDEST = 8, DATA_LIMIT = 1 << 20 /* bytes after one method */ };
@@ -54,14 +54,12 @@ static void close_naming(js_namer *namer) {
     js_map_deinit(&self->internal_calls);
     js_map_deinit(&self->interfaces);
     js_map_deinit(&self->numbered_types);
-
     free(self);
 }
 
 static js_referent_kind name_runtime_function(js_clr_naming *self, uint64_t address, js_buffer *name) {
-    const js_module *library = self->clr->library;
     const char *found = js_clr_helper(self, address);
-    if (!found && address >= library->start && address < library->end)
+    if (!found && js_coreclr_in_library(self->clr, address))
         found = js_clr_internal_call(self, address);
     if (!found)
         return JS_REFERENT_UNKNOWN;

@@ -3,18 +3,12 @@
  * instantiations. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include "format/speller.h"
 #include "support/search.h"
 #include "support/text.h"
 
-enum { TABLE_FLAGS2 = 8, TABLE_AUXILIARY = 32 };
-enum { CLASS_TABLE = 16, CLASS_FIELDS = 24, FIELD_SIZE = 16, FIELD_LIMIT = 1 << 16 };
-enum {
-    FIELD_PLACEMENT = 7 << 24,
-    FIELD_STATIC = 1 << 24,
-    FIELD_THREAD_STATIC = 1 << 25,
-    FIELD_OFFSET_BITS = 27
-};
-enum { ELEMENT_VALUE_TYPE = 0x11, ELEMENT_CLASS = 0x12, OBJECT_HEADER = 8, ARRAY_LENGTH = 8 };
+enum { TABLE_AUXILIARY = 32, OBJECT_HEADER = 8 };
+enum { FIELD_PLACEMENT = 7 << 24, FIELD_THREAD_STATIC = 1 << 25, FIELD_LIMIT = 1 << 16 };
 enum { STAGE_DEFINITIONS = 1, STAGE_INSTANTIATIONS };
 
 /* From .NET 9, these come before a type's auxiliary data, which begins with its flags. */
@@ -34,14 +28,7 @@ enum {
     BLOCK_FLAGS = 48,
     GENERIC_ENTRY_SIZE = 16
 };
-enum {
-    STATICS_MASK = 6,
-    GENERIC_STATICS = 4,
-    HAS_COMPONENT_SIZE_BIT = 31,
-
-    OPTIONAL_WORD_FLAGS = 0x1f,
-    OPTIONAL_WORDS_INSIDE = 2
-};
+enum { STATICS_MASK = 6, GENERIC_STATICS = 4, OPTIONAL_WORD_FLAGS = 0x1f, OPTIONAL_WORDS_INSIDE = 2 };
 
 typedef struct static_bases {
     uint64_t objects, numbers;
@@ -80,8 +67,9 @@ static static_bases find_own_bases(js_clr_naming *self, uint64_t type) {
 /* After a MethodTable come its virtual methods, those of its optional words that did not fit in it, a pointer
  * to its own FieldDescs if it has any, and its number. */
 static bool find_generic_number(const js_clr_naming *self, uint64_t type, uint32_t *number) {
-    int optional = __builtin_popcountll(js_clr_word(self, type + TABLE_FLAGS2) & OPTIONAL_WORD_FLAGS);
-    uint64_t words = js_clr_vtable_runs(self, type) + JS_MAX(optional - OPTIONAL_WORDS_INSIDE, 0);
+    int optional = __builtin_popcountll(js_clr_word(self, type + JS_CLR_TABLE_FLAGS2) & OPTIONAL_WORD_FLAGS);
+    js_peek peek = {.target = self->namer->target};
+    uint64_t words = js_coreclr_vtable_runs(&peek, type) + JS_MAX(optional - OPTIONAL_WORDS_INSIDE, 0);
     uint64_t member = type + JS_CLR_TABLE_SIZE + JS_CLR_WORD * words, fields = js_clr_word(self, member);
     *number = (uint32_t)js_clr_word(self, member + JS_CLR_WORD);
     return !fields || js_clr_word(self, fields) == type;
@@ -91,8 +79,8 @@ static static_bases find_module_bases(js_clr_naming *self, uint64_t module, uint
     uint64_t block = js_clr_word(self, module + self->layout.module_statics);
     uint64_t flags = js_clr_word(self, type);
     uint32_t number;
-    if ((uint32_t)flags >> HAS_COMPONENT_SIZE_BIT || !(flags & STATICS_MASK)) {
-        number = (uint16_t)(js_clr_word(self, type + TABLE_FLAGS2) >> 16);
+    if ((uint32_t)flags >> JS_CLR_HAS_COMPONENT_SIZE_BIT || !(flags & STATICS_MASK)) {
+        number = (uint16_t)(js_clr_word(self, type + JS_CLR_TABLE_FLAGS2) >> 16);
         if (js_clr_type_of_row(self, module, number) != type)
             return (static_bases){0};
         add_place(self, (js_clr_place){block + BLOCK_FLAGS + number - 1, type, 1, 0, JS_CLR_INIT_FLAG});
@@ -114,25 +102,26 @@ static static_bases find_bases(js_clr_naming *self, uint64_t module, uint64_t ty
 
 /* Versions differ in where they count a class's fields, but each FieldDesc begins with its class's type. */
 static bool read_field(const js_clr_naming *self, uint64_t class, uint64_t index, field_desc *field) {
-    uint64_t address = js_clr_word(self, class + CLASS_FIELDS) + FIELD_SIZE * index;
-    uint64_t details = js_clr_word(self, address + JS_CLR_WORD);
+    uint64_t address = js_clr_word(self, class + JS_CLR_CLASS_FIELDS) + JS_CLR_FIELD_SIZE * index;
+    uint64_t details = js_clr_word(self, address + JS_CLR_FIELD_TOKEN);
     uint32_t high = details >> 32;
-    *field = (field_desc){js_token(JS_TABLE_FIELD, (uint32_t)details), high & ((1U << FIELD_OFFSET_BITS) - 1),
-                          high >> FIELD_OFFSET_BITS, (details & FIELD_PLACEMENT) == FIELD_STATIC,
+    *field = (field_desc){js_token(JS_TABLE_FIELD, (uint32_t)details),
+                          high & ((1U << JS_CLR_FIELD_OFFSET_BITS) - 1), high >> JS_CLR_FIELD_OFFSET_BITS,
+                          (details & FIELD_PLACEMENT) == JS_CLR_FIELD_IS_STATIC,
                           (details & FIELD_THREAD_STATIC) != 0};
     return index < FIELD_LIMIT && field->element &&
-           js_clr_word(self, address) == js_clr_word(self, class + CLASS_TABLE);
+           js_clr_word(self, address) == js_clr_word(self, class + JS_CLR_CLASS_TABLE);
 }
 
 static void add_field(js_clr_naming *self, uint64_t type, static_bases bases, field_desc field) {
     static const uint8_t sizes[] = {[0x02] = 1, 2, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
     js_clr_place place = {.type = type, .size = JS_CLR_WORD, .field = field.token, .kind = JS_CLR_FIELD};
-    if (field.element != ELEMENT_CLASS && field.element != ELEMENT_VALUE_TYPE) {
+    if (field.element != JS_ELEMENT_CLASS && field.element != JS_ELEMENT_VALUE_TYPE) {
         place.address = bases.numbers ? bases.numbers + field.offset : 0;
         place.size = field.element < JS_COUNT(sizes) ? sizes[field.element] : JS_CLR_WORD;
         add_place(self, place);
     } else if (bases.objects) {
-        bool is_boxed = field.element == ELEMENT_VALUE_TYPE;
+        bool is_boxed = field.element == JS_ELEMENT_VALUE_TYPE;
         place.address = bases.objects + field.offset;
         place.kind = is_boxed ? JS_CLR_BOX_SLOT : JS_CLR_FIELD;
         add_place(self, place);
@@ -168,16 +157,16 @@ static bool read_next_stage(js_clr_naming *self) {
 
 static uint64_t object_size(const js_clr_naming *self, uint64_t object) {
     uint64_t flags = js_clr_word(self, js_clr_word(self, object)), size = (flags >> 32) - OBJECT_HEADER;
-    if ((uint32_t)flags >> HAS_COMPONENT_SIZE_BIT)
-        size += (uint64_t)(uint16_t)flags * (uint32_t)js_clr_word(self, object + ARRAY_LENGTH) +
+    if ((uint32_t)flags >> JS_CLR_HAS_COMPONENT_SIZE_BIT)
+        size += (uint64_t)(uint16_t)flags * (uint32_t)js_clr_word(self, object + JS_CLR_LENGTH_OFFSET) +
                 1; /* the end counts */
     return flags ? size : 0;
 }
 
 /* The last of the places that begin nearest before the address, if it reaches that far. */
 static const js_clr_place *place_at(const js_clr_naming *self, uint64_t address) {
-    size_t low = js_count_up_to(self->places.items, self->places.count, address, address);
-    const js_clr_place *place = low ? &self->places.items[low - 1] : NULL;
+    size_t before = js_count_up_to(self->places.items, self->places.count, address, address);
+    const js_clr_place *place = before ? &self->places.items[before - 1] : NULL;
     return place && address - place->address < (place->size ? place->size : object_size(self, place->address))
                ? place
                : NULL;
@@ -269,7 +258,6 @@ static void add_thread_indexes(js_clr_naming *self, uint64_t module, uint64_t ty
     uint64_t indexes = js_clr_word(self, type + TABLE_AUXILIARY) - THREAD_INDEXES;
     if (js_clr_word(self, indexes + THREAD_INDEXES - BASES_SIZE + BASES_TYPE) != type)
         return;
-
     uint64_t class = js_clr_class_of(self, type);
     field_desc field;
     bool has_any = false;
