@@ -38,7 +38,7 @@ static bool mark_span(void *context, js_gc_range span, const uint64_t *live, js_
 
 bool js_listing_add_liveness(js_listing *listing, js_error *error) {
     const js_body *body = listing->body;
-    if (!body->gc_info.size)
+    if (!body->gc_info.size || !listing->rows.count)
         return js_fail(error, JS_NOT_FOUND, "%s has no GC info", body->identity.name);
     js_isa isa = js_decoder_isa(listing->decoder);
     js_gc_arch arch = isa == JS_ISA_ARM64 ? JS_GC_ARM64 : isa == JS_ISA_THUMB ? JS_GC_ARM32 : JS_GC_X64;
