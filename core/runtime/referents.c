@@ -62,7 +62,7 @@ js_referent js_namer_keep(js_namer *namer, js_referent_kind kind, const char *fo
     return keep(namer, kind, &name);
 }
 
-static void put_offset(js_buffer *name, uint64_t offset) {
+void js_referent_put_offset(js_buffer *name, uint64_t offset) {
     if (offset)
         js_buffer_printf(name, "+0x%" PRIx64, offset);
 }
@@ -72,14 +72,14 @@ static js_referent_kind name_code(js_namer *namer, uint64_t address, js_buffer *
     if (method && !method->code.is_stub) {
         const js_identity *identity = js_method_identity(method);
         js_buffer_printf(name, "%s%s", identity->name, identity->signature ? identity->signature : "");
-        put_offset(name, address - method->code.start);
+        js_referent_put_offset(name, address - method->code.start);
         return method->failures[JS_PART_IDENTITY] || identity->is_vague ? JS_REFERENT_UNKNOWN
                                                                         : JS_REFERENT_METHOD;
     }
     js_native_place place = js_native_symbol(namer->target, address);
     if (place.function) {
         js_buffer_put(name, place.function);
-        put_offset(name, address - place.function_start);
+        js_referent_put_offset(name, address - place.function_start);
         return JS_REFERENT_NATIVE;
     }
     if (!place.module)
@@ -91,7 +91,7 @@ static js_referent_kind name_code(js_namer *namer, uint64_t address, js_buffer *
     /* An offset means nothing in another build. */
     js_buffer_truncate(name, 0);
     js_buffer_put(name, js_path_base(place.module->path));
-    put_offset(name, address - place.module->start);
+    js_referent_put_offset(name, address - place.module->start);
     return JS_REFERENT_UNKNOWN;
 }
 

@@ -106,5 +106,7 @@ js_referent js_namer_keep(js_namer *namer, js_referent_kind kind, const char *fo
 /* Appends a string literal of `count` UTF-16 units. A long one is cut short and ends with a hash of the
  * whole. */
 void js_referent_quote(js_buffer *name, const void *units, size_t count);
+/* Appends "+0x..", unless the offset is 0. */
+void js_referent_put_offset(js_buffer *name, uint64_t offset);
 
 #endif

@@ -1,7 +1,6 @@
 #include "target/imports.h"
 
 #include "support/text.h"
-
 #include "target/module_image.h"
 
 bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header) {

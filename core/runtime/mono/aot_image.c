@@ -192,7 +192,8 @@ void js_mono_aot_record_deinit(js_mono_aot_record *record) {
 bool js_mono_aot_record_read(const js_method *method, js_mono_aot_record *record, js_error *error) {
     js_mono_aot_image *image = js_mono_aot_image_of(method);
     record->window.target = image->mono->target;
-    if (!record_address(image, method->code.private[JS_MONO_RECORD], &record -> window.address, error))
+    uint32_t index = method->code.private[JS_MONO_RECORD];
+    if (!record_address(image, index, &record->window.address, error))
         return false;
     while (js_mono_window_grow(&record->window, error)) {
         record->clauses.count = 0;

@@ -2,6 +2,7 @@
 #ifndef JS_RUNTIME_MONO_CPU_H
 #define JS_RUNTIME_MONO_CPU_H
 
+#include "runtime/mono/globals.h"
 #include "runtime/mono/memory.h"
 
 /* A lazy stub goes to the trampoline that will find or compile its target, and gives it an argument. */

@@ -83,7 +83,7 @@ static bool check_entry(void *context, const js_mono_entry *entry, js_error *err
 }
 
 static uint64_t root_table(const js_mono *mono) {
-    return js_mono_word(mono, js_mono_word(mono, mono->root_domain) + mono->layout.domain.jit_table);
+    return js_mono_table_of(mono, js_mono_word(mono, mono->root_domain));
 }
 
 typedef struct cache_trial {

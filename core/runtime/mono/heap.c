@@ -1,5 +1,6 @@
 #include "runtime/mono/heap.h"
 
+#include "runtime/mono/globals.h"
 #include "runtime/mono/memory.h"
 #include "runtime/mono/names.h"
 #include "runtime/mono/threads.h"

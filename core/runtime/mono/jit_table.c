@@ -94,6 +94,10 @@ bool js_mono_cached_unwind_program(const js_mono *mono, uint64_t cache, uint32_t
     return *size > 0 && *size <= UNWIND_PROGRAM_LIMIT;
 }
 
+uint64_t js_mono_table_of(const js_mono *mono, uint64_t domain) {
+    return js_mono_word(mono, domain + mono->layout.domain.jit_table);
+}
+
 typedef struct reader {
     const js_mono *mono;
     js_peek peek;
@@ -212,7 +216,7 @@ bool js_mono_find_entry(js_mono *mono, uint64_t address, js_mono_entry *entry, u
     if (!js_mono_refresh(mono, error))
         return false;
     for (size_t i = 0; i < mono->domains.count && !entry->address; i++) {
-        uint64_t table = js_mono_word(mono, mono->domains.items[i] + mono->layout.domain.jit_table);
+        uint64_t table = js_mono_table_of(mono, mono->domains.items[i]);
         if (!js_mono_table_find(mono, table, address, entry, error))
             return false;
         if (domain)

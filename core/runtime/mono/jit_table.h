@@ -22,6 +22,7 @@ bool js_mono_entry_epilog_size(js_mono *mono, const js_mono_entry *entry, uint32
 bool js_mono_cached_unwind_program(const js_mono *mono, uint64_t cache, uint32_t index, uint64_t *address,
                                    uint32_t *size);
 
+uint64_t js_mono_table_of(const js_mono *mono, uint64_t domain);
 /* `table` may be 0, for an empty one. Where no entry covers the address, entry->address is 0. */
 bool js_mono_table_find(js_mono *mono, uint64_t table, uint64_t address, js_mono_entry *entry,
                         js_error *error);

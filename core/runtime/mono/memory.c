@@ -1,9 +1,6 @@
 #include "runtime/mono/memory.h"
 
-#include "runtime/mono/cpu.h"
 #include "support/chain.h"
-
-#include <gelf.h>
 
 uint64_t js_mono_word(const js_mono *mono, uint64_t address) {
     return js_peek_u64(&(js_peek){.target = mono->target}, address);
@@ -40,8 +37,7 @@ uint64_t js_mono_hash_get(const js_mono *mono, uint64_t table, uint64_t key) {
     enum { BUCKETS = 16, BUCKET_COUNT = 24, NODE_VALUE = 8, NODE_NEXT = 16 };
     uint64_t buckets = js_mono_word(mono, table + BUCKETS);
     uint32_t count = js_mono_u32(mono, table + BUCKET_COUNT);
-    /* A table hashes a pointer as it is, or without the bits that alignment leaves zero, or scrambles that.
-     */
+    /* A table hashes a pointer as it is, or without its alignment bits, or scrambles that. */
     const uint32_t aligned = (uint32_t)key / JS_MONO_WORD, golden_ratio = 0x9e3779b1;
     const uint32_t hashes[] = {key, aligned, aligned * golden_ratio};
     for (size_t i = 0; table && count && i < JS_COUNT(hashes); i++) {
@@ -71,50 +67,6 @@ bool js_mono_window_grow(js_mono_window *window, js_error *error) {
     if (!have && !got)
         js_target_read(window->target, window->address, space, 1, error);
     js_buffer_truncate(&window->storage, have + got);
-    window->bytes = (js_bytes){(const uint8_t *)window->storage.data, have + got};
+    window->bytes = js_buffer_bytes(&window->storage);
     return got;
-}
-
-uint64_t js_mono_static_used_by(js_mono *mono, const char *function, js_mono_recogniser *recognise) {
-    uint8_t code[512];
-    uint64_t address;
-    if (!js_module_export(mono->target, mono->module, function, &address))
-        return 0;
-    js_bytes bytes = {code, js_target_read_some(mono->target, address, code, sizeof code)};
-    return mono->cpu->find_static(mono, (js_mono_text){address, bytes}, recognise);
-}
-
-js_mono_range js_mono_writable_data(js_mono *mono) {
-    enum { DATA_LIMIT = 64 << 20 };
-    js_mono_range data = {0};
-    uint64_t bias;
-    Elf *elf = js_module_elf(mono->target, mono->module, &bias, NULL);
-    GElf_Phdr segment;
-    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) && segment.p_memsz <= DATA_LIMIT) {
-            uint64_t start = bias + segment.p_vaddr, end = start + segment.p_memsz;
-            data = (js_mono_range){start, end - end % JS_MONO_WORD};
-        }
-    return data;
-}
-
-uint64_t js_mono_static_anywhere(js_mono *mono, js_mono_recogniser *recognise) {
-    js_mono_range data = js_mono_writable_data(mono);
-    /* What is sought starts out as zero, and such variables come last. It points to the heap. */
-    for (uint64_t address = data.end; address >= data.start + JS_MONO_WORD;) {
-        address -= JS_MONO_WORD;
-        uint64_t value = js_mono_word(mono, address);
-        if (js_mono_is_pointer(value) && (value < mono->module->start || value >= data.end) &&
-            recognise(mono, address, JS_MONO_WORD))
-            return address;
-    }
-    return 0;
-}
-
-bool js_mono_static_is_due(js_mono *mono, js_mono_static *sought) {
-    uint64_t epoch = js_target_epoch(mono->target);
-    if (sought->address || epoch < 2 * sought->sought_epoch)
-        return false;
-    sought->sought_epoch = epoch;
-    return true;
 }

@@ -91,5 +91,6 @@ extern const struct js_runtime_traits js_mono_traits;
 extern const struct js_watch_ops js_mono_watch;
 extern const struct js_object_ops js_mono_objects;
 extern const struct js_referent_ops js_mono_referents;
+extern const struct js_value_ops js_mono_values;
 
 #endif

@@ -2,21 +2,8 @@
 
 #include "format/speller.h"
 #include "runtime/mono/memory.h"
+#include "runtime/mono/records.h"
 #include "support/text.h"
-
-/* These small structures are the same in every release. */
-enum {
-    GENERIC_CLASS_DEFINITION = 0,
-    GENERIC_CLASS_ARGUMENTS = 8,
-    CONTEXT_METHOD_ARGUMENTS = 8,
-    ARGUMENTS_COUNT_BIT = 32,
-    ARGUMENTS_COUNT_WIDTH = 22,
-    ARGUMENTS_TYPES = 8,
-    ARRAY_ELEMENT = 0,
-    ARRAY_RANK = 8,
-    PARAMETER_NUMBER = 8,
-    PARAMETER_NAME = 32,
-};
 
 enum { WRAPPER_KIND_WIDTH = 5, ISINST_WRAPPER = 16 };
 
@@ -121,8 +108,9 @@ static type_list arguments_at(speller *self, uint64_t pointer) {
     uint64_t arguments = word(self, pointer);
     if (!arguments)
         return (type_list){0};
-    return (type_list){arguments + ARGUMENTS_TYPES,
-                       js_mono_bits(&self->peek, arguments, ARGUMENTS_COUNT_BIT, ARGUMENTS_COUNT_WIDTH)};
+    return (type_list){
+        arguments + JS_MONO_ARGUMENTS_TYPES,
+        js_mono_bits(&self->peek, arguments, JS_MONO_ARGUMENTS_COUNT_BIT, JS_MONO_ARGUMENTS_COUNT_WIDTH)};
 }
 
 static void put_type(speller *self, uint64_t type);
@@ -175,15 +163,16 @@ static void put_named_type(speller *self, uint64_t class) {
 /* Code that is shared by all reference types has T_REF for an argument, and is named for T. */
 static void put_parameter(speller *self, uint64_t parameter, const char *mark) {
     static const char shared[] = "_REF";
-    if (!js_mono_has_name(self->mono, js_mono_word(self->mono, parameter + PARAMETER_NAME)))
-        js_buffer_printf(self->out, "%s%u", mark, js_peek_u16(&self->peek, parameter + PARAMETER_NUMBER));
-    else if (js_text_ends_with(put_string_at(self, parameter + PARAMETER_NAME), shared))
+    if (!js_mono_has_name(self->mono, js_mono_word(self->mono, parameter + JS_MONO_PARAMETER_NAME)))
+        js_buffer_printf(self->out, "%s%u", mark,
+                         js_peek_u16(&self->peek, parameter + JS_MONO_PARAMETER_NUMBER));
+    else if (js_text_ends_with(put_string_at(self, parameter + JS_MONO_PARAMETER_NAME), shared))
         drop_ending(self, shared);
 }
 
 static void put_array(speller *self, uint64_t array) {
-    put_type(self, word(self, array + ARRAY_ELEMENT) + self->layout->class.type);
-    unsigned rank = js_peek_u8(&self->peek, array + ARRAY_RANK);
+    put_type(self, word(self, array + JS_MONO_ARRAY_ELEMENT) + self->layout->class.type);
+    unsigned rank = js_peek_u8(&self->peek, array + JS_MONO_ARRAY_RANK);
     js_buffer_put(self->out, rank == 1 ? "[*" : "[");
     for (; rank > 1; rank--)
         js_buffer_put(self->out, ",");
@@ -197,8 +186,8 @@ static void put_element(speller *self, unsigned element, uint64_t data) {
         put_named_type(self, data);
         break;
     case JS_ELEMENT_INSTANCE: {
-        type_list arguments = arguments_at(self, data + GENERIC_CLASS_ARGUMENTS);
-        put_definition(self, word(self, data + GENERIC_CLASS_DEFINITION), &arguments, true);
+        type_list arguments = arguments_at(self, data + JS_MONO_GENERIC_CLASS_ARGUMENTS);
+        put_definition(self, word(self, data + JS_MONO_GENERIC_CLASS_DEFINITION), &arguments, true);
         break;
     }
     case JS_ELEMENT_VECTOR:
@@ -264,7 +253,8 @@ bool js_mono_name_method(js_mono *mono, uint64_t method, js_buffer *out, js_erro
     }
     put_string_at(&self, method + layout->method.name);
     if (js_mono_bits(&self.peek, method, layout->method.inflated_bit, 1)) {
-        type_list arguments = arguments_at(&self, method + layout->method.context + CONTEXT_METHOD_ARGUMENTS);
+        type_list arguments =
+            arguments_at(&self, method + layout->method.context + JS_MONO_CONTEXT_METHOD_ARGUMENTS);
         put_arguments(&self, &arguments, arguments.count);
     }
     return finish(&self, error);

@@ -3,7 +3,26 @@
 #include "format/speller.h"
 #include "runtime/mono/memory.h"
 
-enum { TYPE_SIZE = 16, ELEMENT_STRING = 0x0e };
+enum { TYPE_ATTRIBUTES = 8, TYPE_SIZE = 16, ELEMENT_STRING = 0x0e };
+
+unsigned js_mono_type_element(const js_mono *mono, uint64_t type) {
+    return js_mono_bits(&(js_peek){.target = mono->target}, type, mono->layout.type.element_bits, 8);
+}
+
+bool js_mono_type_is_by_reference(const js_mono *mono, uint64_t type) {
+    return js_mono_bits(&(js_peek){.target = mono->target}, type, mono->layout.type.by_reference_bit, 1);
+}
+
+uint32_t js_mono_field_attributes(const js_mono *mono, uint64_t field) {
+    return js_mono_u32(mono, js_mono_word(mono, field + mono->layout.field.type) + TYPE_ATTRIBUTES);
+}
+
+uint64_t js_mono_domain_vtables(const js_mono *mono, uint64_t domain, uint32_t *count) {
+    enum { ARRAY_COUNT = 8 };
+    uint64_t array = js_mono_word(mono, domain + mono->layout.domain.vtables);
+    *count = js_mono_u32(mono, array + ARRAY_COUNT);
+    return js_mono_word(mono, array);
+}
 
 bool js_mono_is_domain(const js_mono *mono, uint64_t address) {
     for (size_t i = 0; i < mono->domains.count; i++)
@@ -19,14 +38,6 @@ bool js_mono_is_image(const js_mono *mono, uint64_t address) {
            js_mono_has_name(mono, js_mono_word(mono, address + mono->layout.image.path));
 }
 
-static unsigned type_bits(const js_mono *mono, uint64_t type, unsigned first_bit, unsigned count) {
-    return js_mono_bits(&(js_peek){.target = mono->target}, type, first_bit, count);
-}
-
-static unsigned element_of(const js_mono *mono, uint64_t type) {
-    return type_bits(mono, type, mono->layout.type.element_bits, 8);
-}
-
 /* A class holds its type twice over: by reference, and then by value. */
 bool js_mono_is_class(const js_mono *mono, uint64_t address) {
     const js_mono_layout *layout = &mono->layout;
@@ -35,9 +46,10 @@ bool js_mono_is_class(const js_mono *mono, uint64_t address) {
         return false;
     uint64_t data = js_mono_word(mono, by_value);
     return js_mono_is_pointer(data) && data == js_mono_word(mono, by_reference) &&
-           element_of(mono, by_value) && element_of(mono, by_value) == element_of(mono, by_reference) &&
-           type_bits(mono, by_reference, layout->type.by_reference_bit, 1) &&
-           !type_bits(mono, by_value, layout->type.by_reference_bit, 1) &&
+           js_mono_type_element(mono, by_value) &&
+           js_mono_type_element(mono, by_value) == js_mono_type_element(mono, by_reference) &&
+           js_mono_type_is_by_reference(mono, by_reference) &&
+           !js_mono_type_is_by_reference(mono, by_value) &&
            js_mono_is_pointer(js_mono_word(mono, address + layout->class.image));
 }
 
@@ -64,7 +76,7 @@ bool js_mono_read_object(const js_mono *mono, uint64_t address, js_mono_object *
         js_mono_class_of_vtable(mono, js_mono_word(mono, address) & ~(uint64_t)(PINNED | CEMENTED));
     if (!class)
         return false;
-    unsigned element = element_of(mono, class + layout->class.type);
+    unsigned element = js_mono_type_element(mono, class + layout->class.type);
     *object = (js_mono_object){.start = address,
                                .size = js_mono_u32(mono, class + layout->class.instance_size),
                                .class = class,

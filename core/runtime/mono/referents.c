@@ -2,6 +2,7 @@
 #include "runtime/referents.h"
 
 #include "runtime/mono/assemblies.h"
+#include "runtime/mono/globals.h"
 #include "runtime/mono/heap.h"
 #include "runtime/mono/idioms.h"
 #include "runtime/mono/memory.h"
@@ -183,7 +184,7 @@ static js_referent_kind name_delegate_member(js_mono *mono, uint64_t address, js
     enum { TARGET_CODE = 32, INVOKE_CODE = 40 };
     for (unsigned offset = TARGET_CODE; offset <= INVOKE_CODE; offset += JS_MONO_WORD)
         if (name_handle(mono, address - offset, name) == JS_REFERENT_HANDLE) {
-            js_buffer_printf(name, "+0x%x", offset);
+            js_referent_put_offset(name, offset);
             return JS_REFERENT_HANDLE;
         }
     return JS_REFERENT_UNKNOWN;

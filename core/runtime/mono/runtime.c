@@ -5,7 +5,6 @@
 #include "runtime/mono/repair.h"
 #include "runtime/mono/stubs.h"
 #include "runtime/mono/threads.h"
-#include "runtime/mono/variables.h"
 
 #include <signal.h>
 
@@ -55,7 +54,7 @@ static bool enumerate_domains(js_mono *mono, js_error *error) {
     for (uint64_t i = 0; i < count; i++) {
         uint64_t domain = js_peek_u64(&peek, list + i * JS_MONO_WORD);
         /* One that is being created or freed has no table that points back at it. */
-        uint64_t table = domain ? js_mono_word(mono, domain + mono->layout.domain.jit_table) : 0;
+        uint64_t table = domain ? js_mono_table_of(mono, domain) : 0;
         if (table && js_mono_word(mono, table) == domain && !js_vector_push(&mono->domains, domain))
             return js_fail_memory(error);
     }
@@ -113,7 +112,7 @@ static bool list_code(js_runtime *runtime, bool precompiled, js_code_visitor *vi
         return false;
     for (size_t i = 0; i < mono->domains.count; i++) {
         listing self = {mono, mono->domains.items[i], visit, context};
-        uint64_t table = js_mono_word(mono, self.domain + mono->layout.domain.jit_table);
+        uint64_t table = js_mono_table_of(mono, self.domain);
         if (!js_mono_table_visit(mono, table, list_entry, &self, error))
             return false;
     }

@@ -1,9 +1,8 @@
 /* A method's lines, from the finest map that Mono kept for it. */
 #include "runtime/il_lines.h"
 #include "runtime/mono/aot_image.h"
+#include "runtime/mono/globals.h"
 #include "runtime/mono/parts.h"
-
-#define AUTO_MAP JS_CLEANUP(js_mono_map_deinit) js_mono_map
 
 enum { DEBUG_TABLE_METHODS = 8, DEBUG_RECORD_STREAM = 12 };
 enum { LOAD_SIZE = 5 }; /* of mov r32, imm32 */
@@ -118,7 +117,7 @@ static uint32_t start_of_throws(js_method *method, const js_mono_map *map) {
 bool js_mono_decode_lines(js_method *method, js_error *error) {
     uint32_t token;
     js_assembly *assembly = js_mono_method_definition(method, &token, error);
-    AUTO_MAP map = {0};
+    JS_CLEANUP(js_mono_map_deinit) js_mono_map map = {0};
     if (!assembly || !js_assembly_symbols(assembly, error) || !read_points(method, &map, error))
         return false;
     JS_AUTO_VECTOR(js_il_pair) pairs = {0};

@@ -3,17 +3,17 @@
 #include "runtime/mono/memory.h"
 #include "runtime/mono/names.h"
 #include "runtime/mono/records.h"
+#include "runtime/referents.h"
 #include "support/search.h"
 
 enum { VTABLE_LIMIT = 1 << 22, FIELD_LIMIT = 1 << 16 };
 
 /* The pointer to the block follows a vtable's last slot. */
 static bool add_blocks(js_mono *mono, uint64_t domain, js_mono_statics *statics) {
-    enum { ARRAY_LENGTH = 8 };
     const js_mono_layout *layout = &mono->layout;
-    uint64_t array = js_mono_word(mono, domain + layout->domain.vtables), items = js_mono_word(mono, array);
-    uint32_t count = JS_MIN(js_mono_u32(mono, array + ARRAY_LENGTH), (uint32_t)VTABLE_LIMIT);
-    for (uint64_t i = 0; i < count; i++) {
+    uint32_t count;
+    uint64_t items = js_mono_domain_vtables(mono, domain, &count);
+    for (uint64_t i = 0; i < count && i < VTABLE_LIMIT; i++) {
         uint64_t vtable = js_mono_word(mono, items + i * JS_MONO_WORD);
         uint64_t class = js_mono_class_of_vtable(mono, vtable);
         if (!class ||
@@ -43,13 +43,6 @@ static void find_blocks(js_mono *mono, js_mono_statics *statics, js_buffer *name
     statics->is_complete = true;
 }
 
-enum { STATIC = 0x10, READ_ONLY = 0x20, LITERAL = 0x40 };
-
-static uint32_t attributes_of(js_mono *mono, uint64_t field) {
-    enum { TYPE_ATTRIBUTES = 8 };
-    return js_mono_u32(mono, js_mono_word(mono, field + mono->layout.field.type) + TYPE_ATTRIBUTES);
-}
-
 /* The field that starts last at or before `address`, or 0. The count of fields is in a different place for
  * each kind of class, but each field names its class. */
 static uint64_t field_at(js_mono *mono, const js_mono_static_block *block, uint64_t address, uint32_t *into) {
@@ -61,7 +54,8 @@ static uint64_t field_at(js_mono *mono, const js_mono_static_block *block, uint6
         uint32_t offset = js_mono_u32(mono, field + layout->field.offset);
         uint32_t distance = address - block->start - offset;
         if (offset < block->size && distance < *into &&
-            (attributes_of(mono, field) & (STATIC | LITERAL)) == STATIC) {
+            (js_mono_field_attributes(mono, field) & (JS_MONO_FIELD_STATIC | JS_MONO_FIELD_LITERAL)) ==
+                JS_MONO_FIELD_STATIC) {
             nearest = field;
             *into = distance;
         }
@@ -89,8 +83,7 @@ bool js_mono_name_static(js_mono *mono, js_mono_statics *statics, uint64_t addre
         block && address - block->start < block->size ? field_at(mono, block, address, &into) : 0;
     if (!field || !js_mono_name_field(mono, field, name))
         return false;
-    if (into)
-        js_buffer_printf(name, "+0x%" PRIx32, into);
+    js_referent_put_offset(name, into);
     return true;
 }
 
@@ -105,7 +98,7 @@ bool js_mono_name_holder(js_mono *mono, js_mono_statics *statics, uint64_t point
             uint32_t into;
             uint64_t field = js_mono_word(mono, slot) == pointer ? field_at(mono, block, slot, &into) : 0;
             JS_AUTO_BUFFER holder = {0};
-            if (field && (attributes_of(mono, field) & READ_ONLY) &&
+            if (field && (js_mono_field_attributes(mono, field) & JS_MONO_FIELD_READ_ONLY) &&
                 js_mono_name_field(mono, field, &holder) &&
                 (!first.size || strcmp(holder.data, first.data) < 0)) {
                 js_buffer_truncate(&first, 0);

@@ -6,16 +6,12 @@
 #include "runtime/mono/names.h"
 #include "runtime/mono/parts.h"
 #include "runtime/mono/records.h"
-#include "runtime/mono/variables.h"
 #include "runtime/signatures.h"
 #include "support/text.h"
 
-/* These small structures are the same in every release. */
-enum { TYPE_ATTRIBUTES = 8, FIELD_IS_STATIC = 0x10, SIGNATURE_RESULT = 0, ARRAY_RANK = 8 };
-enum { GENERIC_CLASS_DEFINITION = 0, GENERIC_CLASS_CLASS = 32, PARAMETER_CONSTRAINT = 16 };
-enum { GENERIC_CLASS_ARGUMENTS = 8, CONTEXT_METHOD_ARGUMENTS = 8, ARGUMENTS_COUNT = 4, ARGUMENTS_TYPES = 8 };
-enum { ARGUMENTS_COUNT_MASK = (1 << 22) - 1, CACHE_SIZE = 24, CACHE_BUCKETS = 32, CLASS_NEXT_IN_CACHE = 248 };
-enum { VTABLE_COUNT = 8, VTABLE_LIMIT = 1 << 18 };
+/* These offsets are the same in every release. */
+enum { SIGNATURE_RESULT = 0, CACHE_SIZE = 24, CACHE_BUCKETS = 32, CLASS_NEXT_IN_CACHE = 248 };
+enum { VTABLE_LIMIT = 1 << 18 };
 
 static js_mono *mono_of(const js_types *types) {
     return types->runtime->state;
@@ -52,10 +48,6 @@ static js_definition origin_of(js_mono *mono, uint64_t class) {
                           js_mono_u32(mono, class + mono->layout.class.token));
 }
 
-static unsigned element_of(const js_mono *mono, uint64_t type) {
-    return js_mono_bits(&(js_peek){.target = mono->target}, type, mono->layout.type.element_bits, 8);
-}
-
 static void measure_value(js_types *types, uint64_t class, js_type *type) {
     const js_mono *mono = mono_of(types);
     if (derives_from_system(mono, class, "ValueType")) {
@@ -65,8 +57,8 @@ static void measure_value(js_types *types, uint64_t class, js_type *type) {
         return;
     }
     /* A class begins with the class of its elements, which for an enum is that of its numbers. */
-    type->target =
-        js_types_primitive(types, element_of(mono, js_mono_word(mono, class) + mono->layout.class.type));
+    type->target = js_types_primitive(
+        types, js_mono_type_element(mono, js_mono_word(mono, class) + mono->layout.class.type));
     type->size = type->target->size;
     type->kind = type->size && type->target->kind < JS_TYPE_FLOAT ? JS_TYPE_ENUM : JS_TYPE_UNKNOWN;
 }
@@ -84,7 +76,7 @@ static js_type *defined_type(js_types *types, uint64_t type, uint64_t class, uin
     const char *text = js_buffer_text(&name);
     text += js_text_starts_with(text, "ref ") ? strlen("ref ") : 0;
     js_type made = {JS_TYPE_CLASS, text, JS_REFERENCE_SIZE, .handle = class, .was_asked = !class};
-    unsigned element = element_of(mono, definition + mono->layout.class.type);
+    unsigned element = js_mono_type_element(mono, definition + mono->layout.class.type);
     if (element == JS_ELEMENT_VALUE_TYPE && class)
         measure_value(types, class, &made);
     else if (element == JS_ELEMENT_VALUE_TYPE)
@@ -102,21 +94,21 @@ static js_type *read_type(js_types *types, uint64_t type, unsigned depth);
 static js_type *read_element(js_types *types, uint64_t type, unsigned depth) {
     const js_mono *mono = mono_of(types);
     uint64_t data = js_mono_word(mono, type), own = mono->layout.class.type;
-    unsigned element = element_of(mono, type);
+    unsigned element = js_mono_type_element(mono, type);
     switch (element) {
     case JS_ELEMENT_CLASS:
     case JS_ELEMENT_VALUE_TYPE:
         return defined_type(types, type, data, data);
     case JS_ELEMENT_INSTANCE: {
-        uint64_t class = js_mono_word(mono, data + GENERIC_CLASS_CLASS);
+        uint64_t class = js_mono_word(mono, data + JS_MONO_GENERIC_CLASS_CLASS);
         return defined_type(types, type, js_mono_is_class(mono, class) ? class : 0,
-                            js_mono_word(mono, data + GENERIC_CLASS_DEFINITION));
+                            js_mono_word(mono, data + JS_MONO_GENERIC_CLASS_DEFINITION));
     }
     case JS_ELEMENT_VECTOR:
         return js_types_array(types, read_type(types, data + own, depth), 0);
     case JS_ELEMENT_ARRAY:
         return js_types_array(types, read_type(types, js_mono_word(mono, data) + own, depth),
-                              (uint8_t)js_mono_u32(mono, data + ARRAY_RANK));
+                              (uint8_t)js_mono_u32(mono, data + JS_MONO_ARRAY_RANK));
     case JS_ELEMENT_POINTER:
         return js_types_pointer(types, JS_TYPE_POINTER, read_type(types, data, depth));
     case JS_ELEMENT_FUNCTION_POINTER:
@@ -124,7 +116,7 @@ static js_type *read_element(js_types *types, uint64_t type, unsigned depth) {
     case JS_ELEMENT_TYPE_PARAMETER:
     case JS_ELEMENT_METHOD_PARAMETER:
         /* In shared code, a parameter says what all the types that it stands for have in common. */
-        return read_type(types, js_mono_word(mono, data + PARAMETER_CONSTRAINT), depth);
+        return read_type(types, js_mono_word(mono, data + JS_MONO_PARAMETER_CONSTRAINT), depth);
     default:
         return js_types_primitive(types, element);
     }
@@ -135,9 +127,8 @@ static js_type *read_type(js_types *types, uint64_t type, unsigned depth) {
     if (depth == JS_TYPE_DEPTH_LIMIT || !js_mono_is_pointer(type))
         return &types->unknown;
     js_type *read = read_element(types, type, depth + 1);
-    return js_mono_bits(&(js_peek){.target = mono->target}, type, mono->layout.type.by_reference_bit, 1)
-               ? js_types_pointer(types, JS_TYPE_BY_REFERENCE, read)
-               : read;
+    return js_mono_type_is_by_reference(mono, type) ? js_types_pointer(types, JS_TYPE_BY_REFERENCE, read)
+                                                    : read;
 }
 
 /* Offsets count from an object's start even in a struct. They are 0 until Mono has laid the class out. */
@@ -157,7 +148,7 @@ static bool add_fields(js_types *types, uint64_t class, unsigned header, unsigne
          i++, field += layout->field.size) {
         uint64_t type = js_mono_word(mono, field + layout->field.type);
         uint32_t offset = js_mono_u32(mono, field + layout->field.offset);
-        if (js_mono_u32(mono, type + TYPE_ATTRIBUTES) & FIELD_IS_STATIC)
+        if (js_mono_field_attributes(mono, field) & JS_MONO_FIELD_STATIC)
             continue;
         js_buffer_truncate(&name, 0);
         if (js_mono_word(mono, field + layout->field.class) != class || offset < JS_MONO_OBJECT_HEADER ||
@@ -203,17 +194,18 @@ static uint64_t class_of_instance(js_types *types, uint64_t definition, const ch
     const js_mono_layout *layout = &mono->layout;
     JS_AUTO_BUFFER spelled = {0};
     for (size_t i = 0; definition && i < mono->domains.count; i++) {
-        uint64_t array = js_mono_word(mono, mono->domains.items[i] + layout->domain.vtables);
-        uint64_t items = js_mono_word(mono, array), count = js_mono_u32(mono, array + VTABLE_COUNT);
+        uint32_t count;
+        uint64_t items = js_mono_domain_vtables(mono, mono->domains.items[i], &count);
         for (uint64_t k = 0; k < count && k < VTABLE_LIMIT && js_types_may_go_on(types); k++) {
             uint64_t vtable = js_mono_word(mono, items + k * JS_MONO_WORD);
             uint64_t class = js_mono_word(mono, vtable + layout->vtable.class);
-            if (element_of(mono, class + layout->class.type) == JS_ELEMENT_VECTOR)
+            if (js_mono_type_element(mono, class + layout->class.type) == JS_ELEMENT_VECTOR)
                 class = js_mono_word(mono, class + layout->class.type);
             uint64_t type = class + layout->class.type;
             js_buffer_truncate(&spelled, 0);
-            if (element_of(mono, type) == JS_ELEMENT_INSTANCE &&
-                js_mono_word(mono, js_mono_word(mono, type) + GENERIC_CLASS_DEFINITION) == definition &&
+            if (js_mono_type_element(mono, type) == JS_ELEMENT_INSTANCE &&
+                js_mono_word(mono, js_mono_word(mono, type) + JS_MONO_GENERIC_CLASS_DEFINITION) ==
+                    definition &&
                 js_mono_name_type(mono, type, &spelled, NULL) && strcmp(js_buffer_text(&spelled), name) == 0)
                 return class;
         }
@@ -245,11 +237,12 @@ static js_type *find_defined(js_types *types, js_definition definition, js_type_
 static js_type_span arguments_at(js_types *types, uint64_t pointer) {
     const js_mono *mono = mono_of(types);
     uint64_t list = js_mono_word(mono, pointer);
-    uint32_t count = js_mono_u32(mono, list + ARGUMENTS_COUNT) & ARGUMENTS_COUNT_MASK;
+    uint32_t count = js_mono_bits(&(js_peek){.target = mono->target}, list, JS_MONO_ARGUMENTS_COUNT_BIT,
+                                  JS_MONO_ARGUMENTS_COUNT_WIDTH);
     js_type_span arguments = js_types_span(types, count <= JS_MEMBER_LIMIT ? count : 0);
     for (size_t i = 0; i < arguments.count; i++)
         arguments.items[i] =
-            read_type(types, js_mono_word(mono, list + ARGUMENTS_TYPES + JS_MONO_WORD * i), 0);
+            read_type(types, js_mono_word(mono, list + JS_MONO_ARGUMENTS_TYPES + JS_MONO_WORD * i), 0);
     return arguments;
 }
 
@@ -285,10 +278,11 @@ static bool declare(js_types *types, js_method *method, js_declarations *declara
         return false;
     js_signature_context within = {.scope = {js_mono_image_of_method(mono, handle),
                                              &declarations->assembly->metadata, declarations->token}};
-    if (element_of(mono, owner) == JS_ELEMENT_INSTANCE)
-        within.type = arguments_at(types, js_mono_word(mono, owner) + GENERIC_CLASS_ARGUMENTS);
+    if (js_mono_type_element(mono, owner) == JS_ELEMENT_INSTANCE)
+        within.type = arguments_at(types, js_mono_word(mono, owner) + JS_MONO_GENERIC_CLASS_ARGUMENTS);
     if (js_mono_bits(&(js_peek){.target = mono->target}, handle, layout->method.inflated_bit, 1))
-        within.method = arguments_at(types, handle + layout->method.context + CONTEXT_METHOD_ARGUMENTS);
+        within.method =
+            arguments_at(types, handle + layout->method.context + JS_MONO_CONTEXT_METHOD_ARGUMENTS);
     declare_arguments(types, method, owner, declarations);
     js_types_declare_locals(types, &within, declarations);
     return js_metadata_check(within.scope.metadata, NULL);

@@ -1,5 +1,4 @@
-#include "runtime/mono/variables.h"
-
+/* A method's variables, which Mono records only under --debug=mdb-optimizations. */
 #include "runtime/il_lines.h"
 #include "runtime/mono/cpu.h"
 #include "runtime/mono/parts.h"

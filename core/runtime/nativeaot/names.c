@@ -1,12 +1,12 @@
-/* Methods' names. The metadata has the definition's, and only the symbol says which instantiation a body is.
- */
+/* Methods' names. The metadata has the definition's, and only the symbol tells the instantiation. */
+#include "isa/arm64_encoding.h"
 #include "runtime/nativeaot/nativeaot.h"
 #include "support/search.h"
 
 /* Reflection calls a structure's method through a stub that steps over the box's header. */
 static uint64_t behind_unboxing(const js_aot *aot, uint64_t address) {
     static const uint8_t x64_stub[] = {0x48, 0x83, 0xc7, 0x08, 0xe9}; /* add rdi, 8; jmp */
-    enum { ARM64_BRANCH = 0x05, ARM64_OPCODE_SHIFT = 26, ARM64_OPCODE_BITS = 6, ARM64_SIZE = 4 };
+    enum { ARM64_BRANCH = 0x05, ARM64_DISTANCE_BITS = 26, ARM64_SIZE = JS_ARM64_INSTRUCTION_SIZE };
     const uint32_t arm64_add = 0x91002000; /* add x0, x0, 8 */
     js_function_entry function;
     js_aot_blob stub = {address, js_module_bytes(&aot->image, address)};
@@ -17,9 +17,9 @@ static uint64_t behind_unboxing(const js_aot *aot, uint64_t address) {
     if (memcmp(stub.bytes.data, x64_stub, sizeof x64_stub) == 0)
         return js_aot_relative(stub, &cursor) + sizeof(int32_t);
     uint32_t branch = js_le32(stub.bytes.data + ARM64_SIZE);
-    if (js_le32(stub.bytes.data) != arm64_add || branch >> ARM64_OPCODE_SHIFT != ARM64_BRANCH)
+    if (js_le32(stub.bytes.data) != arm64_add || branch >> ARM64_DISTANCE_BITS != ARM64_BRANCH)
         return address;
-    int64_t distance = (int32_t)(branch << ARM64_OPCODE_BITS) >> ARM64_OPCODE_BITS;
+    int64_t distance = js_arm64_signed_field(branch, 0, ARM64_DISTANCE_BITS);
     return address + ARM64_SIZE + distance * ARM64_SIZE;
 }
 

@@ -108,6 +108,9 @@ const js_aot_demangler *js_aot_demangler_of(js_aot *aot);
 
 /* types.c */
 
+/* Where a MethodTable points to its base type, or to that of its elements. */
+enum { JS_AOT_TABLE_RELATED_TYPE = 8 };
+
 bool js_aot_is_type(js_aot *aot, uint64_t address);
 /* The same for the objects that hold a type's static references. */
 bool js_aot_is_statics_type(js_aot *aot, uint64_t address);

@@ -2,8 +2,6 @@
 #include "runtime/clr_funclets.h"
 #include "runtime/nativeaot/nativeaot.h"
 
-enum { TABLE_RELATED_TYPE = 8 };
-
 static bool read_shape(js_runtime *runtime, uint32_t flags, js_clr_shape *shape) {
     (void)flags;
     js_aot *aot = js_aot_of(runtime);
@@ -11,7 +9,7 @@ static bool read_shape(js_runtime *runtime, uint32_t flags, js_clr_shape *shape)
     shape->is_string = js_aot_is_string_type(aot, shape->method_table);
     /* Free space is laid out as an array of bytes without an element type. */
     shape->is_free = shape->component_size == 1 && shape->base_size == JS_CLR_SMALLEST_OBJECT &&
-                     !js_peek_u64(&peek, shape->method_table + TABLE_RELATED_TYPE);
+                     !js_peek_u64(&peek, shape->method_table + JS_AOT_TABLE_RELATED_TYPE);
     return shape->is_free || js_aot_is_type(aot, shape->method_table) ||
            js_aot_is_statics_type(aot, shape->method_table);
 }

@@ -7,11 +7,6 @@
 
 enum { WORD = 8 };
 
-static void put_offset(js_buffer *name, uint64_t offset) {
-    if (offset)
-        js_buffer_printf(name, "+0x%" PRIx64, offset);
-}
-
 /* A frozen object's address is that of its MethodTable pointer, after a header word. */
 static void list_frozen(js_aot *aot) {
     aot->has_frozen = true;
@@ -64,7 +59,7 @@ static js_referent_kind name_frozen(js_aot *aot, uint64_t address, js_buffer *na
     if (!count || address >= aot->frozen.items[count - 1].end)
         return JS_REFERENT_UNKNOWN;
     js_referent_kind kind = name_object(aot, aot->frozen.items[count - 1].start, name);
-    put_offset(name, address - aot->frozen.items[count - 1].start);
+    js_referent_put_offset(name, address - aot->frozen.items[count - 1].start);
     return kind;
 }
 
@@ -127,10 +122,8 @@ static js_referent_kind name_by_symbol(js_aot *aot, const js_aot_symbol *symbol,
     if (js_aot_symbol_type(symbol->name) && js_aot_name_table(aot, symbol->address, name))
         return JS_REFERENT_TYPE;
     js_put_symbol(name, symbol->name);
-    return js_module_segment(&aot->image, symbol->address) &&
-                   js_module_segment(&aot->image, symbol->address)->is_executable
-               ? JS_REFERENT_HELPER
-               : JS_REFERENT_HANDLE;
+    const js_image_segment *segment = js_module_segment(&aot->image, symbol->address);
+    return segment && segment->is_executable ? JS_REFERENT_HELPER : JS_REFERENT_HANDLE;
 }
 
 static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t address, js_buffer *name) {
@@ -150,7 +143,7 @@ static js_referent_kind name_address(js_namer *namer, js_use use, uint64_t addre
     if (!symbol)
         return JS_REFERENT_UNKNOWN;
     kind = name_by_symbol(aot, symbol, name);
-    put_offset(name, address - symbol->address);
+    js_referent_put_offset(name, address - symbol->address);
     return kind;
 }
 

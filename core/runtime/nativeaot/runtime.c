@@ -50,9 +50,8 @@ static bool decode(js_method *method, js_method_part part, js_error *error) {
 static const char *caution(const js_snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->bodies.count; i++)
         if (snapshot->bodies.items[i].identity.is_vague)
-            return "without the program's .dbg file beside it, helpers, statics and generic instantiations "
-                   "have "
-                   "no names, so the methods that use them are unresolved";
+            return "without the program's .dbg file beside it, helpers, statics and generic "
+                   "instantiations have no names, so the methods that use them are unresolved";
     return NULL;
 }
 

@@ -1,5 +1,5 @@
-/* The symbols of the program or of its .dbg file, sorted: there are far too many for libdw's linear search.
- */
+/* The symbols of the program or of its .dbg file. Unlike target/symbol_index.h, this knows which of them are
+ * mere marks, and lets data without a size run on. */
 #include "runtime/nativeaot/nativeaot.h"
 #include "support/search.h"
 #include "support/text.h"

@@ -6,7 +6,6 @@ enum {
     WORD = 8,
     TABLE_FLAGS = 0,
     TABLE_BASE_SIZE = 4,
-    TABLE_RELATED_TYPE = 8,
     TABLE_COUNTS = 16, /* of virtual methods and of interfaces, 16 bits each */
     TABLE_SLOTS = 24,
 
@@ -64,7 +63,7 @@ bool js_aot_is_type(js_aot *aot, uint64_t address) {
 bool js_aot_is_statics_type(js_aot *aot, uint64_t address) {
     uint32_t flags = js_aot_u32(aot, address + TABLE_FLAGS);
     return js_module_segment(&aot->image, address) && !(flags >> ELEMENT_SHIFT) && !(flags & KIND_MASK) &&
-           js_aot_is_type(aot, js_aot_pointer(aot, address + TABLE_RELATED_TYPE));
+           js_aot_is_type(aot, js_aot_pointer(aot, address + JS_AOT_TABLE_RELATED_TYPE));
 }
 
 bool js_aot_is_string_type(js_aot *aot, uint64_t table) {
@@ -115,7 +114,7 @@ static bool put_table(type_namer *self, uint64_t table, js_buffer *name);
 static bool put_parameterized(type_namer *self, uint64_t table, uint32_t flags, js_buffer *name) {
     unsigned element = flags >> ELEMENT_SHIFT & ELEMENT_MASK;
     js_buffer_put(name, element == ELEMENT_BY_REFERENCE ? "ref " : "");
-    if (!put_table(self, js_aot_pointer(self->aot, table + TABLE_RELATED_TYPE), name))
+    if (!put_table(self, js_aot_pointer(self->aot, table + JS_AOT_TABLE_RELATED_TYPE), name))
         return false;
     if (element == ELEMENT_ARRAY)
         js_aot_put_rank(name, (js_aot_u32(self->aot, table + TABLE_BASE_SIZE) - JS_CLR_SMALLEST_OBJECT) /
