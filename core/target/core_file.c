@@ -1,6 +1,7 @@
 #include "target/core_file.h"
 
 #include "support/file.h"
+#include "support/search.h"
 #include "support/text.h"
 #include "target/core_link_map.h"
 #include "target/core_notes.h"
@@ -36,17 +37,10 @@ typedef struct core {
     const char *sysroot, *executable, *named_executable;
 } core;
 
-static int compare_address_to_segment(const void *key, const void *element) {
-    uint64_t address = *(const uint64_t *)key;
-    const segment *candidate = element;
-    return address < candidate->start ? -1 : address >= candidate->end;
-}
-
 static const segment *segment_at(const core *self, uint64_t address) {
-    if (!self->segments.count)
-        return NULL;
-    return bsearch(&address, self->segments.items, self->segments.count, sizeof(segment),
-                   compare_address_to_segment);
+    const segment *segments = self->segments.items;
+    size_t begun = js_count_up_to(segments, self->segments.count, start, address);
+    return begun && address < segments[begun - 1].end ? &segments[begun - 1] : NULL;
 }
 
 static bool was_dumped(const segment *holder, uint64_t address) {
@@ -314,8 +308,7 @@ static const js_cpu *read_core(core *self, js_error *error) {
     const js_cpu *cpu = js_cpu_of_elf_machine(header.e_machine);
     if (!cpu || header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB) {
         js_error_set(error, JS_UNSUPPORTED,
-                     "only 64-bit little-endian cores of x86-64, arm64 and IA-64 are "
-                     "supported");
+                     "only 64-bit little-endian cores of x86-64, arm64 and IA-64 are supported");
         return NULL;
     }
     return read_segments(self, cpu, error) ? cpu : NULL;

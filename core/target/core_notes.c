@@ -3,7 +3,7 @@
 #include <gelf.h>
 
 /* These offsets are the same on every 64-bit Linux. */
-enum { PRSTATUS_SIGNAL = 12, PRSTATUS_TID = 32, PRSTATUS_REGISTERS = 112, PRPSINFO_PID = 24 };
+enum { PRSTATUS_SIGNAL = 12, PRSTATUS_TID = 32, PRSTATUS_REGISTERS = 112 };
 
 static bool read_thread(js_core_notes *notes, const js_cpu *cpu, js_bytes note, js_error *error) {
     if (note.size <= PRSTATUS_REGISTERS)
@@ -55,8 +55,6 @@ static bool read_note(js_core_notes *notes, const js_cpu *cpu, unsigned type, js
         read_auxiliary_vector(notes, note);
     else if (type == NT_FPREGSET && notes->threads.count)
         notes->threads.items[notes->threads.count - 1].kernel_float_registers = note;
-    else if (type == NT_PRPSINFO && note.size >= PRPSINFO_PID + 4)
-        notes->pid = js_le32(note.data + PRPSINFO_PID);
     return true;
 }
 

@@ -10,7 +10,6 @@ typedef struct js_core_notes {
     js_threads threads;
     js_mappings files;
     uint64_t entry_point, vdso;
-    int64_t pid;
 } js_core_notes;
 
 /* Adds the notes of one segment. The results point into `segment`. */
