@@ -1,24 +1,13 @@
 #include "control/detours.h"
 
 #include "control/decode.h"
+#include "runtime/method_part.h"
 
 enum { WRAPPER_SIZE_LIMIT = 4096 };
 
 bool js_method_is_wrapper(js_method *method) {
-    return (method->code.is_stub || !js_method_identity(method)->assembly) && method->code.size < WRAPPER_SIZE_LIMIT;
-}
-
-typedef struct extent {
-    uint32_t start, end;
-} extent;
-
-/* A funclet, or the main body, whose start is 0. */
-static extent part_at(js_method *method, uint32_t offset) {
-    const js_funclet_table *funclets = js_method_funclets(method, NULL);
-    extent part = {0, method->code.size};
-    for (size_t i = funclets ? funclets->count : 0; i-- && !part.start;)
-        *(funclets->starts[i] <= offset ? &part.start : &part.end) = funclets->starts[i];
-    return part;
+    return (method->code.is_stub || !js_method_identity(method)->assembly) &&
+           method->code.size < WRAPPER_SIZE_LIMIT;
 }
 
 /* Handlers run with their method's frame pointer, which is lower in a recursive call. */
@@ -33,7 +22,7 @@ static js_trap trap_in(const js_frame *frame, uint32_t offset) {
 /* 0 if it has none. A funclet's first row is its prolog. */
 static uint32_t first_statement(js_method *method, const js_clause *clause) {
     const js_line_table *lines = js_method_lines(method, NULL);
-    extent part = part_at(method, clause->handler_start);
+    js_code_part part = js_method_part_at(method, clause->handler_start);
     uint32_t start = clause->handler_start + (part.start == clause->handler_start);
     uint32_t end = clause->handler_end ? clause->handler_end : part.end;
     for (size_t i = 0; lines && i < lines->count; i++)
@@ -48,8 +37,8 @@ static const js_clause_table *clauses_of(const js_frame *frame) {
 }
 
 /* A catch funclet returns the address at which its method goes on. */
-static bool trap_continuations(js_traps *traps, js_decoder *decoder, const js_frame *frame, extent funclet,
-                               js_error *error) {
+static bool trap_continuations(js_traps *traps, js_decoder *decoder, const js_frame *frame,
+                               js_code_part funclet, js_error *error) {
     const js_code *code = &frame->method->code;
     js_instruction instruction;
     for (uint32_t offset = funclet.start;
@@ -86,7 +75,7 @@ bool js_detours_trap_frame(js_detours *detours, js_traps *traps, js_decoder *dec
     if (!clauses)
         return trap_behind_wrappers(detours, traps, frames, count, error);
     uint32_t place = frames->place - frames->method->code.start;
-    extent part = part_at(frames->method, place);
+    js_code_part part = js_method_part_at(frames->method, place);
     bool is_called_handler = part.start;
     /* All of them, since a finally block is also called from just outside its try block. */
     for (const js_clause *clause = clauses->items; clause < clauses->items + clauses->count; clause++) {

@@ -11,17 +11,6 @@
 #include <fnmatch.h>
 #include <sys/ptrace.h>
 
-#define ENTRY(name) extern const js_runtime_ops js_runtime_##name;
-#include "runtimes.inc"
-#undef ENTRY
-
-static const js_runtime_ops *const runtimes[] = {
-#define ENTRY(name) &js_runtime_##name,
-#include "runtimes.inc"
-#undef ENTRY
-    NULL,
-};
-
 /* A process that has made a thread, as every runtime does before it runs the program. */
 typedef struct process {
     const js_runtime_traits *traits; /* once its compiler has been seen */
@@ -117,8 +106,9 @@ static void capture(launcher *job, int pid, process *ending, bool is_exiting) {
 }
 
 static void recognise(js_target *target, int pid, process *started) {
-    for (const js_runtime_ops *const *ops = runtimes; *ops && !started->traits; ops++) {
-        const js_runtime_traits *traits = (*ops)->traits;
+    const js_runtime_ops *kind;
+    for (size_t i = 0; !started->traits && (kind = js_runtime_kind(i)); i++) {
+        const js_runtime_traits *traits = kind->traits;
         uint64_t address;
         if (traits && traits->jit_export && js_native_export(target, traits->jit_export, &address))
             started->traits = traits;
@@ -193,8 +183,9 @@ static bool signalled(void *context, int tid, int signal) {
 bool js_launch_run(js_launch *launch, js_error *error) {
     /* Which runtime the command has is not known yet, so it gets the settings of all. */
     JS_AUTO_VECTOR(const char *) settings = {0};
-    for (const js_runtime_ops *const *ops = runtimes; *ops && launch->repeatable; ops++) {
-        const char *const *setting = (*ops)->traits ? (*ops)->traits->repeatable_settings : NULL;
+    const js_runtime_ops *kind;
+    for (size_t i = 0; launch->repeatable && (kind = js_runtime_kind(i)); i++) {
+        const char *const *setting = kind->traits ? kind->traits->repeatable_settings : NULL;
         for (; setting && *setting; setting++)
             if (!js_vector_push(&settings, *setting))
                 return js_fail_memory(error);

@@ -50,11 +50,10 @@ static bool read_x64_call(js_cursor *cursor, int64_t *target) {
 }
 
 static bool read_arm64_call(js_cursor *cursor, int64_t *target) {
-    enum { DISTANCE_BITS = 26, BL = 0x25 };
     *target = (int64_t)cursor->offset;
     uint32_t word = js_cursor_u32(cursor);
-    *target += (int64_t)js_arm64_signed_field(word, 0, DISTANCE_BITS) * JS_ARM64_INSTRUCTION_SIZE;
-    return word >> DISTANCE_BITS == BL;
+    *target += js_arm64_jump_offset(word);
+    return js_arm64_is_call(word);
 }
 
 bool js_mono_aot_method_offset(const js_cpu *cpu, js_bytes table, uint32_t index, int64_t *offset,

@@ -7,9 +7,8 @@
 enum { STEP = JS_ARM64_INSTRUCTION_SIZE };
 
 bool js_mono_arm64_ends_run(uint32_t word) {
-    bool is_jump = (word & 0xfc000000) == 0x14000000, is_return = word == 0xd65f03c0;
-    bool is_trap = (word & 0xffe0001f) == 0xd4200000 || word <= UINT16_MAX;
-    return is_jump || is_return || is_trap || js_arm64_is_register_jump(word);
+    bool is_return = word == 0xd65f03c0;
+    return is_return || js_arm64_is_jump(word) || js_arm64_is_register_jump(word) || js_arm64_is_trap(word);
 }
 
 /* ldp x29, x30, [sp], #SIZE */
@@ -26,12 +25,12 @@ static uint32_t word_at(js_bytes code, size_t offset) {
     return offset + STEP <= code.size ? js_le32(code.data + offset) : 0;
 }
 
-static bool add_row(js_mono_rows *rows, js_bytes code, size_t offset, const js_rule *rule) {
+static bool add_row(js_rule_rows *rows, js_bytes code, size_t offset, const js_rule *rule) {
     return offset >= code.size || js_vector_push(rows, ((js_rule_row){offset, *rule}));
 }
 
 /* A large frame is made by setting sp and then storing x29 and x30. The program counts the two as one. */
-static bool complete_prolog(js_bytes code, js_mono_rows *rows) {
+static bool complete_prolog(js_bytes code, js_rule_rows *rows) {
     if (rows->count < 2 || rows->items[1].offset < 2 * STEP ||
         word_at(code, rows->items[1].offset - 2 * STEP) != MOV_SP_X17)
         return true;
@@ -44,7 +43,7 @@ static bool complete_prolog(js_bytes code, js_mono_rows *rows) {
 }
 
 /* From the instruction that reloads x29 and x30 to the return or the tail call, where `offset` is left. */
-static bool add_epilog(js_bytes code, size_t *offset, const js_rule *body, js_mono_rows *rows) {
+static bool add_epilog(js_bytes code, size_t *offset, const js_rule *body, js_rule_rows *rows) {
     js_rule rule = {.cfa = js_cfa_from(JS_ARM64_SP, body->cfa.offset)};
     for (uint32_t word; !js_mono_arm64_ends_run(word = word_at(code, *offset)); *offset += STEP) {
         if (pops_frame(word) || word == MOV_SP_X17)
@@ -59,7 +58,7 @@ static bool add_epilog(js_bytes code, size_t *offset, const js_rule *body, js_mo
     return add_row(rows, code, *offset + STEP, body);
 }
 
-bool js_mono_arm64_complete_rows(js_bytes code, js_mono_rows *rows) {
+bool js_mono_arm64_complete_rows(js_bytes code, js_rule_rows *rows) {
     if (!complete_prolog(code, rows))
         return false;
     js_rule_row body = rows->items[rows->count - 1];

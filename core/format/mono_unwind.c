@@ -20,7 +20,7 @@ typedef struct interpreter {
     js_rule_row row;
     js_rule remembered[REMEMBERED_LIMIT];
     unsigned remembered_count;
-    js_mono_rows rows;
+    js_rule_rows rows;
 } interpreter;
 
 static bool corrupt(const interpreter *run, const char *fault) {

@@ -163,11 +163,9 @@ static bool read_extent(const js_r2r *r2r, js_r2r_body *body, js_error *error) {
         return false;
     body->gc_info =
         unwind.rva + unwind_size(r2r->arch, js_le32(bytes.data), js_le32(bytes.data + 4)) + PERSONALITY_SIZE;
-    /* Format 5 starts as 4 does. */
-    unsigned format = JS_MIN(r2r->gc_format, JS_GC_FORMAT_NEWEST);
     js_pe_range gc_info = {body->gc_info, JS_GC_CODE_LENGTH_BYTES};
     return js_pe_read_some(r2r->pe, gc_info, "a method's GC info", &bytes, error) &&
-           js_gc_code_length(bytes.data, bytes.size, format, r2r->arch, &body->size, error);
+           js_gc_code_length(bytes.data, bytes.size, r2r->gc_format, r2r->arch, &body->size, error);
 }
 
 bool js_r2r_body_at(const js_r2r *r2r, uint32_t function, js_r2r_body *body, js_error *error) {

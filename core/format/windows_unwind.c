@@ -87,12 +87,6 @@ static bool perform(operation step, js_rule *rule, int32_t *depth, js_error *err
     return true;
 }
 
-bool js_rule_rows_add(js_rule_rows *rows, uint32_t offset, const js_rule *rule, js_error *error) {
-    while (rows->count && rows->items[rows->count - 1].offset >= offset)
-        rows->count--;
-    return js_vector_push(rows, (js_rule_row){offset, *rule}) || js_fail_memory(error);
-}
-
 bool js_add_x64_epilogs(js_bytes code, size_t position, uint32_t offset, const js_rule *body,
                         js_rule_rows *rows, js_error *error) {
     js_x64_epilog epilog;

@@ -2,15 +2,9 @@
 #ifndef JS_FORMAT_WINDOWS_UNWIND_H
 #define JS_FORMAT_WINDOWS_UNWIND_H
 
-#include "isa/rule.h"
-#include "support/vector.h"
+#include "format/rule_rows.h"
 
 enum { JS_WINDOWS_UNWIND_LIMIT = 4 + 2 * 255 };
-
-typedef JS_VECTOR(js_rule_row) js_rule_rows;
-
-/* Replaces any rows at or past `offset`. */
-bool js_rule_rows_add(js_rule_rows *rows, uint32_t offset, const js_rule *rule, js_error *error);
 
 /* The size of the record that starts with these four bytes, without its handler. */
 size_t js_windows_unwind_size(const uint8_t header[4]);

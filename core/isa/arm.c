@@ -6,15 +6,7 @@
 
 #include <stdio.h>
 
-enum {
-    ARM64_FP = 29,
-    ARM64_LR = 30,
-    ARM64_SP = 31,
-    THUMB_FP = 11,
-    THUMB_SP = 13,
-    THUMB_LR = 14,
-    THUMB_PC = 15
-};
+enum { THUMB_FP = 11, THUMB_SP = 13, THUMB_LR = 14, THUMB_PC = 15 };
 enum { TEST = JS_IS_FUSING_TEST, IT_BLOCK_LIMIT = 4 };
 
 #define M(name) [ARM64_INS_##name]
@@ -356,8 +348,8 @@ static unsigned arm64_register(unsigned number) {
     if (number >= ARM64_REG_W0 && number <= ARM64_REG_W30)
         return number - ARM64_REG_W0;
     if (number == ARM64_REG_SP || number == ARM64_REG_WSP)
-        return ARM64_SP;
-    return number == ARM64_REG_X29 ? ARM64_FP : number == ARM64_REG_X30 ? ARM64_LR : JS_REGISTER_LIMIT;
+        return JS_ARM64_SP;
+    return number == ARM64_REG_X29 ? JS_ARM64_FP : number == ARM64_REG_X30 ? JS_ARM64_LR : JS_REGISTER_LIMIT;
 }
 
 static unsigned thumb_register(unsigned number) {
@@ -368,7 +360,7 @@ static unsigned thumb_register(unsigned number) {
     return number == ARM_REG_SP ? THUMB_SP : number == ARM_REG_LR ? THUMB_LR : JS_REGISTER_LIMIT;
 }
 
-const js_isa_ops js_isa_arm64 = {"arm64", 4,      create,         destroy,  decode_arm64,
-                                 NULL,    format, arm64_register, ARM64_SP, ARM64_FP};
+const js_isa_ops js_isa_arm64 = {"arm64", 4,      create,         destroy,     decode_arm64,
+                                 NULL,    format, arm64_register, JS_ARM64_SP, JS_ARM64_FP};
 const js_isa_ops js_isa_thumb = {"thumb", 2,      create,         destroy,  decode_thumb,
                                  NULL,    format, thumb_register, THUMB_SP, THUMB_FP};

@@ -1,5 +1,7 @@
 #include "isa/arm64_atomics.h"
 
+#include "isa/arm64_encoding.h"
+
 #include <stdio.h>
 
 /* The bits that tell each group, under its mask. */
@@ -22,23 +24,19 @@ typedef struct atomic {
     unsigned id;
 } atomic;
 
-static unsigned field(uint32_t word, unsigned first, unsigned count) {
-    return word >> first & ((1U << count) - 1);
-}
-
 static bool classify(uint32_t word, atomic *found) {
     static const char *const operations[] = {"ldadd",  "ldclr",  "ldeor",  "ldset", "ldsmax",
                                              "ldsmin", "ldumax", "ldumin", "swp"};
-    bool bit_22 = field(word, 22, 1), bit_23 = field(word, 23, 1);
+    bool bit_22 = js_arm64_field(word, 22, 1), bit_23 = js_arm64_field(word, 23, 1);
     if ((word & LOAD_ACQUIRE_MASK) == LOAD_ACQUIRE)
         *found = (atomic){.stem = "ldapr", .id = ARM64_INS_LDAR};
-    else if ((word & GROUP_MASK) == READ_MODIFY_WRITE && field(word, 12, 4) < JS_COUNT(operations))
-        *found = (atomic){operations[field(word, 12, 4)], bit_23, bit_22, true, 0, ARM64_INS_LDAXR};
+    else if ((word & GROUP_MASK) == READ_MODIFY_WRITE && js_arm64_field(word, 12, 4) < JS_COUNT(operations))
+        *found = (atomic){operations[js_arm64_field(word, 12, 4)], bit_23, bit_22, true, 0, ARM64_INS_LDAXR};
     else if ((word & COMPARE_MASK) == COMPARE_AND_SWAP)
-        *found = (atomic){"cas", bit_22, field(word, 15, 1), true, 0, ARM64_INS_STLXR};
+        *found = (atomic){"cas", bit_22, js_arm64_field(word, 15, 1), true, 0, ARM64_INS_STLXR};
     else if ((word & GROUP_MASK) == ORDERED_UNSCALED && !bit_23)
         *found = (atomic){.stem = bit_22 ? "ldapur" : "stlur",
-                          .offset = (int)field(word, 12, 8) - (int)(field(word, 20, 1) << 8),
+                          .offset = js_arm64_signed_field(word, 12, 9),
                           .id = bit_22 ? ARM64_INS_LDAR : ARM64_INS_STLR};
     else
         return false;
@@ -84,14 +82,14 @@ bool js_arm64_decode_atomic(js_bytes bytes, uint64_t address, cs_insn *result) {
         return false;
     *result = (cs_insn){.id = found.id, .address = address, .size = sizeof word, .detail = result->detail};
     result->detail->arm64 = (cs_arm64){0};
-    unsigned width = field(word, 30, 2);
+    unsigned width = js_arm64_field(word, 30, 2);
     bool is_wide = width == JS_COUNT(widths) - 1;
     APPEND(result->mnemonic, "%s%s%s%s", found.stem, found.acquires ? "a" : "", found.releases ? "l" : "",
            widths[width]);
     if (found.has_rs)
-        add_register(result, field(word, RS, 5), is_wide, found.id == ARM64_INS_STLXR);
-    add_register(result, field(word, RT, 5), is_wide,
+        add_register(result, js_arm64_field(word, RS, 5), is_wide, found.id == ARM64_INS_STLXR);
+    add_register(result, js_arm64_field(word, RT, 5), is_wide,
                  found.id == ARM64_INS_LDAR || found.id == ARM64_INS_LDAXR);
-    add_memory(result, field(word, RN, 5), found.offset);
+    add_memory(result, js_arm64_field(word, RN, 5), found.offset);
     return true;
 }

@@ -34,6 +34,26 @@ static inline int32_t js_arm64_literal_offset(uint32_t word) {
     return js_arm64_signed_field(word, 5, 19) * JS_ARM64_INSTRUCTION_SIZE;
 }
 
+/* b LABEL */
+static inline bool js_arm64_is_jump(uint32_t word) {
+    return (word & 0xfc000000) == 0x14000000;
+}
+
+/* bl LABEL */
+static inline bool js_arm64_is_call(uint32_t word) {
+    return (word & 0xfc000000) == 0x94000000;
+}
+
+/* How far from it either of those points. */
+static inline int32_t js_arm64_jump_offset(uint32_t word) {
+    return js_arm64_signed_field(word, 0, 26) * JS_ARM64_INSTRUCTION_SIZE;
+}
+
+/* brk or udf */
+static inline bool js_arm64_is_trap(uint32_t word) {
+    return (word & 0xffe0001f) == 0xd4200000 || word <= UINT16_MAX;
+}
+
 /* br xN */
 static inline bool js_arm64_is_register_jump(uint32_t word) {
     return (word & 0xfffffc1f) == 0xd61f0000;
@@ -41,7 +61,7 @@ static inline bool js_arm64_is_register_jump(uint32_t word) {
 
 /* b, br or ret, also in the forms that authenticate */
 static inline bool js_arm64_ends_run(uint32_t word) {
-    return (word & 0xfc000000) == 0x14000000 || (word & 0xfebff000) == 0xd61f0000;
+    return js_arm64_is_jump(word) || (word & 0xfebff000) == 0xd61f0000;
 }
 
 #endif

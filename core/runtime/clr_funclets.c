@@ -1,13 +1,13 @@
 #include "runtime/clr_funclets.h"
 
+#include "runtime/method_part.h"
+
 /* The start of the funclet that a frame is in, or 0 for the main body. */
 static uint32_t funclet_of(const js_scanned_frame *frame) {
-    const js_funclet_table *funclets = frame->method ? js_method_funclets(frame->method, NULL) : NULL;
-    uint32_t start = 0;
-    for (size_t i = 0; funclets && i < funclets->count; i++)
-        if (frame->method->code.start + funclets->starts[i] <= frame->pc - !frame->interrupted)
-            start = funclets->starts[i];
-    return start;
+    if (!frame->method)
+        return 0;
+    uint64_t place = frame->pc - !frame->interrupted;
+    return js_method_part_at(frame->method, place - frame->method->code.start).start;
 }
 
 static bool is_filter(js_method *method, uint32_t funclet) {

@@ -46,6 +46,11 @@ void js_dwarf_put_abbreviations(js_buffer *out);
 /* Starts a unit as far as its name, and gives what js_dwarf_end_record needs. */
 size_t js_dwarf_begin_unit(js_buffer *info, js_die kind, const char *name);
 
+static inline void js_dwarf_put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
+    js_buffer_byte(out, operation);
+    js_buffer_uleb(out, operand);
+}
+
 static inline void js_dwarf_put_pair(js_buffer *out, uint64_t first, uint64_t second) {
     js_buffer_integer(out, first, JS_DWARF_ADDRESS_SIZE);
     js_buffer_integer(out, second, JS_DWARF_ADDRESS_SIZE);

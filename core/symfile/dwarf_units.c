@@ -25,13 +25,8 @@ static size_t file_number(file_table *files, const char *file, js_buffer *out) {
     return files->count;
 }
 
-static void put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
-    js_buffer_byte(out, operation);
-    js_buffer_uleb(out, operand);
-}
-
 static void put_extended(js_buffer *out, uint8_t operation, uint64_t operand, size_t operand_size) {
-    put_operation(out, 0, 1 + operand_size);
+    js_dwarf_put_operation(out, 0, 1 + operand_size);
     js_buffer_byte(out, operation);
     js_buffer_integer(out, operand, operand_size);
 }
@@ -49,8 +44,8 @@ static void put_line_rows(js_buffer *out, const js_symfile_function *function, f
         if (!is_open)
             put_extended(out, DW_LNE_set_address, function->start + row->offset, ADDRESS_SIZE);
         if (row->line)
-            put_operation(out, DW_LNS_set_file, file_number(files, row->file, out));
-        put_operation(out, DW_LNS_set_column, row->column);
+            js_dwarf_put_operation(out, DW_LNS_set_file, file_number(files, row->file, out));
+        js_dwarf_put_operation(out, DW_LNS_set_column, row->column);
         js_buffer_byte(out, DW_LNS_advance_line);
         js_buffer_sleb(out, row->line - line);
         if (!has_passed_prolog && row->line && row->offset >= lines->prolog_end) {
@@ -58,7 +53,7 @@ static void put_line_rows(js_buffer *out, const js_symfile_function *function, f
             has_passed_prolog = true;
         }
         js_buffer_byte(out, DW_LNS_copy);
-        put_operation(out, DW_LNS_advance_pc, end - row->offset);
+        js_dwarf_put_operation(out, DW_LNS_advance_pc, end - row->offset);
         is_open = end < function->size;
         line = is_open ? row->line : 1;
         if (!is_open)

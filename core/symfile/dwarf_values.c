@@ -7,23 +7,18 @@
 
 enum { BLOCK_DEPTH_LIMIT = 64, COPY_LIMIT = 4096 };
 
-static void put_operation(js_buffer *out, uint8_t operation, uint64_t operand) {
-    js_buffer_byte(out, operation);
-    js_buffer_uleb(out, operand);
-}
-
 /* Leaves the place's address on the stack or, if it is a register, its value. */
 static void put_address(js_buffer *out, const js_cpu *cpu, const js_value_place *place) {
     /* GDB caches a remote stack only if it is reached from the frame base. */
     if (place->base == cpu->fp && place->in_memory)
         js_buffer_byte(out, DW_OP_fbreg);
     else
-        put_operation(out, DW_OP_bregx, place->base);
+        js_dwarf_put_operation(out, DW_OP_bregx, place->base);
     js_buffer_sleb(out, place->in_memory ? place->offset : 0);
     for (unsigned i = 0; i < place->hop_count; i++) {
         if (i || place->in_memory)
             js_buffer_byte(out, DW_OP_deref);
-        put_operation(out, DW_OP_plus_uconst, place->hops[i]);
+        js_dwarf_put_operation(out, DW_OP_plus_uconst, place->hops[i]);
     }
 }
 
@@ -36,7 +31,7 @@ static void put_location(js_buffer *out, const js_cpu *cpu, const js_value_place
                          const js_type *type) {
     bool is_register = !place->in_memory && !place->hop_count;
     if (is_register && !points_to_items(type)) {
-        put_operation(out, DW_OP_regx, place->base);
+        js_dwarf_put_operation(out, DW_OP_regx, place->base);
         return;
     }
     put_address(out, cpu, place);
@@ -46,7 +41,7 @@ static void put_location(js_buffer *out, const js_cpu *cpu, const js_value_place
         js_buffer_byte(out, DW_OP_deref);
     /* Null stays null. */
     js_buffer_append(out, (uint8_t[]){DW_OP_dup, DW_OP_lit0, DW_OP_ne}, 3);
-    put_operation(out, DW_OP_constu, type->items_offset);
+    js_dwarf_put_operation(out, DW_OP_constu, type->items_offset);
     js_buffer_append(out, (uint8_t[]){DW_OP_mul, DW_OP_plus, DW_OP_stack_value}, 3);
 }
 

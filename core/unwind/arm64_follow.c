@@ -111,7 +111,7 @@ static bool execute(path *self, uint32_t word) {
         write_register(self, written, source == ZERO_REGISTER ? unknown : self->values[source]);
     } else if ((word & 0xbfe00000) == 0x8b200000 || (word & 0xff800000) == 0x92000000) {
         self->values[written] = unknown; /* the other add, sub and `and` that can write sp */
-    } else if (word >> 16 == 0 || (word & 0xffe0001f) == 0xd4200000) { /* udf, brk */
+    } else if (js_arm64_is_trap(word)) {
         return false;
     } else if ((word & 0x1c000000) == 0x10000000 || js_arm64_is_literal_load(word) ||
                ((word & 0x0e000000) == 0x0a000000 && (word & 0x1fe00000) != 0x1a400000) ||
@@ -194,14 +194,14 @@ static bool follow_path(search *state, path *self, js_rule *rule) {
         /* This is a tail call in a stub, but may be a switch elsewhere, unless it follows an epilog. */
         if (js_arm64_is_register_jump(word))
             return (state->find || self->has_popped) && conclude(self, &at_entry, link, rule);
-        if ((word & 0xfc000000) == 0x14000000) { /* b */
-            self->pc += (int64_t)js_arm64_signed_field(word, 0, 26) * JS_ARM64_INSTRUCTION_SIZE;
+        if (js_arm64_is_jump(word)) {
+            self->pc += js_arm64_jump_offset(word);
             const js_rule *reached = state->find ? state->find(state->context, self->pc) : NULL;
             if (reached)
                 return conclude(self, reached, link, rule);
             continue;
         }
-        if ((word & 0xfc000000) == 0x94000000 || (word & 0xfffffc1f) == 0xd63f0000) { /* bl, blr */
+        if (js_arm64_is_call(word) || (word & 0xfffffc1f) == 0xd63f0000) { /* bl, blr */
             if (!state->crosses_calls)
                 return false;
             forget_scratch_registers(self);

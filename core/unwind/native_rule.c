@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 #include "target/cfi_rule.h"
-#include "unwind/x64_derived.h"
+#include "unwind/musl.h"
 
 /* Older C libraries give a program's first few instructions no CFI. */
 static bool entry_point_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule) {

@@ -1,20 +1,10 @@
 /* Where a frame stands in its method, as far as the collector is concerned. */
 #include "unwind/roots.h"
 
-/* The body or the funclet that holds `offset`. */
-static js_gc_range part_at(js_method *method, uint32_t offset) {
-    js_gc_range part = {0, method->code.size};
-    const js_funclet_table *funclets = js_method_funclets(method, NULL);
-    for (size_t i = 0; funclets && i < funclets->count; i++)
-        if (funclets->starts[i] <= offset)
-            part.start = funclets->starts[i];
-        else
-            part.end = JS_MIN(part.end, funclets->starts[i]);
-    return part;
-}
+#include "runtime/method_part.h"
 
 /* The first of a part's rules under which its frame has its full size, or NULL. */
-static const js_rule_row *full_frame_rule(js_method *method, js_gc_range part) {
+static const js_rule_row *full_frame_rule(js_method *method, js_code_part part) {
     unsigned sp = js_target_cpu(method->runtime->target)->sp;
     const js_rule_table *rules = js_method_rules(method, NULL);
     const js_rule_row *largest = NULL;
@@ -29,7 +19,7 @@ static const js_rule_row *full_frame_rule(js_method *method, js_gc_range part) {
 
 /* Once the frame is built, the main prolog goes on to clear the untracked slots. Only the debug info or
  * the GC info knows how far. */
-static uint32_t prolog_end(js_method *method, const js_gc_info *info, js_gc_range part,
+static uint32_t prolog_end(js_method *method, const js_gc_info *info, js_code_part part,
                            uint32_t frame_built) {
     uint32_t range = js_gc_next_range(info, part.start);
     if (range < info->range_count && info->ranges[range].start < part.end)
@@ -41,7 +31,7 @@ static uint32_t prolog_end(js_method *method, const js_gc_info *info, js_gc_rang
 }
 
 static js_frame_position position_of_running(const js_frame *frame, const js_gc_info *info, uint32_t offset) {
-    js_gc_range part = part_at(frame->method, offset);
+    js_code_part part = js_method_part_at(frame->method, offset);
     const js_rule_row *full = full_frame_rule(frame->method, part);
     if (offset < prolog_end(frame->method, info, part, full ? full->offset : part.start))
         return JS_AT_PROLOG;

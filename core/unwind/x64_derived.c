@@ -1,6 +1,7 @@
 #include "unwind/x64_derived.h"
 
-#include <Zydis/Zydis.h>
+#include "isa/x64_zydis.h"
+
 #include <gelf.h>
 
 enum { WORD = 8, CODE_LIMIT = 2 << 20, HEIGHT_LIMIT = 1 << 24, UNKNOWN = INT32_MIN };
@@ -42,15 +43,6 @@ typedef struct call {
     uint64_t callee, next; /* `next` is past any padding */
 } call;
 
-static int dwarf_number(const ZydisDecodedOperand *operand) {
-    ZydisRegister name =
-        operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? operand->reg.value : ZYDIS_REGISTER_NONE;
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15
-               ? js_x64_from_encoding[whole - ZYDIS_REGISTER_RAX]
-               : -1;
-}
-
 static int32_t lowered(int32_t height, int64_t bytes) {
     return height == UNKNOWN || llabs(height + bytes) > HEIGHT_LIMIT ? UNKNOWN : (int32_t)(height + bytes);
 }
@@ -90,7 +82,7 @@ static int32_t result_height(const frame_shape *shape, ZydisMnemonic mnemonic,
 }
 
 static void execute(frame_shape *shape, ZydisMnemonic mnemonic, const ZydisDecodedOperand *operands) {
-    int number = dwarf_number(&operands[0]);
+    int number = js_x64_operand_register(&operands[0]);
     bool is_written = operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
     if (mnemonic == ZYDIS_MNEMONIC_PUSH) {
         push(shape, number);
@@ -260,42 +252,4 @@ bool js_x64_derive_rule(js_target *target, const js_module *module, uint64_t add
     if (shape->sp != UNKNOWN && shape->sp < WORD)
         js_rule_save(rule, (js_place){.number = JS_X64_RIP});
     return rule->cfa.offset != UNKNOWN;
-}
-
-/* `address` is in `mov $SYS_rt_sigreturn, %rax; syscall`, or in the nop before it. */
-static bool is_signal_trampoline(js_target *target, uint64_t address) {
-    static const uint8_t trampoline[] = {0x90, 0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00, 0x0f, 0x05};
-    uint8_t around[2 * sizeof trampoline - 1];
-    return js_target_read(target, address - (sizeof trampoline - 1), around, sizeof around, NULL) &&
-           memmem(around, sizeof around, trampoline, sizeof trampoline);
-}
-
-/* sp points to the kernel's ucontext. */
-static js_rule signal_rule(void) {
-    enum { REGISTERS = 40 };
-    static const uint8_t order[] = {JS_X64_R8,     JS_X64_R8 + 1, JS_X64_R8 + 2, JS_X64_R8 + 3, JS_X64_R8 + 4,
-                                    JS_X64_R8 + 5, JS_X64_R8 + 6, JS_X64_R8 + 7, JS_X64_RDI,    JS_X64_RSI,
-                                    JS_X64_RBP,    JS_X64_RBX,    JS_X64_RDX,    JS_X64_RAX,    JS_X64_RCX,
-                                    JS_X64_RSP,    JS_X64_RIP};
-    js_rule rule = {.is_signal_frame = true};
-    for (int i = 0; i < (int)JS_COUNT(order); i++) {
-        js_place place = {order[i], JS_PLACE_MEMORY, JS_X64_RSP, REGISTERS + WORD * i};
-        if (order[i] == JS_X64_RSP)
-            rule.cfa = place;
-        else
-            js_rule_save(&rule, place);
-    }
-    return rule;
-}
-
-bool js_musl_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule) {
-    uint64_t loader;
-    if (js_target_cpu(target) != &js_cpu_x64 || !js_module_export(target, module, "__dls3", &loader))
-        return false;
-    if (is_signal_trampoline(target, address))
-        *rule = signal_rule();
-    else if (!js_x64_derive_rule(target, module, address, rule))
-        return false;
-    rule->is_private = true;
-    return true;
 }

@@ -8,7 +8,5 @@
 
 /* False for an instruction that no entry leads to. The first call for a module goes through all its code. */
 bool js_x64_derive_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule);
-/* The same if the module is musl, which also has a signal trampoline to recognise. */
-bool js_musl_rule(js_target *target, const js_module *module, uint64_t address, js_rule *rule);
 
 #endif

@@ -1,6 +1,6 @@
 #include "unwind/follow.h"
 
-#include <Zydis/Zydis.h>
+#include "isa/x64_zydis.h"
 
 enum { INSTRUCTION_LIMIT = 200, EXIT_INSTRUCTION_LIMIT = 64, BRANCH_LIMIT = 8 };
 enum { WORD = 8, DEPTH_LIMIT = 1 << 24 };
@@ -13,19 +13,12 @@ typedef struct path {
     bool has_stored;     /* so what it pops may not be on the stack yet */
 } path;
 
-static int dwarf_number(ZydisRegister name) {
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    if (whole < ZYDIS_REGISTER_RAX || whole > ZYDIS_REGISTER_R15)
-        return -1;
-    return js_x64_from_encoding[whole - ZYDIS_REGISTER_RAX];
-}
-
 static bool value_of(path *self, const ZydisDecodedInstruction *instruction,
                      const ZydisDecodedOperand *operand, uint64_t *value) {
     uint64_t pc = self->values.values[JS_X64_RIP];
     ZyanU64 address;
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        int number = dwarf_number(operand->reg.value);
+        int number = js_x64_operand_register(operand);
         if (number < 0 || operand->size != 64 || !js_register_known(&self->values, number))
             return false;
         *value = self->values.values[number];
@@ -43,7 +36,7 @@ static bool value_of(path *self, const ZydisDecodedInstruction *instruction,
 }
 
 static void pop(path *self, const ZydisDecodedOperand *operand) {
-    int number = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? dwarf_number(operand->reg.value) : -1;
+    int number = js_x64_operand_register(operand);
     if (number >= 0 && (js_cpu_x64.preserved >> number & 1) && self->sp >= 0 && !self->has_stored)
         js_rule_save(&self->rule, (js_place){number, JS_PLACE_MEMORY, JS_X64_RSP, self->sp});
     if (number >= 0)
@@ -103,7 +96,7 @@ static bool execute(path *self, const ZydisDecodedInstruction *instruction,
             operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
             (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
             (operands[i].mem.base == ZYDIS_REGISTER_RSP || operands[i].mem.base == ZYDIS_REGISTER_RBP);
-        int number = is_written ? dwarf_number(operands[i].reg.value) : -1;
+        int number = is_written ? js_x64_operand_register(&operands[i]) : -1;
         if (number == JS_X64_RSP)
             return adjust_sp(self, instruction, &operands[1]);
         if (number >= 0 && is_known_move)
