@@ -497,15 +497,3 @@ bool js_name_method(js_metadata *metadata, uint32_t token, const js_generics *ge
     js_spell_parameters(&speller, token);
     return js_speller_finish(&speller, error);
 }
-
-bool js_name_field_type(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
-                        js_error *error) {
-    js_speller speller;
-    begin(&speller, metadata, generics, out);
-    js_spell_owner_of(&speller, token);
-    js_buffer_truncate(out, speller.start);
-    js_cursor signature = signature_of(&speller, token);
-    js_cursor_u8(&signature); /* the mark of a field */
-    js_spell_type(&speller, &signature);
-    return js_speller_finish(&speller, error);
-}

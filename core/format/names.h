@@ -35,9 +35,6 @@ bool js_name_parameters(js_metadata *metadata, uint32_t token, const js_generics
 /* Both at once, for little more than the cost of one. */
 bool js_name_method(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
                     size_t *name_end, js_error *error);
-/* The type of a Field. */
-bool js_name_field_type(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
-                        js_error *error);
 
 /* The keyword for a primitive ELEMENT_TYPE, or NULL. */
 const char *js_element_keyword(unsigned element);

@@ -41,7 +41,6 @@ static size_t name_every_token(js_assembly *assembly) {
             if (!js_name_member(metadata, token, NULL, &text, &error))
                 continue;
             decoded += js_name_parameters(metadata, token, NULL, &text, &error);
-            decoded += js_name_field_type(metadata, token, NULL, &text, &error);
             decoded += js_assembly_argument_name(assembly, token, 1) != NULL;
         }
     for (uint32_t rva = 0; rva < JS_MIN(assembly->pe.image_size, PAGE * CELL_LIMIT); rva += PAGE)

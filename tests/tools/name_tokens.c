@@ -1,7 +1,20 @@
 /* Prints the token and the spelling of every type, member and method instance of an assembly. */
+#include "format/speller.h"
 #include "runtime/assembly.h"
 
 #include <stdio.h>
+
+static bool spell_field_type(js_metadata *metadata, uint32_t field, js_bytes signature, js_buffer *text,
+                             js_error *error) {
+    js_speller speller;
+    js_speller_init(&speller, metadata, text);
+    /* Spelling the owner binds the generic parameters. */
+    js_spell_owner_of(&speller, field);
+    js_buffer_truncate(text, speller.start);
+    js_cursor type = js_cursor_at(signature, 1); /* past the mark of a field */
+    js_spell_type(&speller, &type);
+    return js_speller_finish(&speller, error);
+}
 
 static bool spell(js_metadata *metadata, uint32_t token, js_buffer *text, js_error *error) {
     enum { FIELD_SIGNATURE = 6 };
@@ -15,8 +28,10 @@ static bool spell(js_metadata *metadata, uint32_t token, js_buffer *text, js_err
                              : (js_bytes){0};
     if (table != JS_TABLE_FIELD && !(signature.size && *signature.data == FIELD_SIGNATURE))
         return js_name_parameters(metadata, token, NULL, text, error);
+    if (table == JS_TABLE_FIELD)
+        signature = js_metadata_blob(metadata, token, JS_FIELD_SIGNATURE);
     js_buffer_put(text, ": ");
-    return js_name_field_type(metadata, token, NULL, text, error);
+    return spell_field_type(metadata, token, signature, text, error);
 }
 
 static bool print_assembly(js_assembly *assembly, js_error *error) {
