@@ -1,6 +1,7 @@
 /* Breakpoints, steps and signals in a debugger's process. */
 #include "command/inferior.h"
 
+#include "control/faults.h"
 #include "target/host_threads.h"
 #include "target/native.h"
 

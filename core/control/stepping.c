@@ -200,10 +200,9 @@ static bool follow(js_stepping *stepping, js_runtime *runtime, js_thread *thread
         return true;
     if (is_users_call && !stepping->enter(stepping->context, destination, error))
         return false;
+    int64_t pushed = instruction.flow == JS_FLOW_CALL ? js_rule_at_entry(cpu).cfa.offset : 0;
     JS_CLEANUP(deinit_route)
-    route self = {.stepping = stepping,
-                  .runtime = runtime,
-                  .entry_sp = registers->values[cpu->sp] - (instruction.flow == JS_FLOW_CALL ? WORD : 0)};
+    route self = {.stepping = stepping, .runtime = runtime, .entry_sp = registers->values[cpu->sp] - pushed};
     /* What is called in the runtime itself is a helper, which returns. Its thunks are jumped to. */
     const js_module *module = js_module_at(runtime->target, destination);
     if (instruction.flow != JS_FLOW_CALL || !module || module != runtime->library)
@@ -328,21 +327,4 @@ bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime 
     bool is_at_transfer =
         kind == JS_STEP_INTO && found.count && js_traps_at(stepping->traps, found.frames[0].pc);
     return kind == JS_STEP_OUT || follow(stepping, runtime, &thread, is_at_transfer, true, error);
-}
-
-static bool collect_two(void *context, const js_frame *frame) {
-    stepped_frames *found = context;
-    found->frames[found->count++] = *frame;
-    return found->count < 2;
-}
-
-bool js_fault_is_managed(js_unwinder *unwinder, js_runtime *runtime, const js_thread *thread) {
-    stepped_frames found = {0};
-    js_unwinder_walk(unwinder, runtime, thread, collect_two, &found, NULL);
-    const js_frame *top = &found.frames[0];
-    if (found.count && top->kind != JS_FRAME_NATIVE)
-        return true;
-    /* A write barrier is a leaf of the runtime's, which faults on behalf of its caller. */
-    return found.count == 2 && found.frames[1].method && top->cfa - top->sp == WORD && runtime->library &&
-           js_module_at(runtime->target, top->pc) == runtime->library;
 }

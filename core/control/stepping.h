@@ -32,7 +32,4 @@ bool js_stepping_has_arrived(js_stepping *stepping, const js_trap *trap);
 /* The thread is at a call or jump that has a JS_TRAP_TRANSFER trap. */
 bool js_stepping_transfer(js_stepping *stepping, js_runtime *runtime, const js_trap *trap, js_error *error);
 
-/* Whether a fault there is the runtime's to turn into an exception. */
-bool js_fault_is_managed(js_unwinder *unwinder, js_runtime *runtime, const js_thread *thread);
-
 #endif

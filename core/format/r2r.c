@@ -82,10 +82,13 @@ js_pe_range js_r2r_section(const js_r2r *r2r, js_r2r_section_type type) {
 static bool read_header(js_r2r *r2r, js_error *error) {
     uint32_t rva = r2r->pe->native_header.rva;
     js_bytes prefix;
-    if (!rva && !js_pe_export(r2r->pe, "RTR_HEADER", &rva, NULL))
-        return js_fail(error, JS_NOT_FOUND,
-                       "it has no ReadyToRun code; publish with PublishReadyToRun=true, or look at a process "
-                       "that runs it");
+    js_error failure;
+    if (!rva && !js_pe_export(r2r->pe, "RTR_HEADER", &rva, &failure))
+        return failure.status == JS_LIMIT ? js_fail_as(error, &failure)
+                                          : js_fail(error, JS_NOT_FOUND,
+                                                    "it has no ReadyToRun code; publish with "
+                                                    "PublishReadyToRun=true, or look at a process "
+                                                    "that runs it");
     if (!js_pe_read(r2r->pe, (js_pe_range){rva, HEADER_PREFIX_SIZE}, "the ReadyToRun header", &prefix, error))
         return false;
     if (js_le32(prefix.data) != HEADER_SIGNATURE)

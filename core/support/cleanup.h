@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* `function` gets the variable's address: JS_CLEANUP(js_text_deinit) js_text text = {0}; */
+/* `function` gets the variable's address: JS_CLEANUP(js_map_deinit) js_map map = {0}; */
 #define JS_CLEANUP(function) __attribute__((cleanup(function)))
 
 static inline void js_free_pointer(void *variable) {

@@ -1,5 +1,6 @@
 #include "support/numbers.h"
 
+#include <errno.h>
 #include <strings.h>
 
 void js_buffer_decimal(js_buffer *out, const char *lead, int64_t value) {
@@ -19,8 +20,10 @@ bool js_parse_hex(const char *text, uint64_t *value) {
     if (!text || strncasecmp(text, "0x", strlen("0x")) != 0)
         return false;
     char *end;
+    errno = 0;
     uint64_t parsed = strtoull(text, &end, 16);
-    if (!*end)
-        *value = parsed;
-    return !*end;
+    if (*end || errno == ERANGE)
+        return false;
+    *value = parsed;
+    return true;
 }
