@@ -1,6 +1,7 @@
 """Fixtures for every area, and the rule that in CI a skipped test fails."""
 
 import os
+import signal
 
 import pytest
 
@@ -21,6 +22,10 @@ ON_NET11 = {
     "test_roots_equal_the_dacs[net11-tiered]",
     "test_suspension_for_a_collection[net11]",
 }
+
+# A shell ignores these in a background job, and the programs that the tests signal would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session", params=list(dict.fromkeys([*RUNTIMES, NET11])), ids=str)
