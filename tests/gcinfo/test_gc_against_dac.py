@@ -78,7 +78,7 @@ def compare_frame(frame, expected, runtime):
 
 
 def mend_arm64_answer(thread):
-    """.NET 8's DAC may cut sp to 32 bits, or take a helper's fp for its caller's. False after the second."""
+    """Old DACs may cut sp to 32 bits, or take a helper's fp for its caller's. False after the second."""
     whole = {sp % 2**32: sp for _, sp in thread["frames"]}
     for root in thread["roots"]:
         root["sp"] = whole.get(root["sp"] % 2**32, root["sp"])
@@ -100,7 +100,7 @@ def compare_report(report, answers, runtime, counts, registers=REGISTERS):
             counts[thread["end"]] += 1
         if thread["tid"] not in theirs or thread["end"] != "outermost":
             continue
-        if runtime.major == 8 and registers is not REGISTERS and not mend_arm64_answer(theirs[thread["tid"]]):
+        if runtime.major <= 9 and registers is not REGISTERS and not mend_arm64_answer(theirs[thread["tid"]]):
             continue
         if frames[1:] and frames[0]["sp"] == frames[1]["sp"]:
             # On arm64, a method that has made no frame yet has its caller's sp.
