@@ -1,7 +1,6 @@
 /* Unwinding one frame for a debugger, which says neither whose frame it is nor how deep. */
 #include "command/inferior.h"
 
-#include "target/native.h"
 #include "unwind/step.h"
 
 typedef struct request {
@@ -72,10 +71,8 @@ bool js_inferior_unwind(js_inferior *inferior, bool is_running, js_register_read
     js_step_result result = step(&self, &frame, &caller);
     if (result == JS_STEP_DONE && !caller.interrupted)
         js_map_put(&inferior->callers, key_of(cpu, &caller.registers), inferior);
-    /* GDB hangs on qemu-user's signal trampoline, which is in no module. */
-    bool is_loose = frame.kind == JS_FRAME_STUB ||
-                    (frame.kind == JS_FRAME_SIGNAL && !js_module_at(session->target, frame.pc));
-    if (!frame.method && (result != JS_STEP_DONE || (!is_loose && !is_beyond_debugger(&caller))))
+    if (!frame.method &&
+        (result != JS_STEP_DONE || (frame.kind != JS_FRAME_STUB && !is_beyond_debugger(&caller))))
         return false;
     if (frame.method && frame.kind == JS_FRAME_MANAGED &&
         !js_map_get(&inferior->publisher.published, frame.method->code.start) && !inferior->is_syncing)

@@ -71,8 +71,15 @@ def lying_stack(request, runtime):
             assert_stack(frames, HIJACKED)
 
     arguments = [program("Frames"), "NullReference"] if request.param == "fault" else [program("Hijacked")]
-    with runtime.start(*arguments) as process:
-        yield process, process.core(), check
+    # The core can catch the thread in .NET's handler of the signal that asked for it.
+    for _ in range(20):
+        with runtime.start(*arguments) as process:
+            core = process.core()
+            frames = stack_threads(*process.target(core))[process.pid]["frames"]
+            if not any(frame["kind"] == "signal" for frame in frames[:5]):
+                yield process, core, check
+                return
+    pytest.fail("the thread was in the signal's handler every time")
 
 
 def test_fault_and_hijack(lying_stack):
