@@ -117,7 +117,10 @@ class Emulated(Process, ForeignProgram):
     def core(self, kind="qemu"):
         """qemu's own core, which ends the process and lists no files."""
         assert kind == "qemu"
-        return self._kernel_core(lambda: os.kill(self.pid, self.fatal_signal))
+        # .NET raises it again from a handler, which should not be on the stack that a test looks at.
+        newest = max(int(task.name) for task in Path(f"/proc/{self.pid}/task").iterdir())
+        receiver = newest if self.fatal_signal == signal.SIGQUIT else self.pid
+        return self._kernel_core(lambda: os.kill(receiver, self.fatal_signal))
 
     def _kernel_core(self, end):
         limit = resource.prlimit(self.pid, resource.RLIMIT_CORE)[1]
