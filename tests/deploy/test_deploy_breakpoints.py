@@ -20,6 +20,8 @@ def test_through_a_server(runtime, debugger):
     with runtime.start(shop.assembly(), "spin") as process, Remote(debugger, process.pid) as remote:
         commands = [
             remote.connect,
+            # gdbserver reports its own SIGSTOP late if a collection's signal came first.
+            *debugger.pick(["handle SIGSTOP nostop noprint nopass"], []),
             f"tbreak Shop.cs:{shop.line('tick')}",
             "continue",
             "finish",
