@@ -88,9 +88,17 @@ bool js_recording_begin(js_recording *recording, js_runtime *runtime, js_error *
 
 bool js_recording_add(js_recording *recording, js_method *method, js_error *error) {
     js_snapshot *snapshot = &recording->snapshot;
+    JS_CLEANUP(js_arena_deinit) js_arena passing = {0};
     js_body body;
-    return js_capture_body(recording->capturer, method, &snapshot->arena, &body, error) &&
-           (js_vector_push(&snapshot->bodies, body) || js_fail_memory(error));
+    if (!js_capture_body(recording->capturer, method, recording->writer ? &passing : &snapshot->arena, &body,
+                         error))
+        return false;
+    if (recording->writer) {
+        if (!js_snapshot_write_body(recording->writer, &body, error))
+            return false;
+        body = (js_body){.identity = body.identity};
+    }
+    return js_vector_push(&snapshot->bodies, body) || js_fail_memory(error);
 }
 
 static bool add_program(js_snapshot *snapshot, js_error *error) {

@@ -3,6 +3,7 @@
 #define JS_DIFF_RECORDING_H
 
 #include "disasm/capture.h"
+#include "runtime/snapshot_write.h"
 
 /* The snapshot's parts belong to the runtime and the capturer, so it lasts only while they do and the target
  * stands still. A zeroed recording is empty. */
@@ -10,6 +11,8 @@ typedef struct js_recording {
     js_snapshot snapshot;
     js_runtime *runtime;
     js_capturer *capturer;
+    /* If there is one, it gets each body, of which the snapshot then keeps only the identity. */
+    js_snapshot_writer *writer;
 } js_recording;
 
 void js_recording_deinit(js_recording *recording);

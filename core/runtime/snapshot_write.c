@@ -1,4 +1,5 @@
-#include "runtime/snapshot.h"
+#include "runtime/snapshot_write.h"
+
 #include "runtime/snapshot_format.h"
 
 #include <zstd.h>
@@ -6,16 +7,12 @@
 /* Higher levels save a tenth of the file, at several times the wait. */
 enum { COMPRESSION_LEVEL = 1 };
 
-typedef struct writer {
-    js_buffer strings;
-    js_map string_numbers; /* by hash */
-    js_buffer records, record, part;
-} writer;
+typedef js_snapshot_writer writer;
 
-static void writer_deinit(writer *out) {
+void js_snapshot_writer_deinit(js_snapshot_writer *out) {
     js_buffer_deinit(&out->strings);
     js_map_deinit(&out->string_numbers);
-    js_buffer_deinit(&out->records);
+    js_buffer_deinit(&out->bodies);
     js_buffer_deinit(&out->record);
     js_buffer_deinit(&out->part);
 }
@@ -36,16 +33,24 @@ static uintptr_t string_number(writer *out, const char *text) {
 }
 
 static void put_string(writer *out, js_buffer *buffer, const char *text) {
-    js_buffer_uleb(buffer, string_number(out, text));
+    js_recent_string *recent = &out->recent[(uintptr_t)text / sizeof text % JS_COUNT(out->recent)];
+    if (recent->text != text)
+        *recent = (js_recent_string){text, string_number(out, text)};
+    js_buffer_uleb(buffer, recent->number);
 }
 
-/* Moves `contents` into a record at the end of `buffer`. An empty record is left out. */
-static void put_record(js_buffer *buffer, unsigned tag, js_buffer *contents) {
+/* An empty record is left out. */
+static void put_record_head(js_buffer *buffer, unsigned tag, const js_buffer *contents) {
     buffer->failed |= contents->failed;
     if (!contents->size)
         return;
     js_buffer_uleb(buffer, tag);
     js_buffer_uleb(buffer, contents->size);
+}
+
+/* Moves `contents` into a record at the end of `buffer`. */
+static void put_record(js_buffer *buffer, unsigned tag, js_buffer *contents) {
+    put_record_head(buffer, tag, contents);
     js_buffer_append(buffer, contents->data, contents->size);
     js_buffer_truncate(contents, 0);
 }
@@ -105,7 +110,9 @@ static void put_lines(writer *out, const js_body *body) {
     put_record(&out->record, JS_RECORD_LINES, &out->part);
 }
 
-static void put_body(writer *out, const js_body *body) {
+bool js_snapshot_write_body(js_snapshot_writer *out, const js_body *body, js_error *error) {
+    if (!js_snapshot_check_body(body, error))
+        return false;
     put_string(out, &out->record, body->identity.name);
     put_string(out, &out->record, body->identity.signature);
     put_string(out, &out->record, body->identity.assembly);
@@ -122,53 +129,72 @@ static void put_body(writer *out, const js_body *body) {
         js_buffer_append(&out->part, body->gc_info.data, body->gc_info.size);
         put_record(&out->record, JS_RECORD_GC, &out->part);
     }
-    put_record(&out->records, JS_RECORD_BODY, &out->record);
+    put_record(&out->bodies, JS_RECORD_BODY, &out->record);
+    return js_buffer_check(&out->bodies, error);
 }
 
 static void free_compressor(ZSTD_CCtx **compressor) {
     ZSTD_freeCCtx(*compressor);
 }
 
-static bool compress(const js_buffer *contents, js_buffer *file, js_error *error) {
+/* One frame of all the `parts`, which are too large to be joined first. */
+static bool compress(const js_buffer *const *parts, size_t count, js_buffer *file, js_error *error) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!js_buffer_check(parts[i], error))
+            return false;
+        size += parts[i]->size;
+    }
     JS_CLEANUP(free_compressor) ZSTD_CCtx *compressor = ZSTD_createCCtx();
-    size_t start = file->size, room = ZSTD_compressBound(contents->size);
-    void *frame = js_buffer_extend(file, room);
-    if (!compressor || !frame)
+    size_t start = file->size, room = ZSTD_compressBound(size);
+    ZSTD_outBuffer frame = {js_buffer_extend(file, room), room, 0};
+    if (!compressor || !frame.dst)
         return js_fail_memory(error);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
-    size_t size = ZSTD_compress2(compressor, frame, room, contents->data, contents->size);
-    if (ZSTD_isError(size))
-        return js_fail(error, JS_NO_MEMORY, "cannot compress the snapshot: %s", ZSTD_getErrorName(size));
-    js_buffer_truncate(file, start + size);
-    return js_snapshot_check_size(contents->size, size, error);
+    ZSTD_CCtx_setPledgedSrcSize(compressor, size);
+    for (size_t i = 0; i < count; i++) {
+        ZSTD_inBuffer part = {parts[i]->data, parts[i]->size, 0};
+        size_t left;
+        do {
+            left =
+                ZSTD_compressStream2(compressor, &frame, &part, i + 1 < count ? ZSTD_e_continue : ZSTD_e_end);
+            if (ZSTD_isError(left))
+                return js_fail(error, JS_NO_MEMORY, "cannot compress the snapshot: %s",
+                               ZSTD_getErrorName(left));
+        } while (part.pos < part.size || (left && i + 1 == count));
+    }
+    js_buffer_truncate(file, start + frame.pos);
+    return js_snapshot_check_size(size, frame.pos, error);
 }
 
-bool js_snapshot_encode(const js_snapshot *snapshot, js_buffer *file, js_error *error) {
-    JS_CLEANUP(writer_deinit) writer out = {0};
+bool js_snapshot_write_file(js_snapshot_writer *out, const js_snapshot *snapshot, js_buffer *file,
+                            js_error *error) {
+    JS_AUTO_BUFFER facts = {0};
     for (size_t i = 0; i < snapshot->facts.count; i++) {
-        put_string(&out, &out.record, snapshot->facts.items[i].name);
-        put_string(&out, &out.record, snapshot->facts.items[i].value);
-        put_record(&out.records, JS_RECORD_FACT, &out.record);
-    }
-    for (size_t i = 0; i < snapshot->bodies.count; i++) {
-        if (!js_snapshot_check_body(&snapshot->bodies.items[i], error))
-            return false;
-        put_body(&out, &snapshot->bodies.items[i]);
+        put_string(out, &out->record, snapshot->facts.items[i].name);
+        put_string(out, &out->record, snapshot->facts.items[i].value);
+        put_record(&facts, JS_RECORD_FACT, &out->record);
     }
     if (!js_snapshot_check_counts(snapshot, error) ||
-        !js_snapshot_check_strings(js_buffer_bytes(&out.strings), error))
+        !js_snapshot_check_strings(js_buffer_bytes(&out->strings), error))
         return false;
 
-    JS_AUTO_BUFFER contents = {.failed = out.records.failed};
-    js_buffer_uleb(&out.record, snapshot->elf_machine);
-    put_record(&contents, JS_RECORD_CPU, &out.record);
-    put_record(&contents, JS_RECORD_STRINGS, &out.strings);
-    js_buffer_append(&contents, js_buffer_text(&out.records), out.records.size);
-    if (!js_buffer_check(&contents, error))
-        return false;
+    JS_AUTO_BUFFER head = {0};
+    js_buffer_uleb(&out->record, snapshot->elf_machine);
+    put_record(&head, JS_RECORD_CPU, &out->record);
+    put_record_head(&head, JS_RECORD_STRINGS, &out->strings);
 
     js_buffer_put(file, JS_SNAPSHOT_MAGIC);
     js_buffer_integer(file, JS_SNAPSHOT_VERSION, sizeof(uint32_t));
-    return compress(&contents, file, error);
+    const js_buffer *const parts[] = {&head, &out->strings, &facts, &out->bodies};
+    return compress(parts, JS_COUNT(parts), file, error);
+}
+
+bool js_snapshot_encode(const js_snapshot *snapshot, js_buffer *file, js_error *error) {
+    JS_AUTO_SNAPSHOT_WRITER out = {0};
+    for (size_t i = 0; i < snapshot->bodies.count; i++)
+        if (!js_snapshot_write_body(&out, &snapshot->bodies.items[i], error))
+            return false;
+    return js_snapshot_write_file(&out, snapshot, file, error);
 }

@@ -28,12 +28,13 @@ static void taken_deinit(taken *result) {
 
 static bool take(void *context, js_runtime *runtime, const char *command_line, js_error *error) {
     taken *result = context;
-    JS_AUTO_RECORDING recording = {0};
+    JS_AUTO_SNAPSHOT_WRITER writer = {0};
+    JS_AUTO_RECORDING recording = {.writer = &writer};
     const js_snapshot *snapshot = &recording.snapshot;
     js_buffer_truncate(&result->file, 0);
     if (!js_recording_begin(&recording, runtime, error) ||
         !js_recording_add_all(&recording, result->chosen->precompiled, error) ||
-        !js_snapshot_encode(snapshot, &result->file, error))
+        !js_snapshot_write_file(&writer, snapshot, &result->file, error))
         return false;
 
     json_t *notes = json_array();
