@@ -26,11 +26,10 @@ bool js_vector_grow(void *items_pointer, size_t *capacity, size_t needed, size_t
     (js_vector_reserve(vector, (vector)->count + 1) &&                                                       \
      ((vector)->items[(vector)->count] = (__VA_ARGS__), ++(vector)->count))
 
-/* qsort that accepts an empty vector. */
+/* qsort that accepts no items, and is quick where they are in order already, as most tables are. */
+void js_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 #define js_vector_sort(vector, compare)                                                                      \
-    ((vector)->count > 1                                                                                     \
-         ? qsort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare)            \
-         : (void)0)
+    js_sort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare)
 
 #define JS_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define JS_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -4,9 +4,10 @@
 enum { PAGE = 4096, SETS = 2048, WAYS = 4, BULK = 4 * PAGE };
 
 typedef struct page_tag {
-    uint64_t address, epoch;
-    uint32_t readable;
-    uint32_t slot; /* from 1; slots are handed out in order, so that a small job touches little memory */
+    uint64_t address;
+    uint32_t epoch; /* its low half */
+    uint16_t readable;
+    uint16_t slot; /* from 1; slots are handed out in order, so that a small job touches little memory */
 } page_tag;
 
 struct js_page_cache {
@@ -32,7 +33,7 @@ __attribute__((noinline)) static js_bytes load_page(js_target *target, uint64_t 
         return (js_bytes){0};
     if (way == WAYS)
         way = cache->victim++ % WAYS;
-    uint32_t slot = tags[way].slot ? tags[way].slot : ++cache->used_slots;
+    unsigned slot = tags[way].slot ? tags[way].slot : ++cache->used_slots;
     tags[way] = (page_tag){.slot = slot};
     size_t readable = target->ops->read(target->source, address, cache->data[slot - 1], PAGE);
     tags[way] = (page_tag){address, target->epoch, readable, slot};
@@ -45,7 +46,7 @@ static inline js_bytes page_at(js_target *target, uint64_t address) {
     page_tag *tags = cache->tags[set];
     /* Ways fill in order, so the first one of an older epoch ends the search. */
     unsigned way = 0;
-    for (; way < WAYS && tags[way].epoch == target->epoch; way++)
+    for (; way < WAYS && tags[way].epoch == (uint32_t)target->epoch; way++)
         if (tags[way].address == address)
             return (js_bytes){cache->data[tags[way].slot - 1], tags[way].readable};
     return load_page(target, address, tags, way);

@@ -109,10 +109,16 @@ bool js_coreclr_method_in_slot(js_coreclr *clr, uint64_t class, uint32_t slot, j
     return false;
 }
 
-static bool name_signature(js_coreclr *clr, const js_coreclr_method_desc *desc, js_metadata *metadata,
-                           const js_generics *generics, js_buffer *signature, js_error *error) {
-    if (!js_name_parameters(metadata, desc->token, generics, signature, error))
+static bool name_with_signature(js_coreclr *clr, const js_coreclr_method_desc *desc, js_metadata *metadata,
+                                const js_generics *generics, js_buffer *name, js_buffer *signature,
+                                js_error *error) {
+    size_t name_end;
+    if (!js_name_method(metadata, desc->token, generics, name, &name_end, error))
         return false;
+    if (signature != name) {
+        js_buffer_put(signature, name->data + name_end);
+        js_buffer_truncate(name, name_end);
+    }
     js_buffer_put(signature, js_coreclr_async_flags(clr, desc) & JS_ASYNC_VARIANT ? " async" : "");
     return js_buffer_check(signature, error);
 }
@@ -126,7 +132,8 @@ bool js_coreclr_method_name(js_coreclr *clr, const js_coreclr_method_desc *desc,
     JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
     js_generics generics = {0};
     js_assembly *assembly = js_coreclr_assembly(clr, desc->module, error);
-    return assembly && read_generics(clr, desc, &arena, &generics, error) &&
-           js_name_member(&assembly->metadata, desc->token, &generics, name, error) &&
-           (!signature || name_signature(clr, desc, &assembly->metadata, &generics, signature, error));
+    if (!assembly || !read_generics(clr, desc, &arena, &generics, error))
+        return false;
+    return signature ? name_with_signature(clr, desc, &assembly->metadata, &generics, name, signature, error)
+                     : js_name_member(&assembly->metadata, desc->token, &generics, name, error);
 }

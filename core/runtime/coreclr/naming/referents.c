@@ -1,5 +1,6 @@
 #include "runtime/coreclr/referents.h"
 
+#include "runtime/coreclr/code.h"
 #include "runtime/coreclr/cpu.h"
 #include "runtime/coreclr/cpu_offsets.h"
 #include "runtime/coreclr/naming/naming.h"
@@ -103,7 +104,8 @@ static bool owns_data(js_namer *namer, js_method *method, uint64_t address) {
     js_clr_naming *self = namer->state;
     js_coreclr_section section;
     uint64_t block;
-    js_precompiled *image = js_clr_image_at(self, method->code.start);
+    bool is_jitted = !method->code.is_stub && method->code.private[JS_CODE_HEADER];
+    js_precompiled *image = is_jitted ? NULL : js_clr_image_at(self, method->code.start);
     if (image)
         return js_precompiled_is_constant(image, address);
     return address - method->code.start < method->code.size + (uint64_t)DATA_LIMIT &&
