@@ -2,8 +2,6 @@
 
 #include "support/search.h"
 
-#include <fnmatch.h>
-
 static bool decode(js_method *method, js_method_part part, js_error *error) {
     static const js_error no_memory = {JS_NO_MEMORY, "out of memory"};
     if (!(method->decoded >> part & 1)) {
@@ -65,47 +63,4 @@ const js_line_row *js_method_line_at(js_method *method, uint64_t address) {
     size_t count =
         lines ? js_count_up_to(lines->rows, lines->count, offset, address - method->code.start) : 0;
     return count && lines->rows[count - 1].line ? &lines->rows[count - 1] : NULL;
-}
-
-/* Brackets and backslashes are ordinary in names, so only * and ? make a glob. */
-static bool ending_matches(const char *pattern, const char *name) {
-    JS_AUTO_BUFFER glob = {0};
-    bool is_glob = strpbrk(pattern, "*?");
-    for (const char *letter = pattern; is_glob && *letter; letter++) {
-        if (*letter == '[' || *letter == '\\')
-            js_buffer_byte(&glob, '\\');
-        js_buffer_byte(&glob, *letter);
-    }
-    int depth = 0;
-    for (const char *ending = name; *ending; ending++) {
-        bool starts_part = ending == name || (depth == 0 && ending[-1] == '.');
-        if (starts_part &&
-            (is_glob ? fnmatch(js_buffer_text(&glob), ending, 0) : strcmp(pattern, ending)) == 0)
-            return true;
-        depth += (*ending == '<') - (*ending == '>');
-    }
-    return false;
-}
-
-void js_method_name_without_arguments(const char *name, js_buffer *bare) {
-    /* A bracket that opens a part belongs to a compiler's name, such as <Main>b__0. */
-    int depth = 0;
-    for (const char *letter = name; *letter; letter++) {
-        if (*letter == '<' && (depth > 0 || (letter != name && letter[-1] != '.' && letter[-1] != '<')))
-            depth++;
-        else if (depth == 0)
-            js_buffer_byte(bare, *letter);
-        else if (*letter == '>')
-            depth--;
-    }
-}
-
-bool js_method_name_matches(const char *pattern, const char *name) {
-    if (ending_matches(pattern, name))
-        return true;
-    if (!strchr(name, '<'))
-        return false;
-    JS_AUTO_BUFFER bare = {0};
-    js_method_name_without_arguments(name, &bare);
-    return ending_matches(pattern, js_buffer_text(&bare));
 }

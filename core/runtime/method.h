@@ -137,6 +137,8 @@ const js_gc_source *js_method_gc(js_method *method, js_error *error);
 /* NULL where no line is known. */
 const js_line_row *js_method_line_at(js_method *method, uint64_t address);
 
+/* method_pattern.c */
+
 /* Whether METHOD as a user writes it (a name, its ending after a dot, or a glob) fits `name`. Type
  * arguments may be left out. */
 bool js_method_name_matches(const char *pattern, const char *name);
