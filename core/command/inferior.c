@@ -1,7 +1,7 @@
 /* A debugger's process, and keeping its symbols up to date. */
 #include "command/inferior.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 #include "target/core_file.h"
 #include "target/hosted.h"
 

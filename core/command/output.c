@@ -1,7 +1,7 @@
 #include "command/output.h"
 
 #include "support/shortage.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 #include <string.h>
 

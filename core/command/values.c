@@ -2,7 +2,7 @@
 
 #include "command/inferior.h"
 #include "runtime/objects.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 #include <stdio.h>
 

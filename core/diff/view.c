@@ -1,6 +1,6 @@
 #include "diff/view.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 
 enum { SHOWN_BYTES = 16 };
 

@@ -2,7 +2,7 @@
 
 #include "disasm/debug_info.h"
 #include "support/text.h"
-#include "target/imports.h"
+#include "target/module_image.h"
 
 #include <fnmatch.h>
 

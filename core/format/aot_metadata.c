@@ -31,7 +31,6 @@ enum {
 enum {
     /* A type's definition has lists of nested types, methods, fields, properties and events. */
     TYPE_MEMBER_LISTS = 5,
-    RANK_LIMIT = 32,
     /* Records refer to each other, so a few bytes can stand for a great deal of work. */
     WORK_LIMIT = 4 * JS_NAME_LIMIT,
 };
@@ -292,7 +291,7 @@ static void put_record(speller *self, js_aot_handle type, js_native_reader *reco
         break;
     case ARRAY:
         put_listed_type(self, record);
-        js_aot_put_rank(self->out, js_native_signed(record));
+        js_name_rank(self->out, js_native_signed(record));
         break;
     case FUNCTION_POINTER:
         put_function_pointer(self, number(self, record));
@@ -453,11 +452,4 @@ void js_aot_put_type(js_buffer *out, const char *raw_name, js_type_arguments arg
     }
     js_buffer_put(out, keyword ? keyword : raw_name);
     js_aot_put_arguments(out, arguments);
-}
-
-void js_aot_put_rank(js_buffer *out, uint32_t rank) {
-    js_buffer_put(out, rank == 1 ? "[*" : "[");
-    for (rank = JS_MIN(rank, (uint32_t)RANK_LIMIT); rank > 1; rank--)
-        js_buffer_byte(out, ',');
-    js_buffer_byte(out, ']');
 }

@@ -49,7 +49,5 @@ size_t js_aot_arity(const char *raw_name);
 void js_aot_put_type(js_buffer *out, const char *raw_name, js_type_arguments arguments, bool is_owner);
 /* <A, B>, or nothing. */
 void js_aot_put_arguments(js_buffer *out, js_type_arguments arguments);
-/* [*], [,] and so on. */
-void js_aot_put_rank(js_buffer *out, uint32_t rank);
 
 #endif

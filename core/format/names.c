@@ -5,7 +5,6 @@
 enum {
     VISIBILITY_MASK = 7,
     VISIBILITY_FIRST_NESTED = 2,
-    RANK_LIMIT = 32,
     /* Type specifications refer to each other, so a short signature can stand for a great deal of work. */
     WORK_LIMIT = 64 * JS_NAME_LIMIT,
     STEP_WORK = 16,
@@ -31,6 +30,13 @@ const char *js_type_keyword(const char *name) {
         if (primitives[i].name && strcmp(primitives[i].name, name) == 0)
             return primitives[i].keyword;
     return strcmp(name, "Decimal") == 0 ? "decimal" : NULL;
+}
+
+void js_name_rank(js_buffer *out, uint32_t rank) {
+    js_buffer_put(out, rank == 1 ? "[*" : "[");
+    for (rank = JS_MIN(rank, (uint32_t)JS_RANK_LIMIT); rank > 1; rank--)
+        js_buffer_byte(out, ',');
+    js_buffer_byte(out, ']');
 }
 
 void js_speller_init(js_speller *speller, js_metadata *metadata, js_buffer *out) {
@@ -236,25 +242,9 @@ static void spell_instance(js_speller *speller, js_cursor *signature, bool is_ow
     js_speller_use(speller, current);
 }
 
-static void spell_array_shape(js_speller *speller, js_cursor *signature) {
-    uint32_t rank = js_cursor_packed(signature);
-    for (int list = 0; list < 2; list++) { /* sizes, then lower bounds */
-        uint32_t count = js_cursor_packed(signature);
-        signature->failed |= rank > RANK_LIMIT || count > rank;
-        for (; count && !signature->failed; count--)
-            js_cursor_packed(signature);
-    }
-    js_spell_text(speller, rank == 1 ? "[*" : "[");
-    for (; rank > 1 && !signature->failed; rank--)
-        js_spell_text(speller, ",");
-    js_spell_text(speller, "]");
-}
-
 /* Leaves the cursor on the first parameter. */
 static const char *read_result(js_speller *speller, js_cursor *signature, uint32_t *parameter_count) {
-    if (js_cursor_u8(signature) & JS_CONVENTION_GENERIC)
-        js_cursor_packed(signature);
-    *parameter_count = js_cursor_packed(signature);
+    *parameter_count = js_cursor_method_shape(signature).parameter_count;
     return set_aside(speller, signature);
 }
 
@@ -303,7 +293,7 @@ static void spell_element(js_speller *speller, unsigned element, js_cursor *sign
         break;
     case JS_ELEMENT_ARRAY:
         js_spell_type(speller, signature);
-        spell_array_shape(speller, signature);
+        js_name_rank(speller->out, js_cursor_array_shape(signature));
         break;
     case JS_ELEMENT_BY_REFERENCE:
         js_spell_text(speller, "ref ");

@@ -5,6 +5,7 @@
 #ifndef JS_FORMAT_NAMES_H
 #define JS_FORMAT_NAMES_H
 
+#include "format/elements.h"
 #include "format/metadata.h"
 #include "support/buffer.h"
 
@@ -36,6 +37,9 @@ bool js_name_parameters(js_metadata *metadata, uint32_t token, const js_generics
 bool js_name_method(js_metadata *metadata, uint32_t token, const js_generics *generics, js_buffer *out,
                     size_t *name_end, js_error *error);
 
+/* Appends "[,]" and the like. Rank 0 is the usual kind of array, "[]"; any other with one dimension is "[*]".
+ */
+void js_name_rank(js_buffer *out, uint32_t rank);
 /* The keyword for a primitive ELEMENT_TYPE, or NULL. */
 const char *js_element_keyword(unsigned element);
 /* The same for a type in System, by its own name. */

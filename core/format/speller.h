@@ -5,31 +5,6 @@
 #include "format/names.h"
 #include "support/arena.h"
 
-enum {
-    JS_ELEMENT_POINTER = 0x0f,
-    JS_ELEMENT_BY_REFERENCE = 0x10,
-    JS_ELEMENT_VALUE_TYPE = 0x11,
-    JS_ELEMENT_CLASS = 0x12,
-    JS_ELEMENT_TYPE_PARAMETER = 0x13,
-    JS_ELEMENT_ARRAY = 0x14,
-    JS_ELEMENT_INSTANCE = 0x15,
-    JS_ELEMENT_TYPED_REFERENCE = 0x16,
-    JS_ELEMENT_FUNCTION_POINTER = 0x1b,
-    JS_ELEMENT_VECTOR = 0x1d,
-    JS_ELEMENT_METHOD_PARAMETER = 0x1e,
-    JS_ELEMENT_REQUIRED_MODIFIER = 0x1f,
-    JS_ELEMENT_OPTIONAL_MODIFIER = 0x20,
-    JS_ELEMENT_SENTINEL = 0x41,
-    JS_ELEMENT_PINNED = 0x45,
-    /* ReadyToRun's additions. */
-    JS_ELEMENT_PARAMETER_ROW = 0x3b,
-    JS_ELEMENT_NATIVE_VALUE_TYPE = 0x3d,
-    JS_ELEMENT_CANON = 0x3e,
-    JS_ELEMENT_MODULE = 0x3f,
-
-    JS_CONVENTION_GENERIC = 0x10,
-};
-
 typedef js_metadata *js_module_resolver(void *context, uint32_t index, js_error *error);
 
 typedef struct js_speller {

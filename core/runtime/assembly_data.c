@@ -1,7 +1,6 @@
 /* The static fields whose initial values lie in an assembly's image, such as the contents of arrays. */
 #include "runtime/assembly.h"
 
-#include "format/speller.h"
 #include "support/search.h"
 
 enum { FIELD_RVA_ADDRESS, FIELD_RVA_FIELD };
@@ -28,10 +27,9 @@ static void index_data_fields(js_assembly *assembly) {
 
 /* A field with initial data is a primitive, or a structure that is nothing but a size. */
 static uint32_t data_size(js_metadata *metadata, uint32_t field) {
-    static const uint8_t primitive_sizes[] = {[0x02] = 1, 2, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
     js_cursor signature = js_cursor_at(js_metadata_blob(metadata, field, JS_FIELD_SIGNATURE), 1);
     unsigned element = js_cursor_u8(&signature);
-    uint32_t size = element < JS_COUNT(primitive_sizes) ? primitive_sizes[element] : 0;
+    uint32_t size = js_element_size(element);
     if (element == JS_ELEMENT_VALUE_TYPE) {
         uint32_t type = js_cursor_type_token(&signature);
         js_rows rows = js_metadata_find(metadata, JS_TABLE_CLASS_LAYOUT, CLASS_LAYOUT_TYPE, type);

@@ -1,7 +1,6 @@
 #include "runtime/clr_body.h"
 
 #include "runtime/clr_functions.h"
-#include "runtime/il_lines.h"
 
 enum { DEBUG_PART_LIMIT = 16 << 20 };
 
@@ -70,22 +69,36 @@ bool js_clr_body_debug_part(const js_method *method, const js_clr_body *body, bo
                           bytes, size, error);
 }
 
-bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
-                       js_error *error) {
+js_il_pair *js_clr_body_il_map(const js_method *method, const js_clr_body *body, js_arena *arena,
+                               size_t *count, js_error *error) {
     JS_AUTO_BUFFER map = {0};
     JS_AUTO_FREE js_clr_boundaries boundaries = {0};
-    if (!js_assembly_symbols(assembly, error) || !js_clr_body_debug_part(method, body, true, &map, error) ||
+    if (!js_clr_body_debug_part(method, body, true, &map, error) ||
         !js_clr_debug_map(js_buffer_bytes(&map), body->debug_format, &boundaries, error))
-        return false;
-    JS_AUTO_FREE js_il_pair *pairs = calloc(boundaries.count + 1, sizeof *pairs);
+        return NULL;
+    js_il_pair *pairs = js_arena_alloc(arena, boundaries.count, sizeof *pairs);
+    if (!pairs) {
+        (void)js_fail_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < boundaries.count; i++)
+        pairs[i] = (js_il_pair){boundaries.items[i].native_offset, boundaries.items[i].il_offset};
+    *count = boundaries.count;
+    return pairs;
+}
+
+bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
+                       js_error *error) {
+    JS_CLEANUP(js_arena_deinit) js_arena arena = {0};
+    size_t count;
+    js_il_pair *pairs =
+        js_assembly_symbols(assembly, error) ? js_clr_body_il_map(method, body, &arena, &count, error) : NULL;
     if (!pairs)
-        return js_fail_memory(error);
+        return false;
     /* Unoptimized code is unmapped only between statements, where a line would mislead stepping. */
     int32_t unmapped = js_clr_body_keeps_registers(method, body) ? JS_IL_LOST : JS_IL_NONE;
-    for (size_t i = 0; i < boundaries.count; i++) {
-        js_clr_boundary boundary = boundaries.items[i];
-        pairs[i] = (js_il_pair){boundary.native_offset,
-                                boundary.il_offset == JS_IL_NONE ? unmapped : boundary.il_offset};
-    }
-    return js_il_lines(method, assembly, token, pairs, boundaries.count, error);
+    for (size_t i = 0; i < count; i++)
+        if (pairs[i].il_offset == JS_IL_NONE)
+            pairs[i].il_offset = unmapped;
+    return js_il_lines(method, assembly, token, pairs, count, error);
 }

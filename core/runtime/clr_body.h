@@ -3,7 +3,7 @@
 #define JS_RUNTIME_CLR_BODY_H
 
 #include "format/clr_debug_info.h"
-#include "runtime/assembly.h"
+#include "runtime/il_lines.h"
 #include "runtime/runtime.h"
 
 enum { JS_CLR_CODE_LIMIT = 64 << 20 };
@@ -21,6 +21,8 @@ bool js_clr_body_rules(js_method *method, const js_clr_body *body, js_error *err
 bool js_clr_body_funclets(js_method *method, const js_clr_body *body, js_error *error);
 bool js_clr_body_lines(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
                        js_error *error);
+js_il_pair *js_clr_body_il_map(const js_method *method, const js_clr_body *body, js_arena *arena,
+                               size_t *count, js_error *error);
 /* Appends the undecoded IL map, or else the variables. */
 bool js_clr_body_debug_part(const js_method *method, const js_clr_body *body, bool wants_map, js_buffer *part,
                             js_error *error);

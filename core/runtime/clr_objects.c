@@ -1,6 +1,6 @@
 /* Describing the objects in .NET's heap. */
 #include "runtime/clr_heap.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 static bool name_type(js_clr_heap *heap, js_clr_shape *shape, js_error *error) {
     if (shape->name)

@@ -1,11 +1,6 @@
 /* Where CoreCLR's compilers put a method's variables. */
 #include "runtime/clr_body.h"
 
-#include "format/speller.h"
-#include "runtime/il_lines.h"
-
-enum { HAS_THIS = 0x20, EXPLICIT_THIS = 0x40 };
-
 static bool read_variables(const js_method *method, const js_clr_body *body, js_clr_variables *variables,
                            js_error *error) {
     JS_AUTO_BUFFER table = {0};
@@ -15,10 +10,8 @@ static bool read_variables(const js_method *method, const js_clr_body *body, js_
 
 static bool count_arguments(js_metadata *metadata, uint32_t token, uint32_t *count, js_error *error) {
     js_cursor signature = js_cursor_at(js_metadata_blob(metadata, token, JS_METHOD_SIGNATURE), 0);
-    uint8_t convention = js_cursor_u8(&signature);
-    if (convention & JS_CONVENTION_GENERIC)
-        js_cursor_packed(&signature);
-    *count = js_cursor_packed(&signature) + ((convention & (HAS_THIS | EXPLICIT_THIS)) == HAS_THIS);
+    js_method_shape shape = js_cursor_method_shape(&signature);
+    *count = shape.parameter_count + shape.has_this;
     return js_metadata_check(metadata, error) && js_cursor_check(&signature, "a method's signature", error);
 }
 
@@ -69,20 +62,6 @@ static js_variable convert(const numbering *registers, const js_clr_variable *so
     return variable;
 }
 
-static bool keep_il_map(js_method *method, const js_clr_body *body, js_error *error) {
-    JS_AUTO_BUFFER map = {0};
-    JS_AUTO_FREE js_clr_boundaries boundaries = {0};
-    if (!js_clr_body_debug_part(method, body, true, &map, error) ||
-        !js_clr_debug_map(js_buffer_bytes(&map), body->debug_format, &boundaries, error))
-        return false;
-    js_il_pair *pairs = js_arena_alloc(&method->arena, boundaries.count, sizeof *pairs);
-    for (size_t i = 0; pairs && i < boundaries.count; i++)
-        pairs[i] = (js_il_pair){boundaries.items[i].native_offset, boundaries.items[i].il_offset};
-    method->variables.il_map = pairs;
-    method->variables.il_count = boundaries.count;
-    return pairs || js_fail_memory(error);
-}
-
 bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assembly *assembly, uint32_t token,
                            js_error *error) {
     JS_AUTO_FREE js_clr_variables found = {0};
@@ -99,7 +78,9 @@ bool js_clr_body_variables(js_method *method, const js_clr_body *body, js_assemb
         if (found.items[i].number >= 0)
             variables[count++] = convert(&registers, &found.items[i], argument_count);
     method->variables = (js_variable_table){.items = variables, .count = count};
-    return keep_il_map(method, body, error) &&
+    method->variables.il_map =
+        js_clr_body_il_map(method, body, &method->arena, &method->variables.il_count, error);
+    return method->variables.il_map &&
            js_assembly_name_variables(assembly, token, variables, count, &method->arena, error);
 }
 

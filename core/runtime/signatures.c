@@ -1,8 +1,6 @@
 #include "runtime/signatures.h"
 
-#include "format/speller.h"
-
-enum { HAS_THIS = 0x20, EXPLICIT_THIS = 0x40, WORK_LIMIT = 1 << 22 };
+enum { WORK_LIMIT = 1 << 22 };
 
 const char *js_types_spell(js_types *types, js_definition definition, js_type_span arguments,
                            const char *(*name_of)(const js_type *argument)) {
@@ -51,21 +49,15 @@ js_type *js_types_of_token(js_types *types, const js_signature_context *within, 
 
 static js_type *read_array(js_types *types, const js_signature_context *within, js_cursor *signature) {
     js_type *element = js_types_read(types, within, signature);
-    uint32_t rank = js_cursor_packed(signature);
-    for (int list = 0; list < 2; list++) /* sizes, then lower bounds */
-        for (uint32_t count = js_cursor_packed(signature); count && !signature->failed; count--)
-            js_cursor_packed(signature);
-    return js_types_array(types, element, rank);
+    return js_types_array(types, element, js_cursor_array_shape(signature));
 }
 
 /* Gives the result's type, and then each parameter's. */
 static js_type_span read_method(js_types *types, const js_signature_context *within, js_cursor *signature,
                                 bool *has_this) {
-    uint8_t convention = js_cursor_u8(signature);
-    if (convention & JS_CONVENTION_GENERIC)
-        js_cursor_packed(signature);
-    *has_this = (convention & (HAS_THIS | EXPLICIT_THIS)) == HAS_THIS;
-    return read_types(types, within, signature, (size_t)js_cursor_packed(signature) + 1);
+    js_method_shape shape = js_cursor_method_shape(signature);
+    *has_this = shape.has_this;
+    return read_types(types, within, signature, (size_t)shape.parameter_count + 1);
 }
 
 static js_type *read_element(js_types *types, const js_signature_context *within, unsigned element,

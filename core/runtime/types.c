@@ -1,6 +1,6 @@
 #include "runtime/types.h"
 
-enum { CONSTANT_PARENT = 1, CONSTANT_VALUE = 2, RANK_LIMIT = 32 };
+enum { CONSTANT_PARENT = 1, CONSTANT_VALUE = 2 };
 
 void js_types_init(js_types *types, js_runtime *runtime) {
     *types = (js_types){.runtime = runtime, .unknown = {.name = "?"}, .count = 1};
@@ -35,24 +35,22 @@ static uint64_t derived_key(js_type_kind kind, const js_type *from, unsigned det
 }
 
 js_type *js_types_primitive(js_types *types, unsigned element) {
-    enum { CHAR = 0x03 };
-    static const struct {
-        uint8_t kind, size;
-    } shapes[] = {
-        [0x02] = {JS_TYPE_BOOL, 1},     [CHAR] = {JS_TYPE_CHAR, 2},     [0x04] = {JS_TYPE_SIGNED, 1},
-        [0x05] = {JS_TYPE_UNSIGNED, 1}, [0x06] = {JS_TYPE_SIGNED, 2},   [0x07] = {JS_TYPE_UNSIGNED, 2},
-        [0x08] = {JS_TYPE_SIGNED, 4},   [0x09] = {JS_TYPE_UNSIGNED, 4}, [0x0a] = {JS_TYPE_SIGNED, 8},
-        [0x0b] = {JS_TYPE_UNSIGNED, 8}, [0x0c] = {JS_TYPE_FLOAT, 4},    [0x0d] = {JS_TYPE_FLOAT, 8},
-        [0x0e] = {JS_TYPE_STRING, 8},   [0x18] = {JS_TYPE_SIGNED, 8},   [0x19] = {JS_TYPE_UNSIGNED, 8},
-        [0x1c] = {JS_TYPE_CLASS, 8},
+    static const uint8_t kinds[] = {
+        [0x02] = JS_TYPE_BOOL,     [0x03] = JS_TYPE_CHAR,     [0x04] = JS_TYPE_SIGNED,
+        [0x05] = JS_TYPE_UNSIGNED, [0x06] = JS_TYPE_SIGNED,   [0x07] = JS_TYPE_UNSIGNED,
+        [0x08] = JS_TYPE_SIGNED,   [0x09] = JS_TYPE_UNSIGNED, [0x0a] = JS_TYPE_SIGNED,
+        [0x0b] = JS_TYPE_UNSIGNED, [0x0c] = JS_TYPE_FLOAT,    [0x0d] = JS_TYPE_FLOAT,
+        [0x0e] = JS_TYPE_STRING,   [0x18] = JS_TYPE_SIGNED,   [0x19] = JS_TYPE_UNSIGNED,
+        [0x1c] = JS_TYPE_CLASS,
     };
-    if (element >= JS_COUNT(shapes) || !shapes[element].size)
+    if (element >= JS_COUNT(kinds) || kinds[element] == JS_TYPE_UNKNOWN)
         return &types->unknown;
     uint64_t key = derived_key(JS_TYPE_UNKNOWN, NULL, element);
     js_type *known = js_map_get(&types->known, key);
     if (known)
         return known;
-    js_type type = {shapes[element].kind, js_element_keyword(element), .size = shapes[element].size,
+    unsigned size = js_element_size(element);
+    js_type type = {kinds[element], js_element_keyword(element), .size = size ? size : JS_REFERENCE_SIZE,
                     .was_asked = true};
     if (type.kind == JS_TYPE_STRING)
         types->runtime->ops->values->place_items(&type);
@@ -73,14 +71,12 @@ js_type *js_types_pointer(js_types *types, js_type_kind kind, js_type *target) {
 
 js_type *js_types_array(js_types *types, js_type *element, unsigned rank) {
     uint64_t key = derived_key(JS_TYPE_ARRAY, element, rank);
-    js_type *known = rank > RANK_LIMIT ? &types->unknown : js_map_get(&types->known, key);
+    js_type *known = rank > JS_RANK_LIMIT ? &types->unknown : js_map_get(&types->known, key);
     if (known)
         return known;
     JS_AUTO_BUFFER name = {0};
-    js_buffer_printf(&name, "%s[%s", element->name, rank == 1 ? "*" : "");
-    for (unsigned i = 1; i < rank; i++)
-        js_buffer_byte(&name, ',');
-    js_buffer_byte(&name, ']');
+    js_buffer_put(&name, element->name);
+    js_name_rank(&name, rank);
     types->failed |= name.failed;
     js_type type = {JS_TYPE_ARRAY, js_buffer_text(&name), JS_REFERENCE_SIZE, .target = element, .rank = rank};
     types->runtime->ops->values->place_items(&type);

@@ -139,8 +139,6 @@ bool js_awaited_has_arrived(const js_awaited *awaited);
 
 /* The rest is for runtimes. Elements are numbered as in ECMA-335's signatures. */
 
-enum { JS_ELEMENT_OBJECT = 0x1c };
-
 /* Keeps a copy of `type` and of its name. */
 js_type *js_types_add(js_types *types, uint64_t key, js_type type);
 /* For an element that has a keyword. */

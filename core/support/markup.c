@@ -1,6 +1,6 @@
 #include "support/markup.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 
 void js_markup_text(js_buffer *out, const char *text, size_t size) {
     JS_AUTO_BUFFER safe = {0};

@@ -1,7 +1,7 @@
 /* Managed types as C's. The plugins' formatters know the names that begin with "System." and "jitscope.". */
 #include "symfile/dwarf_info.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 
 #include <dwarf.h>
 
@@ -170,7 +170,6 @@ static void put_fields(type_writer *self, js_type *type) {
 
 /* A string or an array in the heap. GDB reads the count of its items from the object; LLDB leaves it open. */
 static void put_sequence(type_writer *self, js_type *type) {
-    enum { ELEMENT_CHAR = 0x03, ELEMENT_INT = 0x08 };
     js_types *types = &self->writer->types;
     bool is_string = type->kind == JS_TYPE_STRING;
     begin(self, JS_DIE_STRUCT, is_string ? "System.String" : type->name);
@@ -178,7 +177,7 @@ static void put_sequence(type_writer *self, js_type *type) {
     size_t length = self->out->size;
     begin(self, JS_DIE_MEMBER, "Length");
     js_buffer_uleb(self->out, type->length_offset);
-    js_dwarf_refer_to_type(self->writer, js_types_primitive(types, ELEMENT_INT), JS_FORM_VALUE);
+    js_dwarf_refer_to_type(self->writer, js_types_primitive(types, JS_ELEMENT_INT), JS_FORM_VALUE);
     if (!is_string && type->target->kind == JS_TYPE_UNKNOWN) {
         js_buffer_byte(self->out, JS_DIE_END);
         return;
@@ -189,8 +188,8 @@ static void put_sequence(type_writer *self, js_type *type) {
     js_buffer_byte(self->out, JS_DIE_END);
 
     js_buffer_byte(self->out, JS_DIE_ARRAY);
-    js_dwarf_refer_to_type(self->writer, is_string ? js_types_primitive(types, ELEMENT_CHAR) : type->target,
-                           JS_FORM_VALUE);
+    js_dwarf_refer_to_type(
+        self->writer, is_string ? js_types_primitive(types, JS_ELEMENT_CHAR) : type->target, JS_FORM_VALUE);
     js_buffer_byte(self->out, JS_DIE_COUNT);
     js_buffer_integer(self->out, length, JS_DWARF_OFFSET_SIZE);
     js_buffer_byte(self->out, JS_DIE_END);

@@ -1,6 +1,6 @@
 #include "symfile/symfile.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 #include "support/vector.h"
 
 #include <libelf.h>

@@ -1,36 +1,5 @@
 #include "target/imports.h"
 
-#include "support/text.h"
-#include "target/module_image.h"
-
-bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header) {
-    uint64_t bias;
-    Elf *elf = js_module_elf(target, module, &bias, NULL);
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
-        if (found && strcmp(found, name) == 0) {
-            header->sh_addr += bias;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool js_module_function_bounds(js_target *target, const js_module *module, uint64_t address, uint64_t *start,
-                               uint64_t *size) {
-    js_module_image image;
-    js_function_entry function;
-    if (!js_module_image_open(target, module, &image, NULL) ||
-        !js_module_function_at(&image, address, &function))
-        return false;
-    *start = function.start;
-    *size = function.size;
-    return true;
-}
-
 static bool is_in_section(js_target *target, const js_module *module, const char *name, uint64_t address) {
     GElf_Shdr header;
     return js_module_section(target, module, name, &header) && address - header.sh_addr < header.sh_size;
@@ -72,13 +41,4 @@ bool js_name_import(js_target *target, const js_module *module, uint64_t cell, j
         }
     }
     return false;
-}
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI's own name
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
-
-void js_put_symbol(js_buffer *name, const char *symbol) {
-    JS_AUTO_FREE char *demangled =
-        js_text_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-    js_buffer_put(name, demangled ? demangled : symbol);
 }

@@ -215,3 +215,19 @@ void js_module_close(js_module_state *state) {
     free(state->symbols.symbols.items);
     js_map_deinit(&state->places);
 }
+
+bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header) {
+    uint64_t bias;
+    Elf *elf = js_module_elf(target, module, &bias, NULL);
+    size_t names;
+    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (found && strcmp(found, name) == 0) {
+            header->sh_addr += bias;
+            return true;
+        }
+    }
+    return false;
+}

@@ -96,3 +96,15 @@ bool js_module_function_before(const js_module_image *image, uint64_t address, j
 bool js_module_function_at(const js_module_image *image, uint64_t address, js_function_entry *function) {
     return js_module_function_before(image, address, function) && address - function->start < function->size;
 }
+
+bool js_module_function_bounds(js_target *target, const js_module *module, uint64_t address, uint64_t *start,
+                               uint64_t *size) {
+    js_module_image image;
+    js_function_entry function;
+    if (!js_module_image_open(target, module, &image, NULL) ||
+        !js_module_function_at(&image, address, &function))
+        return false;
+    *start = function.start;
+    *size = function.size;
+    return true;
+}

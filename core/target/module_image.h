@@ -41,4 +41,8 @@ bool js_module_function(const js_module_image *image, size_t index, js_function_
 bool js_module_function_before(const js_module_image *image, uint64_t address, js_function_entry *function);
 bool js_module_function_at(const js_module_image *image, uint64_t address, js_function_entry *function);
 
+/* The same in one step, for a single look-up. */
+bool js_module_function_bounds(js_target *target, const js_module *module, uint64_t address, uint64_t *start,
+                               uint64_t *size);
+
 #endif

@@ -24,6 +24,9 @@ Dwfl_Module *js_module_dwfl(js_target *target, const js_module *module, js_error
 /* Adding `bias` to an address in the file gives the target's. */
 Elf *js_module_elf(js_target *target, const js_module *module, uint64_t *bias, js_error *error);
 
+/* The module's first section of that name, with `sh_addr` as in the target. */
+bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header);
+
 /* Whether its path has led to another file, or to none, since it was loaded. */
 bool js_module_was_replaced(const js_module *module);
 /* Where this machine has the very file that was loaded, or NULL. */
@@ -48,6 +51,9 @@ bool js_module_find_data(js_target *target, const js_module *module, js_bytes so
 bool js_module_export(js_target *target, const js_module *module, const char *name, uint64_t *address);
 /* The same, in the first module that has it. */
 const js_module *js_native_export(js_target *target, const char *name, uint64_t *address);
+
+/* Appends a symbol, demangled. */
+void js_put_symbol(js_buffer *name, const char *symbol);
 
 typedef struct js_native_place {
     const js_module *module; /* NULL outside every module */

@@ -1,6 +1,6 @@
 /* Names and lines of native code. */
+#include "support/text.h"
 #include "target/debug_sections.h"
-#include "target/imports.h"
 #include "target/module_state.h"
 
 #include <dwarf.h>
@@ -81,6 +81,15 @@ const js_module *js_native_export(js_target *target, const char *name, uint64_t 
         if (js_module_export(target, module, name, address))
             break;
     return module;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI's own name
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+
+void js_put_symbol(js_buffer *name, const char *symbol) {
+    JS_AUTO_FREE char *demangled =
+        js_text_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    js_buffer_put(name, demangled ? demangled : symbol);
 }
 
 static void find_symbol(js_target *target, js_module_state *state, uint64_t address, js_native_place *place) {

@@ -1,6 +1,6 @@
 /* GDB's JIT reader for IA-64 cores. jitscope/ia64.py loads the same library, to open the core in it. */
 #include "command/ia64/gdb_frames.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 #pragma GCC visibility push(default)
 #include <gdb/jit-reader.h>

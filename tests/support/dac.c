@@ -1,6 +1,6 @@
 #include "dac.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

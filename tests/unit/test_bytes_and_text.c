@@ -1,5 +1,5 @@
 #include "literal_bytes.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

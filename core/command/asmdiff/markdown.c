@@ -2,7 +2,7 @@
 #include "command/asmdiff/report.h"
 
 #include "support/markup.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 enum { COMMENT_LIMIT = 64000 /* GitHub takes 65,536 characters */, NAME_LIMIT = 300 };
 

@@ -2,6 +2,7 @@
 
 #include "support/file.h"
 #include "support/text.h"
+#include "support/utf8.h"
 
 #include <ctype.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* One frame's roots as JSON. */
 #include "command/gcinfo/frames.h"
 
-#include "support/text.h"
+#include "support/utf8.h"
 
 static json_t *string_json(const js_object *object) {
     if (!object->text)

@@ -2,7 +2,7 @@
 #include "command/gcinfo/frames.h"
 
 #include "format/gc_text.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 static void print_title(js_output *out, size_t number, const js_frame *frame) {
     const js_identity *identity = js_method_identity(frame->method);

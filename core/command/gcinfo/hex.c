@@ -3,7 +3,7 @@
 
 #include "runtime/gc_table.h"
 #include "support/file.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 #include <ctype.h>
 #include <errno.h>

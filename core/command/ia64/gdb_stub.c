@@ -6,6 +6,7 @@
 #include "support/markup.h"
 #include "support/numbers.h"
 #include "support/text.h"
+#include "support/utf8.h"
 #include "target/elf_header.h"
 #include "target/target_state.h"
 #include "unwind/ia64/register_stack.h"

@@ -2,6 +2,7 @@
  * code that is on a stack. */
 #include "command/ia64/lldb_layout.h"
 #include "support/text.h"
+#include "support/utf8.h"
 #include "target/target_state.h"
 
 #include <dwarf.h>

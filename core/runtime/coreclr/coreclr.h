@@ -69,6 +69,7 @@ bool js_coreclr_list_blocks(js_coreclr *clr, const js_coreclr_section *section, 
 /* method_desc.c: the runtime's record of a method */
 
 typedef enum js_coreclr_method_class {
+    JS_METHOD_PINVOKE = 2,
     JS_METHOD_ARRAY = 4,
     JS_METHOD_INSTANTIATED = 5,
     JS_METHOD_DYNAMIC = 7, /* made at run time, like the runtime's own IL stubs */

@@ -35,6 +35,8 @@ enum {
 /* A FieldDesc has flags above its token, and an element type above its offset. */
 enum { JS_CLR_FIELD_IS_STATIC = 1 << 24, JS_CLR_FIELD_OFFSET_BITS = 27 };
 
+enum { JS_CLR_OBJECT_HEADER = 8 }; /* an object's fields follow the address of its MethodTable */
+
 enum {
     JS_CLR_CANONICAL_TAG = 1, /* in place of an EEClass, the MethodTable that has it */
     JS_CLR_TYPE_DESC_TAG = 2, /* a type handle that is no MethodTable */

@@ -5,6 +5,7 @@
 #include "runtime/coreclr/coreclr.h"
 #include "runtime/coreclr/importer.h"
 #include "support/text.h"
+#include "support/utf8.h"
 
 enum { PE_ASSEMBLY_IMAGE = 8, PE_ASSEMBLY_IMPORTER = 24 };
 enum { LAYOUT_MAPPED = 1 };

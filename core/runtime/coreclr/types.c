@@ -1,10 +1,6 @@
 /* Reading and naming the runtime's types. */
 #include "runtime/coreclr/method_table.h"
 
-#include "format/speller.h"
-
-enum { RANK_LIMIT = 32 };
-
 typedef struct spelling {
     js_coreclr *clr;
     js_arena *arena;
@@ -116,15 +112,12 @@ static bool spell_arguments(spelling *self, uint64_t table, js_type_arguments *a
 
 static bool spell_array(spelling *self, js_peek *peek, uint64_t table, js_buffer *name, js_error *error) {
     bool is_vector = js_peek_u32(peek, table + JS_CLR_TABLE_FLAGS) & JS_CLR_IS_VECTOR;
-    uint32_t rank = is_vector ? 1 : js_coreclr_array_rank(peek, table);
-    if (rank == 0 || rank > RANK_LIMIT)
+    uint32_t rank = is_vector ? 0 : js_coreclr_array_rank(peek, table);
+    if ((!is_vector && !rank) || rank > JS_RANK_LIMIT)
         return js_fail(error, JS_CORRUPT, "the array type at 0x%" PRIx64 " has rank %u", table, rank);
     if (!spell(self, js_peek_u64(peek, table + JS_CLR_TABLE_ELEMENT), name, error))
         return false;
-    js_buffer_put(name, is_vector || rank > 1 ? "[" : "[*");
-    while (--rank)
-        js_buffer_byte(name, ',');
-    js_buffer_byte(name, ']');
+    js_name_rank(name, rank);
     return true;
 }
 

@@ -1,9 +1,7 @@
 #include "runtime/coreclr/value_types.h"
 
-#include "format/speller.h"
-
 enum { CLASS_PADDING = 49, CLASS_PADDING_IN_8 = 51, OFFSET_MASK = (1 << JS_CLR_FIELD_OFFSET_BITS) - 1 };
-enum { OBJECT_HEADER = 8, VECTOR_ITEMS = 16 };
+enum { VECTOR_ITEMS = 16 };
 enum { FIELD_IS_STATIC = 0x10 }; /* in the metadata */
 
 /* What js_type.source points to. js_type.handle is a MethodTable with the type's layout, or 0. */
@@ -194,7 +192,7 @@ static bool add_fields(reader *self, const js_type *type, uint64_t table, js_mem
         js_member member = {js_metadata_string(metadata, token, JS_FIELD_NAME),
                             js_types_read(self->types, &within, &signature),
                             js_peek_u32(&peek, field + JS_CLR_FIELD_OFFSET) & OFFSET_MASK};
-        member.value += type->kind == JS_TYPE_CLASS ? OBJECT_HEADER : 0;
+        member.value += type->kind == JS_TYPE_CLASS ? JS_CLR_OBJECT_HEADER : 0;
         if (peek.failed || !js_metadata_check(metadata, NULL) ||
             !js_types_add_member(self->types, members, member))
             return false;

@@ -5,7 +5,7 @@
 #include "runtime/mono/names.h"
 #include "runtime/mono/threads.h"
 #include "support/chain.h"
-#include "support/text.h"
+#include "support/utf8.h"
 
 enum { PAGE = 4096, SGEN_SMALL_LIMIT = 8000, SGEN_BLOCK = 16384 };
 

@@ -1,6 +1,6 @@
 #include "runtime/mono/names.h"
 
-#include "format/speller.h"
+#include "format/names.h"
 #include "runtime/mono/memory.h"
 #include "runtime/mono/records.h"
 #include "support/text.h"
@@ -172,11 +172,7 @@ static void put_parameter(speller *self, uint64_t parameter, const char *mark) {
 
 static void put_array(speller *self, uint64_t array) {
     put_type(self, word(self, array + JS_MONO_ARRAY_ELEMENT) + self->layout->class.type);
-    unsigned rank = js_peek_u8(&self->peek, array + JS_MONO_ARRAY_RANK);
-    js_buffer_put(self->out, rank == 1 ? "[*" : "[");
-    for (; rank > 1; rank--)
-        js_buffer_put(self->out, ",");
-    js_buffer_put(self->out, "]");
+    js_name_rank(self->out, js_peek_u8(&self->peek, array + JS_MONO_ARRAY_RANK));
 }
 
 static void put_element(speller *self, unsigned element, uint64_t data) {

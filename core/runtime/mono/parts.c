@@ -1,7 +1,7 @@
 #include "runtime/mono/parts.h"
 
 #include "format/mono_unwind.h"
-#include "format/speller.h"
+#include "format/names.h"
 #include "runtime/mono/aot_image.h"
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/jit_table.h"

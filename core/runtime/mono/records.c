@@ -1,9 +1,9 @@
 #include "runtime/mono/records.h"
 
-#include "format/speller.h"
+#include "format/names.h"
 #include "runtime/mono/memory.h"
 
-enum { TYPE_ATTRIBUTES = 8, TYPE_SIZE = 16, ELEMENT_STRING = 0x0e };
+enum { TYPE_ATTRIBUTES = 8, TYPE_SIZE = 16 };
 
 unsigned js_mono_type_element(const js_mono *mono, uint64_t type) {
     return js_mono_bits(&(js_peek){.target = mono->target}, type, mono->layout.type.element_bits, 8);
@@ -80,7 +80,7 @@ bool js_mono_read_object(const js_mono *mono, uint64_t address, js_mono_object *
     *object = (js_mono_object){.start = address,
                                .size = js_mono_u32(mono, class + layout->class.instance_size),
                                .class = class,
-                               .is_string = element == ELEMENT_STRING,
+                               .is_string = element == JS_ELEMENT_STRING,
                                .is_array = element == JS_ELEMENT_VECTOR || element == JS_ELEMENT_ARRAY};
     if (object->is_string) {
         object->length = js_mono_u32(mono, address + JS_MONO_STRING_LENGTH);

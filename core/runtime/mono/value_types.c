@@ -1,6 +1,6 @@
 /* Mono's types, for variables. Fields and parameters have a MonoType. The record of a local points to one
  * too, but to one that is simplified or has been freed, so locals take theirs from the metadata. */
-#include "format/speller.h"
+#include "format/names.h"
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/memory.h"
 #include "runtime/mono/names.h"

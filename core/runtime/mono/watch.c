@@ -4,7 +4,7 @@
 #include "runtime/mono/assemblies.h"
 #include "runtime/mono/code.h"
 #include "runtime/mono/cpu.h"
-#include "target/imports.h"
+#include "target/module_image.h"
 
 static js_mono_text section_named(js_mono *mono, const char *name) {
     GElf_Shdr header;

@@ -1,7 +1,6 @@
 /* Finding the module and its header, and reading its data. */
 #include "runtime/nativeaot/nativeaot.h"
 #include "support/text.h"
-#include "target/imports.h"
 
 enum { WORD = 8, HEADER_SIGNATURE = 0x525452 /* "RTR" */, HEADER_SIZE = 16, SECTION_LIMIT = 256 };
 /* A section has a kind, and then flags, a start and an end, or from .NET 11 on a size and a start. */

@@ -3,7 +3,6 @@
 #include "runtime/nativeaot/nativeaot.h"
 #include "support/search.h"
 #include "support/text.h"
-#include "target/imports.h"
 
 enum { WORD = 8 };
 

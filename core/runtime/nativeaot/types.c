@@ -117,8 +117,8 @@ static bool put_parameterized(type_namer *self, uint64_t table, uint32_t flags, 
     if (!put_table(self, js_aot_pointer(self->aot, table + JS_AOT_TABLE_RELATED_TYPE), name))
         return false;
     if (element == ELEMENT_ARRAY)
-        js_aot_put_rank(name, (js_aot_u32(self->aot, table + TABLE_BASE_SIZE) - JS_CLR_SMALLEST_OBJECT) /
-                                  BOUNDS_SIZE);
+        js_name_rank(name,
+                     (js_aot_u32(self->aot, table + TABLE_BASE_SIZE) - JS_CLR_SMALLEST_OBJECT) / BOUNDS_SIZE);
     else if (element != ELEMENT_BY_REFERENCE)
         js_buffer_put(name, element == ELEMENT_VECTOR ? "[]" : "*");
     return true;

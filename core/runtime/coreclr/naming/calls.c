@@ -13,7 +13,6 @@ enum {
     R11 = 11, /* on both CPUs */
     STUB_DATA_WORDS = 6,
     TOKEN_TYPE_SHIFT = 32,
-    PINVOKE = 2,
     PINVOKE_WORDS = 8
 };
 enum { IMPL_MAP_METHOD = 1, IMPL_MAP_NAME };
@@ -171,7 +170,7 @@ js_referent_kind js_clr_name_shuffle(js_clr_naming *self, uint64_t address, js_b
 
 js_referent_kind js_clr_name_import(js_clr_naming *self, uint64_t address, js_buffer *name) {
     js_coreclr_method_desc desc;
-    bool is_import = js_clr_is_method(self, address, &desc) && (int)desc.classification == PINVOKE;
+    bool is_import = js_clr_is_method(self, address, &desc) && desc.classification == JS_METHOD_PINVOKE;
     js_assembly *assembly = is_import ? js_coreclr_assembly(self->clr, desc.module, NULL) : NULL;
     if (!assembly)
         return JS_REFERENT_UNKNOWN;

@@ -171,6 +171,6 @@ js_referent_kind js_clr_name_characters(js_clr_naming *self, uint64_t address, j
     if (address - string > JS_CLR_CHARACTERS_OFFSET + 2 * length ||
         js_clr_name_literal(self, string, name) != JS_REFERENT_STRING)
         return JS_REFERENT_UNKNOWN;
-    js_buffer_printf(name, "+0x%" PRIx64, address - string);
+    js_referent_put_offset(name, address - string);
     return JS_REFERENT_STRING;
 }

@@ -2,8 +2,6 @@
  * but hold the runtime's own pointers in place of tokens. A type parameter is !0, and a method's is !!0. */
 #include "runtime/coreclr/naming/naming.h"
 
-#include "format/speller.h"
-
 enum { SIGNATURE_LIMIT = 4096 };
 enum { TYPE = 1, METHOD_DESC, METHOD_ENTRY, CONSTRAINED_ENTRY, DISPATCH_CELL, FIELD, DECLARING_TYPE };
 enum { HAS_ARGUMENTS = 4, HAS_SLOT = 8, ASYNC_VARIANT = 0x100 };
@@ -50,14 +48,6 @@ static bool put_instantiation(reader *self, js_buffer *out, owner *found) {
            js_name_type(metadata, token, &(js_generics){.type = found->arguments}, out, NULL);
 }
 
-static void put_array_shape(js_cursor *cursor, js_buffer *out) {
-    uint32_t rank = js_cursor_packed(cursor);
-    for (int list = 0; list < 2; list++) /* the sizes, then the lower bounds */
-        for (uint32_t count = js_cursor_packed(cursor); count && !cursor->failed; count--)
-            js_cursor_packed(cursor);
-    js_buffer_printf(out, "[rank %u]", rank);
-}
-
 static bool put_element(reader *self, js_buffer *out, owner *found) {
     unsigned element = js_cursor_u8(&self->cursor);
     switch (element) {
@@ -78,7 +68,7 @@ static bool put_element(reader *self, js_buffer *out, owner *found) {
         if (!put_type(self, out, &(owner){0}))
             return false;
         if (element == JS_ELEMENT_ARRAY)
-            put_array_shape(&self->cursor, out);
+            js_buffer_printf(out, "[rank %u]", js_cursor_array_shape(&self->cursor));
         else
             js_buffer_put(out, element == JS_ELEMENT_VECTOR    ? "[]"
                                : element == JS_ELEMENT_POINTER ? "*"

@@ -73,6 +73,12 @@ static inline void js_clr_map_address(js_clr_naming *self, js_map *map, uint64_t
         !js_map_put(map, key, (void *)(uintptr_t)address); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* Functions that the linker merged take the first of their names. */
+static inline void js_clr_add_name(js_clr_naming *self, js_map *names, uint64_t address, const char *name) {
+    if (address && name && !js_map_get(names, address))
+        self->namer->failed |= !js_map_put(names, address, (void *)name);
+}
+
 /* loaded.c: what the runtime has loaded */
 
 typedef void js_clr_type_visitor(js_clr_naming *self, uint64_t module, uint64_t type);
@@ -124,7 +130,7 @@ js_referent_kind js_clr_name_slot(js_clr_naming *self, uint64_t slot, js_buffer 
 bool js_clr_put_slot(js_clr_naming *self, uint64_t interface, uint32_t slot, js_type_arguments arguments,
                      js_buffer *name);
 
-/* helpers.c; both give NULL for anything else */
+/* helpers.c and internal_calls.c; both give NULL for anything else */
 
 const char *js_clr_helper(js_clr_naming *self, uint64_t address);
 const char *js_clr_internal_call(js_clr_naming *self, uint64_t address);

@@ -4,6 +4,8 @@
  * edit to that field's value. */
 #include "runtime/coreclr/naming/naming.h"
 
+#include <stdio.h>
+
 /* System.HashCode adds the primes of xxHash32 to its seed, and then a length. */
 static const uint32_t prime1 = 2654435761U, prime2 = 2246822519U, prime5 = 374761393U;
 enum { HASHED_LENGTH_LIMIT = 32 };
@@ -21,9 +23,11 @@ static void add_hash_code_seed(js_clr_naming *self, uint32_t seed) {
     add_half(self, seed + prime1 + prime2, field, "+Prime1+Prime2");
     add_half(self, seed + prime2, field, "+Prime2");
     add_half(self, seed - prime1, field, "-Prime1");
-    for (uint32_t length = 0; length <= HASHED_LENGTH_LIMIT; length += sizeof(uint32_t))
-        add_half(self, seed + prime5 + length, field,
-                 js_namer_keep(self->namer, JS_REFERENT_FOLDED, "+Prime5+%u", length).name);
+    for (uint32_t length = 0; length <= HASHED_LENGTH_LIMIT; length += sizeof(uint32_t)) {
+        char detail[sizeof "+Prime5+32"];
+        snprintf(detail, sizeof detail, "+Prime5+%u", length);
+        add_half(self, seed + prime5 + length, field, detail);
+    }
 }
 
 static void read_seeds(js_clr_naming *self) {

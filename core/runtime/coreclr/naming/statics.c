@@ -3,11 +3,10 @@
  * instantiations. */
 #include "runtime/coreclr/naming/naming.h"
 
-#include "format/speller.h"
 #include "support/search.h"
 #include "support/text.h"
 
-enum { TABLE_AUXILIARY = 32, OBJECT_HEADER = 8 };
+enum { TABLE_AUXILIARY = 32 };
 enum { FIELD_PLACEMENT = 7 << 24, FIELD_THREAD_STATIC = 1 << 25, FIELD_LIMIT = 1 << 16 };
 enum { STAGE_DEFINITIONS = 1, STAGE_INSTANTIATIONS };
 
@@ -114,11 +113,11 @@ static bool read_field(const js_clr_naming *self, uint64_t class, uint64_t index
 }
 
 static void add_field(js_clr_naming *self, uint64_t type, static_bases bases, field_desc field) {
-    static const uint8_t sizes[] = {[0x02] = 1, 2, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
     js_clr_place place = {.type = type, .size = JS_CLR_WORD, .field = field.token, .kind = JS_CLR_FIELD};
     if (field.element != JS_ELEMENT_CLASS && field.element != JS_ELEMENT_VALUE_TYPE) {
         place.address = bases.numbers ? bases.numbers + field.offset : 0;
-        place.size = field.element < JS_COUNT(sizes) ? sizes[field.element] : JS_CLR_WORD;
+        if (js_element_size(field.element))
+            place.size = js_element_size(field.element);
         add_place(self, place);
     } else if (bases.objects) {
         bool is_boxed = field.element == JS_ELEMENT_VALUE_TYPE;
@@ -156,7 +155,8 @@ static bool read_next_stage(js_clr_naming *self) {
 }
 
 static uint64_t object_size(const js_clr_naming *self, uint64_t object) {
-    uint64_t flags = js_clr_word(self, js_clr_word(self, object)), size = (flags >> 32) - OBJECT_HEADER;
+    uint64_t flags = js_clr_word(self, js_clr_word(self, object)),
+             size = (flags >> 32) - JS_CLR_OBJECT_HEADER;
     if ((uint32_t)flags >> JS_CLR_HAS_COMPONENT_SIZE_BIT)
         size += (uint64_t)(uint16_t)flags * (uint32_t)js_clr_word(self, object + JS_CLR_LENGTH_OFFSET) +
                 1; /* the end counts */
@@ -212,7 +212,8 @@ js_referent_kind js_clr_name_static(js_clr_naming *self, uint64_t address, js_bu
                     : place->field             ? js_clr_put_field(self, place->type, place->field, name)
                                    : js_clr_name_type(self, place->type, name) == JS_REFERENT_TYPE;
     js_buffer_put(name, wrapper ? ")" : "");
-    int64_t offset = (int64_t)(address - place->address) - (place->kind == JS_CLR_BOX ? OBJECT_HEADER : 0);
+    int64_t offset =
+        (int64_t)(address - place->address) - (place->kind == JS_CLR_BOX ? JS_CLR_OBJECT_HEADER : 0);
     if (offset)
         js_buffer_printf(name, "%c0x%" PRIx64, offset < 0 ? '-' : '+', offset < 0 ? -offset : offset);
     if (!is_named)

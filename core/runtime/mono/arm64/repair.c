@@ -2,7 +2,7 @@
 
 #include "runtime/mono/arm64/arm64.h"
 #include "runtime/mono/threads.h"
-#include "target/imports.h"
+#include "target/module_image.h"
 
 enum { STEP = JS_ARM64_INSTRUCTION_SIZE, STACK_ALIGNMENT = 16 };
 
