@@ -78,6 +78,18 @@ def test_the_other_scenes_from_qemus_core(scene):
     assert_agrees(scene, thread, own_traces(ARM64_MONO)[scene])
 
 
+@pytest.mark.parametrize("build", [DEBIAN_MONO, ARM64_MONO], ids=["x64", "arm64"])
+def test_the_calls_that_throw_for_failed_checks_have_no_line(build):
+    with build.start(build.program("Scenes"), "Index") as process:
+        target = process.target(process.core()) if build is ARM64_MONO else ["--pid", process.pid]
+        (method,) = jitscope_json("disasm", *target, "Scenes.Sum")["methods"]
+    code = method["instructions"]
+    end = next(index for index, each in enumerate(code) if each["text"].startswith("ret"))
+    assert code[end]["line"]
+    assert any("throw_corlib_exception" in each["text"] for each in code[end:])
+    assert {each["line"] for each in code[end + 1 :]} == {None}
+
+
 def test_a_programs_own_aot_image_in_an_embedded_mono(tmp_path):
     folder = shutil.copytree(ARM64_MONO.program("Scenes").parent, tmp_path / "copy")
     run(ARM64_MONO.command("Scenes.exe", options=["--aot=tool-prefix=aarch64-linux-gnu-"]), cwd=folder)

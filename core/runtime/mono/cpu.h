@@ -33,6 +33,8 @@ typedef struct js_mono_cpu {
     bool (*is_pthread)(const js_mono *mono, uint64_t pointer);
     /* Whether code that begins with these bytes could be an AOT image's PLT. */
     bool (*begins_plt)(uint32_t bytes);
+    /* The same for the call that throws when a check fails, in a method of that size. */
+    bool (*begins_throw)(js_bytes code, uint32_t method_size);
 
     /* The stubs that are in no table. */
     bool (*find_stub)(js_mono *mono, uint64_t address, js_code *code);

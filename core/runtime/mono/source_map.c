@@ -1,11 +1,10 @@
 /* A method's lines, from the finest map that Mono kept for it. */
 #include "runtime/il_lines.h"
 #include "runtime/mono/aot_image.h"
-#include "runtime/mono/globals.h"
+#include "runtime/mono/cpu.h"
 #include "runtime/mono/parts.h"
 
 enum { DEBUG_TABLE_METHODS = 8, DEBUG_RECORD_STREAM = 12 };
-enum { LOAD_SIZE = 5 }; /* of mov r32, imm32 */
 
 static bool is_table_by_domain(js_mono *mono, uint64_t address, unsigned size) {
     return size == JS_MONO_WORD &&
@@ -89,16 +88,10 @@ static js_il_pair pair_of(js_mono_point point) {
     return (js_il_pair){point.native_offset, il_offset};
 }
 
-/* Whether the code begins: mov esi, DISTANCE; mov edi, EXCEPTION. */
-static bool begins_throw(const uint8_t *code, uint32_t code_size) {
-    enum { LOAD_ESI = 0xbe, LOAD_EDI = 0xbf };
-    return code[0] == LOAD_ESI && js_le32(code + 1) <= code_size && code[LOAD_SIZE] == LOAD_EDI &&
-           js_le32(code + LOAD_SIZE + 1) <= UINT16_MAX;
-}
-
 /* The calls that throw for failed checks come after the epilog and the last point, and would get its line.
  * Gives where they start, or 0. */
 static uint32_t start_of_throws(js_method *method, const js_mono_map *map) {
+    const js_mono *mono = js_mono_of(method);
     const js_rule_table *rules = js_method_rules(method, NULL);
     if (!rules)
         return 0;
@@ -107,9 +100,9 @@ static uint32_t start_of_throws(js_method *method, const js_mono_map *map) {
         from = JS_MAX(from, map->points.items[i].native_offset);
     size_t size = from < method->code.size ? method->code.size - from : 0;
     JS_AUTO_FREE uint8_t *code = malloc(size + 1);
-    size = code ? js_target_read_some(method->runtime->target, method->code.start + from, code, size) : 0;
-    for (size_t offset = 0; offset + 2 * LOAD_SIZE <= size; offset++)
-        if (begins_throw(code + offset, method->code.size))
+    size = code ? js_target_read_some(mono->target, method->code.start + from, code, size) : 0;
+    for (size_t offset = 0; offset < size; offset += js_decoder_unit(mono->decoder))
+        if (mono->cpu->begins_throw((js_bytes){code + offset, size - offset}, method->code.size))
             return from + offset;
     return 0;
 }

@@ -73,6 +73,16 @@ static bool is_pthread(const js_mono *mono, uint64_t pointer) {
     return js_mono_word(mono, next + JS_MONO_WORD) == pointer + NODE;
 }
 
+/* movz x0, #EXCEPTION; mov x1, x17, which has the address of the check */
+static bool begins_throw(js_bytes code, uint32_t method_size) {
+    (void)method_size;
+    const uint32_t mov_x1_x17 = 0xaa1103e1;
+    js_cursor cursor = js_cursor_at(code, 0);
+    uint32_t first = js_cursor_u32(&cursor);
+    return js_mono_arm64_is_wide_move(first) && js_arm64_rd(first) == 0 &&
+           js_cursor_u32(&cursor) == mov_x1_x17;
+}
+
 const js_mono_cpu js_mono_arm64 = {
     .cpu = &js_cpu_arm64,
     .first_family = JS_MONO_6_ARM64,
@@ -86,6 +96,7 @@ const js_mono_cpu js_mono_arm64 = {
     .find_use = find_use,
     .is_pthread = is_pthread,
     .begins_plt = is_adrp,
+    .begins_throw = begins_throw,
     .find_stub = js_mono_arm64_find_stub,
     .read_lazy_stub = js_mono_arm64_read_lazy_stub,
     .skip_stub = js_mono_arm64_skip_stub,

@@ -43,6 +43,14 @@ static bool begins_plt(uint32_t bytes) {
     return (uint16_t)bytes == JUMP_THROUGH_CELL;
 }
 
+/* mov esi, DISTANCE; mov edi, EXCEPTION */
+static bool begins_throw(js_bytes code, uint32_t method_size) {
+    enum { LOAD_ESI = 0xbe, LOAD_EDI = 0xbf };
+    js_cursor cursor = js_cursor_at(code, 0);
+    return js_cursor_u8(&cursor) == LOAD_ESI && js_cursor_u32(&cursor) <= method_size &&
+           js_cursor_u8(&cursor) == LOAD_EDI && js_cursor_u32(&cursor) <= UINT16_MAX && !cursor.failed;
+}
+
 const js_mono_cpu js_mono_x64 = {
     .cpu = &js_cpu_x64,
     .first_family = JS_MONO_4,
@@ -55,6 +63,7 @@ const js_mono_cpu js_mono_x64 = {
     .find_use = find_use,
     .is_pthread = is_pthread,
     .begins_plt = begins_plt,
+    .begins_throw = begins_throw,
     .find_stub = js_mono_x64_find_stub,
     .read_lazy_stub = js_mono_x64_read_lazy_stub,
     .stub_rows = js_mono_x64_stub_rows,
