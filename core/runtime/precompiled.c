@@ -2,6 +2,7 @@
 
 #include "runtime/clr_body.h"
 #include "runtime/clr_clauses.h"
+#include "runtime/clr_functions.h"
 #include "support/text.h"
 
 static js_precompiled *finish_opening(js_precompiled start, const char *path, js_error *error) {
@@ -205,16 +206,25 @@ static bool decode_clauses(const js_precompiled *image, const js_r2r_body *body,
            js_clr_clauses(method, records, JS_R2R_CLAUSE_SIZE, error);
 }
 
+static bool is_fragment(const js_precompiled *image, const js_clr_body *parts, uint32_t index) {
+    js_clr_function function;
+    return js_clr_function_read(image->target, parts->base, parts->functions, index, &function, NULL) &&
+           js_clr_function_is_fragment(image->target, &function);
+}
+
+/* Unlike js_clr_body_funclets, this also serves the CPUs whose unwind data is not read. */
 static bool decode_funclets(const js_precompiled *image, const js_r2r_body *body, js_method *method,
                             js_error *error) {
-    size_t count = body->function_count - 1;
-    uint32_t *starts = js_arena_alloc(&method->arena, count, sizeof *starts);
+    uint32_t *starts = js_arena_alloc(&method->arena, body->function_count - 1, sizeof *starts);
     if (!starts)
         return js_fail_memory(error);
-    for (size_t i = 0; i < count; i++) {
-        if (!js_r2r_function_start(&image->r2r, body->function + 1 + i, &starts[i], error))
+    js_clr_body parts = describe(image, body);
+    size_t count = 0;
+    for (uint32_t i = 1, rva; i < body->function_count; i++) {
+        if (!js_r2r_function_start(&image->r2r, body->function + i, &rva, error))
             return false;
-        starts[i] -= body->rva;
+        if (!is_fragment(image, &parts, i))
+            starts[count++] = rva - body->rva;
     }
     method->funclets = (js_funclet_table){starts, count};
     return true;

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import struct
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -207,6 +208,22 @@ def test_all_of_corelib_is_named(runtime):
 def test_all_of_an_arm_library_is_named(pack):
     folder = require(CACHE / "nuget" / f"microsoft.netcore.app.runtime.{pack}")
     assert_all_named(next(folder.rglob("System.Text.Json.dll")), 3000)
+
+
+def test_a_fragment_of_an_arm64_function_is_no_funclet(tmp_path):
+    """Only functions of over a megabyte have fragments, so a funclet's entry is made into one's."""
+    packed_fragment = 2
+    folder = require(CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-arm64" / "10.0.12")
+    original = next(folder.rglob("System.Collections.Concurrent.dll"))
+    method = next(each for each in Image(original).methods if len(each.parts["funclet"]) == 2)
+    (first,), (second,) = method.parts["funclet"]
+    contents = bytearray(original.read_bytes())
+    starts = (re.escape(struct.pack("<I", method.rva + offset)) for offset in (0, first, second))
+    (entries,) = re.finditer(b"(....)".join(starts), contents, re.DOTALL)
+    struct.pack_into("<I", contents, entries.start(2), (second - first) | packed_fragment)
+    (tmp_path / original.name).write_bytes(contents)
+    (changed,) = (each for each in Image(tmp_path / original.name).methods if each.rva == method.rva)
+    assert changed.parts["funclet"] == [[second]]
 
 
 def test_async_methods_of_dotnet_11_are_named():
