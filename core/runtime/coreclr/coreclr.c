@@ -18,8 +18,10 @@ static const js_module *find_library(js_target *target, uint64_t *dac_table, js_
     for (size_t i = 0; (module = js_module_by_index(target, i)); i++) {
         const char *name = js_path_base(module->path);
         bool is_library = js_text_starts_with(name, "libcoreclr.so");
-        if (is_library && !js_module_dwfl(target, module, error)) {
-            error->status = JS_UNREADABLE;
+        js_error cause;
+        /* A missing file must not pass for a process without .NET. */
+        if (is_library && !js_module_dwfl(target, module, &cause)) {
+            js_error_set(error, JS_UNREADABLE, "%s", cause.message);
             return NULL;
         }
         if ((is_library || !strstr(name, ".so")) && js_module_export(target, module, "g_dacTable", dac_table))
