@@ -192,10 +192,6 @@ void dac_close(dac *self) {
     com_release(self->process);
 }
 
-void dac_flush(dac *self) {
-    COM_METHOD(self->process, PROCESS_FLUSH)(self->process);
-}
-
 static bool read_frame(com_object *walk, js_registers *registers) {
     _Alignas(16) thread_context context;
     uint32_t size;

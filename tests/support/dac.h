@@ -30,8 +30,6 @@ unsigned dac_register(unsigned number);
 /* Loads the DAC that lies beside the target's libcoreclr.so. `self` must not move afterwards. */
 bool dac_open(dac *self, js_target *target, js_error *error);
 void dac_close(dac *self);
-/* Call this after js_target_invalidate. */
-void dac_flush(dac *self);
 
 /* Visits the frames of managed code, innermost first, with pc, sp and the callee-saved registers. False if
  * the runtime does not know the thread. */
