@@ -4,10 +4,7 @@
 
 #include "jitscope/debugger.h"
 #include "runtime/runtime.h"
-
-typedef struct js_address_range {
-    uint64_t start, end;
-} js_address_range;
+#include "support/range.h"
 
 /* With a host and a target, a zeroed record has changed nothing. */
 typedef struct js_changes {

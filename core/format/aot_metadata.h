@@ -43,11 +43,4 @@ bool js_aot_name_method(const js_aot_metadata *metadata, const js_aot_method *me
 /* The names of the assemblies that have definitions here, each followed by a NUL. */
 bool js_aot_list_assemblies(const js_aot_metadata *metadata, js_buffer *out, js_error *error);
 
-/* The number of generic parameters that a raw name says its type has. */
-size_t js_aot_arity(const char *raw_name);
-/* Shop.Ledger<int>.Page. An owner, which a member will follow, is never a keyword. */
-void js_aot_put_type(js_buffer *out, const char *raw_name, js_type_arguments arguments, bool is_owner);
-/* <A, B>, or nothing. */
-void js_aot_put_arguments(js_buffer *out, js_type_arguments arguments);
-
 #endif

@@ -1,6 +1,6 @@
 #include "format/aot_symbol.h"
 
-#include "format/aot_metadata.h"
+#include "format/aot_spelling.h"
 #include "support/text.h"
 #include "support/vector.h"
 

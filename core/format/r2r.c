@@ -1,6 +1,7 @@
 #include "format/r2r.h"
 
 #include "format/r2r_signature.h"
+#include "format/windows_unwind.h"
 
 enum {
     HEADER_SIGNATURE = 0x525452, /* RTR */
@@ -145,11 +146,12 @@ bool js_r2r_function_start(const js_r2r *r2r, uint32_t index, uint32_t *rva, js_
     return entry;
 }
 
-/* From the first two words of a function's unwind data, in its Windows form. */
-static uint32_t unwind_size(js_gc_arch arch, uint32_t first, uint32_t second) {
+/* From the first two words of a function's unwind data. All but x64 have the form that Windows gives Arm. */
+static uint32_t unwind_size(js_gc_arch arch, const uint8_t *words) {
     enum { SINGLE_PACKED_EPILOG = 1 << 21 };
     if (arch == JS_GC_X64)
-        return 4 + ((first >> 16 & 0xff) + 1) / 2 * 4;
+        return js_windows_unwind_size(words);
+    uint32_t first = js_le32(words), second = js_le32(words + sizeof first);
     uint32_t counts = first >> (arch == JS_GC_ARM32 ? 23 : 22);
     uint32_t epilogs = counts ? counts & 0x1f : second & 0xffff;
     uint32_t code_words = counts ? counts >> 5 : second >> 16 & 0xff;
@@ -164,8 +166,7 @@ static bool read_extent(const js_r2r *r2r, js_r2r_body *body, js_error *error) {
     js_bytes bytes;
     if (!js_pe_read(r2r->pe, unwind, "a method's unwind data", &bytes, error))
         return false;
-    body->gc_info =
-        unwind.rva + unwind_size(r2r->arch, js_le32(bytes.data), js_le32(bytes.data + 4)) + PERSONALITY_SIZE;
+    body->gc_info = unwind.rva + unwind_size(r2r->arch, bytes.data) + PERSONALITY_SIZE;
     js_pe_range gc_info = {body->gc_info, JS_GC_CODE_LENGTH_BYTES};
     return js_pe_read_some(r2r->pe, gc_info, "a method's GC info", &bytes, error) &&
            js_gc_code_length(bytes.data, bytes.size, r2r->gc_format, r2r->arch, &body->size, error);

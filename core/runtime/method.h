@@ -142,6 +142,8 @@ const js_line_row *js_method_line_at(js_method *method, uint64_t address);
 /* Whether METHOD as a user writes it (a name, its ending after a dot, or a glob) fits `name`. Type
  * arguments may be left out. */
 bool js_method_name_matches(const char *pattern, const char *name);
+/* A cheap first test, from a method's own name in its metadata: false only if METHOD cannot match it. */
+bool js_pattern_allows_name(const char *method, const char *own_name);
 /* Appends Shop.Ledger.Post for Shop.Ledger<int>.Post. */
 void js_method_name_without_arguments(const char *name, js_buffer *bare);
 

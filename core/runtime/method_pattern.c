@@ -45,3 +45,9 @@ bool js_method_name_matches(const char *pattern, const char *name) {
     js_method_name_without_arguments(name, &bare);
     return ending_matches(pattern, js_buffer_text(&bare));
 }
+
+bool js_pattern_allows_name(const char *method, const char *own_name) {
+    const char *dot = strrchr(method, '.'), *word = dot ? dot + 1 : method;
+    /* A compiler's name may have brackets that the pattern leaves out. */
+    return strstr(own_name, word) || strchr(own_name, '<') || strpbrk(word, "*?<>");
+}

@@ -176,8 +176,8 @@ static js_clr_body describe(const js_precompiled *image, const js_r2r_body *body
 /* The ordinary entry of a method that the runtime suspends only calls its async form. It has debug info, but
  * for IL that the compiler made up. */
 static bool check_not_thunk(js_assembly *assembly, uint32_t token, js_method *method, js_error *error) {
-    enum { IMPLEMENTATION_FLAGS = 1, IS_ASYNC = 0x2000 };
-    if (!(js_metadata_get(&assembly->metadata, token, IMPLEMENTATION_FLAGS) & IS_ASYNC))
+    enum { IS_ASYNC = 0x2000 };
+    if (!(js_metadata_get(&assembly->metadata, token, JS_METHOD_IMPL_FLAGS) & IS_ASYNC))
         return js_metadata_check(&assembly->metadata, error);
     const char *signature = js_method_identity(method)->signature;
     return (signature && strstr(signature, ") async")) ||

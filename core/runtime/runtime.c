@@ -220,12 +220,6 @@ bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *metho
     return true;
 }
 
-bool js_pattern_allows_name(const char *method, const char *own_name) {
-    const char *dot = strrchr(method, '.'), *word = dot ? dot + 1 : method;
-    /* A compiler's name may have brackets that the pattern leaves out. */
-    return strstr(own_name, word) || strchr(own_name, '<') || strpbrk(word, "*?<>");
-}
-
 bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *methods, js_error *error) {
     uint64_t address;
     if (js_parse_hex(method, &address)) {

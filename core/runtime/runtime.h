@@ -94,9 +94,6 @@ js_method *js_runtime_record(js_runtime *runtime, const js_code *code, js_error 
 bool js_runtime_methods(js_runtime *runtime, bool precompiled, js_methods *methods, js_error *error);
 bool js_runtime_match(js_runtime *runtime, const char *method, js_methods *methods, js_error *error);
 
-/* A cheap first test, from a method's own name in its metadata: false only if METHOD cannot match it. */
-bool js_pattern_allows_name(const char *method, const char *own_name);
-
 /* Whether the runtime still has this code, now that the program has run. */
 bool js_method_is_current(js_method *method);
 /* Frees the records that were found to be gone. */

@@ -4,14 +4,11 @@
 #ifndef JS_SYMFILE_BRIDGES_H
 #define JS_SYMFILE_BRIDGES_H
 
+#include "support/range.h"
 #include "support/vector.h"
 #include "symfile/symfile.h"
 
-typedef struct js_extent {
-    uint64_t start, end;
-} js_extent;
-
-typedef JS_VECTOR(js_extent) js_extents;
+typedef JS_VECTOR(js_address_range) js_extents;
 
 void js_extents_sort(js_extents *extents);
 

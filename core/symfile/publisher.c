@@ -181,13 +181,14 @@ static bool list_extents(const js_survey *survey, const js_map *methods, const j
     bool has_room = true;
     for (size_t i = 0; i < survey->special.count; i++) {
         const js_symfile_function *function = &survey->special.items[i];
-        has_room &= js_vector_push(extents, (js_extent){function->start, function->start + function->size});
+        has_room &=
+            js_vector_push(extents, (js_address_range){function->start, function->start + function->size});
     }
     for (size_t i = 0; i < methods->capacity; i++) {
         const js_method *method = methods->slots[i].value;
         if (method && !js_map_get(except, method->code.start))
             has_room &= js_vector_push(
-                extents, (js_extent){method->code.start, method->code.start + method->code.size});
+                extents, (js_address_range){method->code.start, method->code.start + method->code.size});
     }
     js_extents_sort(extents);
     return has_room;

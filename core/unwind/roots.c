@@ -263,7 +263,6 @@ static bool add_variables(collector *state, js_error *error) {
 }
 
 static bool scan_precisely(collector *state, size_t index, js_frame_roots *found, js_error *error) {
-
     const js_frame *frame = state->frame;
     const js_gc_info *info = table_of(state->scan, frame->method, error);
     if (!info)

@@ -3,9 +3,10 @@
 #include "runtime/coreclr/coreclr.h"
 #include "runtime/coreclr/cpu_offsets.h"
 
+#include "support/chain.h"
 #include "support/text.h"
 
-enum { UNWINDING_HAS_STARTED = 4, NESTING_LIMIT = 4096 };
+enum { UNWINDING_HAS_STARTED = 4 };
 
 typedef struct thread_layout {
     uint16_t first_record, exception; /* from what js_coreclr_thread gives */
@@ -28,7 +29,7 @@ static bool is_dispatcher(const js_scanned_frame *frames, size_t funclet, size_t
 /* Between one handler and the next there is no funclet to go by. */
 static void judge_exceptions(js_peek *peek, const thread_layout *layout, uint64_t exception,
                              js_scanned_frame *frames, size_t count) {
-    for (unsigned depth = 0; exception && depth < NESTING_LIMIT; depth++) {
+    for (js_chain chain = {0}; exception && !js_chain_repeats(&chain, exception);) {
         uint64_t lowest = js_peek_u64(peek, exception + layout->lowest_sp);
         uint64_t highest = js_peek_u64(peek, exception + layout->highest_sp);
         if (layout->last_unwound_sp && js_peek_u64(peek, exception + layout->last_unwound_sp) == highest)

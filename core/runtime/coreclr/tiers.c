@@ -2,9 +2,10 @@
 #include "runtime/coreclr/coreclr.h"
 
 #include "runtime/coreclr/cpu_offsets.h"
+#include "support/chain.h"
 
 enum { STATE_METHOD = 0, STATE_FIRST_NODE = 16, NODE_CODE = 0, NODE_NEXT = 24, NODE_TIER = 36 };
-enum { ALLOWS_OPTIMIZATION = 0x800, IMPLEMENTATION_FLAGS = 1, NO_OPTIMIZATION = 0x40, CHAIN_LIMIT = 1 << 12 };
+enum { ALLOWS_OPTIMIZATION = 0x800, NO_OPTIMIZATION = 0x40, PROBE_LIMIT = 1 << 12 };
 
 /* .NET 8 keeps the states in the system domain, in a table with double hashing. */
 static uint64_t hashed_state(js_coreclr *clr, js_peek *peek, uint64_t desc) {
@@ -17,7 +18,7 @@ static uint64_t hashed_state(js_coreclr *clr, js_peek *peek, uint64_t desc) {
     if (size < 2)
         return 0;
     uint64_t index = hash % size;
-    for (unsigned i = 0; i < CHAIN_LIMIT; i++, index = (index + hash % (size - 1) + 1) % size) {
+    for (unsigned i = 0; i < PROBE_LIMIT; i++, index = (index + hash % (size - 1) + 1) % size) {
         uint64_t state = js_peek_u64(peek, slots + 8 * index);
         if (!state || (state != UINT64_MAX && js_peek_u64(peek, state + STATE_METHOD) == desc))
             return state;
@@ -36,7 +37,7 @@ static bool forbids_optimization(js_coreclr *clr, js_peek *peek, const js_corecl
     if (!(js_peek_u32(peek, desc->module + clr->layout.module_flags) & ALLOWS_OPTIMIZATION))
         return true;
     js_assembly *assembly = js_coreclr_assembly(clr, desc->module, NULL);
-    uint32_t flags = assembly ? js_metadata_get(&assembly->metadata, desc->token, IMPLEMENTATION_FLAGS) : 0;
+    uint32_t flags = assembly ? js_metadata_get(&assembly->metadata, desc->token, JS_METHOD_IMPL_FLAGS) : 0;
     return assembly && js_metadata_check(&assembly->metadata, NULL) && (flags & NO_OPTIMIZATION);
 }
 
@@ -71,7 +72,7 @@ const char *js_coreclr_tier(js_method *method, const js_coreclr_method_desc *des
     js_peek peek = {.target = clr->target};
     uint64_t state = versioning_state(clr, &peek, desc->address);
     uint64_t node = state ? js_peek_u64(&peek, state + STATE_FIRST_NODE) : 0;
-    for (unsigned count = 0; node && count < CHAIN_LIMIT; count++) {
+    for (js_chain chain = {0}; node && !js_chain_repeats(&chain, node);) {
         if (js_peek_u64(&peek, node + NODE_CODE) == method->code.start)
             return tier_at(&peek, node + NODE_TIER);
         node = js_peek_u64(&peek, node + NODE_NEXT);

@@ -3,13 +3,10 @@
 #define JS_RUNTIME_MONO_GLOBALS_H
 
 #include "runtime/mono/mono.h"
-
-typedef struct js_mono_range {
-    uint64_t start, end;
-} js_mono_range;
+#include "support/range.h"
 
 /* The runtime's .data and .bss; empty if its file is missing. */
-js_mono_range js_mono_writable_data(js_mono *mono);
+js_address_range js_mono_writable_data(js_mono *mono);
 
 /* Some of the runtime's code or constants. */
 typedef struct js_mono_text {

@@ -197,7 +197,7 @@ static js_referent_kind name_runtime_function(js_mono *mono, uint64_t function, 
     const js_mapping *mapping = js_target_mapping_at(mono->target, function);
     if (!mapping || (mapping->flags & JS_MAP_WRITE) || js_native_symbol(mono->target, function).function)
         return JS_REFERENT_UNKNOWN;
-    js_mono_range data = js_mono_writable_data(mono);
+    js_address_range data = js_mono_writable_data(mono);
     for (uint64_t slot = data.end; slot > data.start + JS_MONO_WORD;) {
         slot -= JS_MONO_WORD;
         if (js_mono_word(mono, slot) != function)

@@ -105,6 +105,34 @@ js_aot_blob js_aot_section_blob(const js_aot *aot, js_aot_section section) {
     return blob;
 }
 
+static void index_entries(js_aot *aot, js_aot_index *index) {
+    index->is_built = true;
+    js_error failure;
+    js_aot_blob fixups = js_aot_section_blob(aot, JS_AOT_FIXUPS);
+    js_bytes bytes = js_aot_section_blob(aot, index->section).bytes;
+    js_native_reader reader = {.cursor = js_cursor_at(bytes, 0), .error = &failure};
+    bool has_room = true;
+    for (js_native_table table = js_native_table_open(&reader);
+         has_room && js_native_table_next(&reader, &table);) {
+        uint64_t address = js_aot_fixup(fixups, js_native_unsigned(&reader));
+        has_room = js_map_put(&index->entries, address, (void *)(bytes.data + reader.cursor.offset)) ||
+                   js_fail_memory(&failure);
+    }
+    if (!has_room || (bytes.size && !js_native_check(&reader, index->what)))
+        js_aot_note(aot, &failure);
+}
+
+bool js_aot_find_entry(js_aot *aot, js_aot_index *index, uint64_t address, js_native_reader *entry) {
+    if (!index->is_built)
+        index_entries(aot, index);
+    const uint8_t *found = js_map_get(&index->entries, address);
+    if (!found)
+        return false;
+    js_bytes bytes = js_aot_section_blob(aot, index->section).bytes;
+    *entry = (js_native_reader){.cursor = js_cursor_at(bytes, found - bytes.data)};
+    return true;
+}
+
 static bool is_native_aot(js_target *target, const js_module *module, bool *has_file) {
     uint64_t address;
     GElf_Shdr section;
@@ -142,6 +170,8 @@ static bool open_image(js_aot *aot, js_error *error) {
         js_bytes_slice(js_module_bytes(&aot->image, relocations.sh_addr), 0, relocations.sh_size,
                        &aot->relocations);
     read_sections(aot, &found);
+    aot->types = (js_aot_index){.section = JS_AOT_TYPE_MAP, .what = "NativeAOT's table of types"};
+    aot->lines = (js_aot_index){.section = JS_AOT_LINES, .what = "NativeAOT's table of lines"};
     aot->metadata =
         (js_aot_metadata){js_aot_section_blob(aot, JS_AOT_METADATA).bytes, aot->version->handle_kind_bits};
     return true;

@@ -56,31 +56,10 @@ static bool add_from_dwarf(js_aot *aot, const js_code *code, line_rows *rows, js
     return true;
 }
 
-static void index_entries(js_aot *aot) {
-    aot->has_lines = true;
-    js_error failure;
-    js_aot_blob fixups = js_aot_section_blob(aot, JS_AOT_FIXUPS);
-    js_bytes map = js_aot_section_blob(aot, JS_AOT_LINES).bytes;
-    js_native_reader reader = {.cursor = js_cursor_at(map, 0), .error = &failure};
-    bool has_room = true;
-    for (js_native_table table = js_native_table_open(&reader);
-         has_room && js_native_table_next(&reader, &table);) {
-        uint64_t start = js_aot_fixup(fixups, js_native_unsigned(&reader));
-        has_room = js_map_put(&aot->line_entries, start, (void *)(map.data + reader.cursor.offset)) ||
-                   js_fail_memory(&failure);
-    }
-    if (!has_room || (map.size && !js_native_check(&reader, "NativeAOT's table of lines")))
-        js_aot_note(aot, &failure);
-}
-
 static bool add_from_table(js_aot *aot, const js_code *code, line_rows *rows, js_error *error) {
-    if (!aot->has_lines)
-        index_entries(aot);
-    js_bytes map = js_aot_section_blob(aot, JS_AOT_LINES).bytes;
-    const uint8_t *entry = js_map_get(&aot->line_entries, code->start);
-    if (!entry)
+    js_native_reader reader;
+    if (!js_aot_find_entry(aot, &aot->lines, code->start, &reader))
         return true;
-    js_native_reader reader = {.cursor = js_cursor_at(map, entry - map.data)};
     JS_AUTO_FREE js_aot_lines lines = {0};
     if (!js_aot_read_lines(&reader, js_aot_section_blob(aot, JS_AOT_DOCUMENTS).bytes, &lines, error))
         return false;

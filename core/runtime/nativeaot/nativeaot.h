@@ -10,6 +10,7 @@
 #include "format/aot_tables.h"
 #include "runtime/clr_heap.h"
 #include "runtime/referents.h"
+#include "support/range.h"
 #include "target/module_image.h"
 
 /* What differs between releases. */
@@ -38,9 +39,15 @@ typedef enum js_aot_section {
     JS_AOT_SECTION_COUNT,
 } js_aot_section;
 
-typedef struct js_aot_span {
-    uint64_t start, end;
-} js_aot_span;
+typedef js_address_range js_aot_span;
+
+/* Of a hash table whose entries each begin with the fixup of some code or type. */
+typedef struct js_aot_index {
+    js_aot_section section;
+    const char *what;
+    js_map entries; /* by that address */
+    bool is_built;
+} js_aot_index;
 
 typedef struct js_aot_symbol {
     uint64_t address, end;
@@ -62,17 +69,16 @@ typedef struct js_aot {
     js_aot_metadata metadata;
     js_aot_demangler demangler;
 
-    bool has_hydrated, has_symbols, has_type_symbols, has_types, has_names, has_lines, has_frozen;
+    bool has_hydrated, has_symbols, has_type_symbols, has_names, has_frozen;
     bool has_dwarf, has_method_entries;
     uint64_t hydrated_start;
     js_buffer hydrated, assemblies;
     JS_VECTOR(js_aot_symbol) symbols; /* ascending; empty if the file has none for managed code */
     js_map type_symbols;              /* by the hash of the mangled type */
-    js_map type_handles;              /* by MethodTable */
-    js_aot_named_codes names;         /* ascending */
-    js_map line_entries;              /* by a method's start */
-    js_map method_entries;            /* in the DWARF, by their start there */
-    JS_VECTOR(js_aot_span) frozen;    /* ascending */
+    js_aot_index types, lines;
+    js_aot_named_codes names;           /* ascending */
+    js_map method_entries;              /* in the DWARF, by their start there */
+    JS_VECTOR(js_address_range) frozen; /* ascending */
 
     uint64_t thread_store, heap_tables;
     js_clr_heap heap;
@@ -90,6 +96,8 @@ typedef bool js_aot_decoder(js_method *method, js_error *error);
 /* Sets the module and what its header says. JS_NOT_FOUND if the target has no NativeAOT module. */
 bool js_aot_find_image(js_aot *aot, js_error *error);
 js_aot_blob js_aot_section_blob(const js_aot *aot, js_aot_section section);
+/* If there is an entry for the address, leaves the reader on the rest of it. */
+bool js_aot_find_entry(js_aot *aot, js_aot_index *index, uint64_t address, js_native_reader *entry);
 /* What the module has from `address` on once it has started, and before it has changed anything. */
 js_bytes js_aot_initial_bytes(js_aot *aot, uint64_t address);
 /* These read that, and the target's memory outside the module. What cannot be read is 0. */

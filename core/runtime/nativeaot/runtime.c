@@ -13,8 +13,8 @@ static void close_runtime(js_runtime *runtime) {
     free(aot->names.items);
     free(aot->frozen.items);
     js_map_deinit(&aot->type_symbols);
-    js_map_deinit(&aot->type_handles);
-    js_map_deinit(&aot->line_entries);
+    js_map_deinit(&aot->types.entries);
+    js_map_deinit(&aot->lines.entries);
     js_map_deinit(&aot->method_entries);
     js_clr_heap_deinit(&aot->heap);
     js_arena_deinit(&aot->arena);

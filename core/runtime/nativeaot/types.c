@@ -2,6 +2,8 @@
  * those that the program made later with whole pointers. */
 #include "runtime/nativeaot/nativeaot.h"
 
+#include "format/aot_spelling.h"
+
 enum {
     WORD = 8,
     TABLE_FLAGS = 0,
@@ -72,35 +74,17 @@ bool js_aot_is_string_type(js_aot *aot, uint64_t table) {
            (flags & KIND_MASK) == KIND_PLAIN;
 }
 
-static void read_type_map(js_aot *aot) {
-    aot->has_types = true;
-    js_error failure;
-    js_aot_blob fixups = js_aot_section_blob(aot, JS_AOT_FIXUPS);
-    js_bytes map = js_aot_section_blob(aot, JS_AOT_TYPE_MAP).bytes;
-    js_native_reader reader = {.cursor = js_cursor_at(map, 0), .error = &failure};
-    bool has_room = true;
-    for (js_native_table table = js_native_table_open(&reader);
-         has_room && js_native_table_next(&reader, &table);) {
-        uint64_t type = js_aot_fixup(fixups, js_native_unsigned(&reader));
-        js_aot_handle handle = js_aot_handle_of_token(&aot->metadata, js_native_unsigned(&reader));
-        js_aot_handle *kept = js_arena_copy(&aot->arena, &handle, 1, sizeof handle);
-        has_room = (kept && js_map_put(&aot->type_handles, type, kept)) || js_fail_memory(&failure);
-    }
-    if (!has_room || (map.size && !js_native_check(&reader, "NativeAOT's table of types")))
-        js_aot_note(aot, &failure);
-}
-
 bool js_aot_type_handle(js_aot *aot, uint64_t table, js_aot_handle *handle) {
-    if (!aot->has_types)
-        read_type_map(aot);
-    const js_aot_handle *found = js_map_get(&aot->type_handles, table);
-    uint32_t flags = found ? 0 : js_aot_u32(aot, table + TABLE_FLAGS);
-    if (flags & IS_GENERIC)
-        found = js_map_get(&aot->type_handles,
-                           pointer_at(pointers_of(aot, table, flags), index_of_definition(aot, flags)));
-    if (found)
-        *handle = *found;
-    return found;
+    js_native_reader entry;
+    bool is_listed = js_aot_find_entry(aot, &aot->types, table, &entry);
+    uint32_t flags = is_listed ? 0 : js_aot_u32(aot, table + TABLE_FLAGS);
+    if (flags & IS_GENERIC) {
+        uint64_t definition = pointer_at(pointers_of(aot, table, flags), index_of_definition(aot, flags));
+        is_listed = js_aot_find_entry(aot, &aot->types, definition, &entry);
+    }
+    if (is_listed)
+        *handle = js_aot_handle_of_token(&aot->metadata, js_native_unsigned(&entry));
+    return is_listed && !entry.cursor.failed;
 }
 
 typedef struct type_namer {

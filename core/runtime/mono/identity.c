@@ -1,17 +1,11 @@
+/* Which method some code is, and where it is defined. */
 #include "runtime/mono/parts.h"
 
-#include "format/mono_unwind.h"
-#include "format/names.h"
 #include "runtime/mono/aot_image.h"
 #include "runtime/mono/assemblies.h"
-#include "runtime/mono/jit_table.h"
 #include "runtime/mono/names.h"
 #include "runtime/mono/stubs.h"
 #include "support/text.h"
-
-static bool read_entry(const js_method *method, js_mono_entry *entry, js_error *error) {
-    return js_mono_entry_read(js_mono_of(method), method->code.private[JS_MONO_RECORD], entry, error);
-}
 
 uint64_t js_mono_method_handle(const js_method *method) {
     if (js_mono_kind_of(&method->code) != JS_MONO_AOT_METHOD)
@@ -36,15 +30,13 @@ static js_assembly *aot_reference(const js_method *method, uint32_t *token, js_e
 
 /* The TypeDef of which a TypeSpec is an instance, if this assembly defines it; else 0. */
 static uint32_t own_generic_type(js_metadata *metadata, uint32_t type) {
-    enum { TABLE_CODES = 4 }; /* a TypeDef's is 0 */
     if (js_token_table(type) != JS_TABLE_TYPE_SPEC)
         return 0;
     js_cursor signature = js_cursor_at(js_metadata_blob(metadata, type, 0), 0);
     bool is_instance = js_cursor_u8(&signature) == JS_ELEMENT_INSTANCE;
     js_cursor_u8(&signature); /* class or value type */
-    uint32_t coded = js_cursor_packed(&signature);
-    return is_instance && coded && coded % TABLE_CODES == 0 ? js_token(JS_TABLE_TYPE_DEF, coded / TABLE_CODES)
-                                                            : 0;
+    uint32_t generic = js_cursor_type_token(&signature);
+    return is_instance && js_token_table(generic) == JS_TABLE_TYPE_DEF && js_token_row(generic) ? generic : 0;
 }
 
 /* The MethodDef that a MemberRef to such an instance means, or 0. */
@@ -126,86 +118,4 @@ bool js_mono_decode_identity(js_method *method, js_error *error) {
     bool is_named = handle ? identify_by_handle(method, handle, error) : identify_aot_method(method, error);
     method->identity.tier = kind == JS_MONO_AOT_METHOD ? "AOT" : "JIT";
     return is_named;
-}
-
-bool js_mono_run_unwind_program(js_method *method, js_bytes bytes, uint32_t epilog_size, js_error *error) {
-    js_target *target = method->runtime->target;
-    const js_cpu *cpu = js_target_cpu(target);
-    size_t size = cpu == &js_cpu_arm64 ? method->code.size : 0;
-    JS_AUTO_FREE uint8_t *code = malloc(size + 1);
-    if (!code)
-        return js_fail_memory(error);
-    js_mono_unwind_program program = {bytes, method->code.size, epilog_size, cpu, {code, size}};
-    return js_target_read(target, method->code.start, code, size, error) &&
-           js_mono_unwind_decode(program, &method->arena, &method->rules, error);
-}
-
-static bool decode_cached_rules(js_method *method, js_error *error) {
-    js_mono *mono = js_mono_of(method);
-    js_mono_entry entry;
-    uint32_t epilog_size;
-    if (!read_entry(method, &entry, error) || !js_mono_entry_epilog_size(mono, &entry, &epilog_size, error))
-        return false;
-    uint64_t address;
-    uint32_t size;
-    if (!js_mono_cached_unwind_program(mono, js_mono_word(mono, mono->unwind_cache), entry.unwind_index,
-                                       &address, &size))
-        return js_fail(error, entry.is_trampoline ? JS_NOT_FOUND : JS_CORRUPT,
-                       "Mono has no unwind program for the code at 0x%" PRIx64, entry.code);
-    JS_AUTO_FREE uint8_t *bytes = malloc(size);
-    if (!bytes)
-        return js_fail_memory(error);
-    return js_target_read(mono->target, address, bytes, size, error) &&
-           js_mono_run_unwind_program(method, (js_bytes){bytes, size}, epilog_size, error);
-}
-
-bool js_mono_decode_rules(js_method *method, js_error *error) {
-    switch (js_mono_kind_of(&method->code)) {
-    case JS_MONO_JIT_METHOD:
-    case JS_MONO_TRAMPOLINE:
-        return decode_cached_rules(method, error);
-    case JS_MONO_AOT_METHOD:
-        return js_mono_aot_rules(method, error);
-    default:
-        return js_mono_stub_rules(method, error);
-    }
-}
-
-static js_clause convert_clause(const js_mono_clause *clause) {
-    js_clause converted = {JS_CATCH, clause->try_start, clause->try_end, clause->handler_start, 0, 0};
-    if (clause->kind == JS_MONO_FILTER) {
-        converted.kind = JS_FILTER;
-        converted.filter_start = clause->detail;
-    } else if (clause->kind == JS_MONO_FINALLY) {
-        converted.kind = JS_FINALLY;
-        converted.handler_end = clause->detail > clause->handler_start ? clause->detail : 0;
-    } else if (clause->kind == JS_MONO_FAULT) {
-        converted.kind = JS_FAULT;
-    }
-    return converted;
-}
-
-static bool keep_clauses(js_method *method, const js_mono_clauses *clauses, js_error *error) {
-    js_clause *items = js_arena_alloc(&method->arena, clauses->count, sizeof *items);
-    if (!items)
-        return js_fail_memory(error);
-    for (size_t i = 0; i < clauses->count; i++)
-        items[i] = convert_clause(&clauses->items[i]);
-    method->clauses = (js_clause_table){items, clauses->count};
-    return true;
-}
-
-bool js_mono_decode_clauses(js_method *method, js_error *error) {
-    if (js_mono_kind_of(&method->code) == JS_MONO_AOT_METHOD) {
-        JS_AUTO_MONO_AOT_RECORD record = {0};
-        return js_mono_aot_record_read(method, &record, error) &&
-               keep_clauses(method, &record.clauses, error);
-    }
-    js_mono_entry entry;
-    JS_AUTO_FREE js_mono_clauses clauses = {0};
-    if (js_mono_kind_of(&method->code) == JS_MONO_JIT_METHOD &&
-        !(read_entry(method, &entry, error) &&
-          js_mono_entry_clauses(js_mono_of(method), &entry, &clauses, error)))
-        return false;
-    return keep_clauses(method, &clauses, error);
 }
