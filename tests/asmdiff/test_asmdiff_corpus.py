@@ -6,8 +6,19 @@ import shutil
 import pytest
 
 import mutants
-from compiler_runs import MONO, SAMPLE, mcs_command, roslyn_command, snapshot
-from harness import CACHE, RUNTIMES, SCALE, compile_csharp, jitscope, jitscope_json, require, run, tool
+from compiler_runs import MONO, SAMPLE, mcs_command, snapshot
+from harness import (
+    CACHE,
+    RUNTIMES,
+    SCALE,
+    compile_csharp,
+    csharp_compiler,
+    jitscope,
+    jitscope_json,
+    require,
+    run,
+    tool,
+)
 
 
 def with_verdict(report, verdict):
@@ -25,7 +36,9 @@ def check_two_runs(folder, command, at_least):
 
 
 def test_two_runs_of_roslyn(runtime, tmp_path):
-    first, second = check_two_runs(tmp_path, roslyn_command(runtime), 8000)
+    """The JIT's code depends on which thread gets to a class first, so only one may run managed code."""
+    command = runtime.command(*csharp_compiler("--one-thread"))
+    first, second = check_two_runs(tmp_path, command, 8000)
     blocks, equal, strictly_equal, _ = map(int, run([tool("near_diff"), first, second]).stdout.split())
     assert blocks > 8000 and equal > blocks * 0.99 and strictly_equal < blocks * 0.7
 

@@ -1,7 +1,8 @@
-// usage: Compiler [--witness] REFERENCE_FOLDER SOURCE...
+// usage: Compiler [--witness | --one-thread] REFERENCE_FOLDER SOURCE...
 //
 // Compiles C# in memory with Roslyn, a large program that comes with its PDBs and without precompiled code.
-// It stops once at the end; with --witness, also wherever Roslyn calls back.
+// It stops once at the end; with --witness, also wherever Roslyn calls back. With --one-thread no other thread
+// runs managed code meanwhile: it collects no garbage, and writes no PDB, for which Roslyn starts the thread pool.
 using System;
 using System.IO;
 using System.Linq;
@@ -57,7 +58,13 @@ static class Compiler
     static int Main(string[] arguments)
     {
         witness = arguments[0] == "--witness";
-        string[] paths = arguments[(witness ? 1 : 0)..];
+        bool isAlone = arguments[0] == "--one-thread";
+        string[] paths = arguments[(witness || isAlone ? 1 : 0)..];
+        if (isAlone)
+        {
+            GC.TryStartNoGCRegion(200 << 20);
+            GC.WaitForPendingFinalizers();
+        }
         var options = new CSharpCompilationOptions(
             OutputKind.DynamicallyLinkedLibrary, allowUnsafe: true, concurrentBuild: false,
             optimizationLevel: OptimizationLevel.Release, sourceReferenceResolver: new Resolver());
@@ -67,10 +74,13 @@ static class Compiler
             Directory.GetFiles(paths[0], "*.dll").Order().Select(path => MetadataReference.CreateFromFile(path)),
             options);
         EmitResult result = compilation.Emit(
-            new Output(), new Output(), options: new EmitOptions(debugInformationFormat: DebugInformationFormat.PortablePdb));
+            new Output(), isAlone ? null : new Output(),
+            options: new EmitOptions(debugInformationFormat: DebugInformationFormat.PortablePdb));
         foreach (Diagnostic diagnostic in result.Diagnostics.Where(found => found.Severity == DiagnosticSeverity.Error))
             Console.Error.WriteLine(diagnostic);
         Witness.Stop("end");
+        if (isAlone)
+            GC.EndNoGCRegion(); // which throws if there was a collection
         return result.Success ? 0 : 1;
     }
 }
