@@ -1,7 +1,8 @@
-"""Fixtures for every area, and the rule that in CI a skipped test fails."""
+"""Fixtures for every area, a scratch folder to run in, and the rule that in CI a skipped test fails."""
 
 import os
 import signal
+import tempfile
 
 import pytest
 
@@ -26,6 +27,16 @@ ON_NET11 = {
 # A shell ignores these in a background job, and the programs that the tests signal would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch():
+    """Takes what programs leave behind: Mono's crash reports, cores, and the sockets of a killed .NET."""
+    with tempfile.TemporaryDirectory(prefix="jitscope-") as folder, pytest.MonkeyPatch.context() as patch:
+        os.chmod(folder, 0o1777)  # some run as another user
+        patch.chdir(folder)
+        patch.setenv("TMPDIR", folder)
+        yield
 
 
 @pytest.fixture(scope="session", params=list(dict.fromkeys([*RUNTIMES, NET11])), ids=str)

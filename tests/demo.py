@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import tempfile
 
 from harness import DEBUGGERS, JITSCOPE, PROGRAMS, RUNTIMES, Missing, parse_backtrace, program
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
@@ -11,7 +12,9 @@ EXPECTED = ["probe_stop", "Shop.Ledger<int>.Post", "Shop.Program.OnOrder", "prob
 
 def show(title, debugger, launch, plugin):
     commands = [debugger.break_at("probe_stop"), debugger.start, "bt"]
-    backtrace = debugger.run(*commands, launch=launch, plugin=plugin)[2]
+    with tempfile.TemporaryDirectory() as folder:
+        said = debugger.run(*commands, launch=launch, plugin=plugin, cwd=folder, env={"TMPDIR": folder})
+    backtrace = said[2]
     print(f"\n== {title}\n{backtrace.rstrip()}", flush=True)
     return [frame.function for frame in parse_backtrace(backtrace)]
 

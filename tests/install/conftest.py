@@ -17,7 +17,8 @@ def folder():
 @pytest.fixture(scope="session")
 def prefix(folder):
     """An installation with an awkward name, which was then moved to another."""
-    run(["cmake", "--install", BUILD, "--prefix", folder / "première place"])
+    # That is every file. Naming it spares the manifest of the user's own installation, which may be root's.
+    run(["cmake", "--install", BUILD, "--component", "Unspecified", "--prefix", folder / "première place"])
     return (folder / "première place").rename(folder / "my tööls")
 
 

@@ -23,9 +23,16 @@ def as_user(command, **options):
     return run([*words, *command], merge=True, **options).stdout
 
 
+def manifest():
+    path = BUILD / "install_manifest.txt"
+    return path.exists() and path.read_text()
+
+
 @pytest.fixture(scope="module")
-def packages(prefix, folder):
+def packages(folder):
+    before = manifest()
     run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder / "packages"])
+    assert manifest() == before, "packing overwrote the list by which the user removes an installation"
     return folder / "packages"
 
 
@@ -76,11 +83,6 @@ def test_packages_hold_what_an_installation_does(prefix, deb, tarball):
         return {path.relative_to(top) for path in top.rglob("*") if "__pycache__" not in path.parts}
 
     assert files(deb) == files(tarball) == files(prefix)
-
-
-def test_packing_leaves_the_manifest_alone(packages):
-    assert str(packages) not in (BUILD / "install_manifest.txt").read_text()
-    assert "/usr/bin/jitscope" not in (BUILD / "install_manifest.txt").read_text().splitlines()
 
 
 def test_no_library_is_looked_for_in_the_build_tree(prefix):
