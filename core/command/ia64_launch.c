@@ -104,16 +104,13 @@ static void write_warnings(js_served_core *core, js_output *messages) {
         const js_served_stack *stack = js_served_stack_of(core, i);
         if (!stack || stack->end.status == JS_OK)
             continue;
-        js_output_styled(messages, JS_STYLE_WARNING,
-                         "jitscope: the backtrace of thread %" PRId64 " stops early: %s",
-                         core->threads->items[i].tid, stack->end.message);
-        js_output_printf(messages, "\n");
+        js_output_line(messages, JS_STYLE_WARNING,
+                       "jitscope: the backtrace of thread %" PRId64 " stops early: %s",
+                       core->threads->items[i].tid, stack->end.message);
     }
     const char *note;
-    for (size_t i = 0; (note = js_target_note_at(core->target, i)); i++) {
-        js_output_styled(messages, JS_STYLE_WARNING, "jitscope: %s", note);
-        js_output_printf(messages, "\n");
-    }
+    for (size_t i = 0; (note = js_target_note_at(core->target, i)); i++)
+        js_output_line(messages, JS_STYLE_WARNING, "jitscope: %s", note);
     js_output_flush(messages);
 }
 

@@ -104,8 +104,7 @@ static bool read_user_text(const char *path, user_text *text, js_error *error) {
 }
 
 static bool report(js_output *out, const char *action, const char *path) {
-    js_output_styled(out, JS_STYLE_PLAIN, "%s %s", action, path);
-    js_output_printf(out, "\n");
+    js_output_line(out, JS_STYLE_PLAIN, "%s %s", action, path);
     return true;
 }
 

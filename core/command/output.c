@@ -41,14 +41,28 @@ void js_output_safe(js_output *output, js_style style, const char *text) {
         js_buffer_put(&output->pending, "\033[m");
 }
 
-void js_output_styled(js_output *output, js_style style, const char *format, ...) {
+static __attribute__((format(printf, 3, 0))) void put_styled(js_output *output, js_style style,
+                                                             const char *format, va_list arguments) {
     JS_AUTO_BUFFER text = {0};
-    va_list arguments;
-    va_start(arguments, format);
     js_buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
     output->pending.failed |= text.failed;
     js_output_safe(output, style, js_buffer_text(&text));
+}
+
+void js_output_styled(js_output *output, js_style style, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    put_styled(output, style, format, arguments);
+    va_end(arguments);
+}
+
+void js_output_line(js_output *output, js_style style, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    put_styled(output, style, format, arguments);
+    va_end(arguments);
+    js_buffer_byte(&output->pending, '\n');
+    flush_if_large(output);
 }
 
 /* A JSON value that cannot grow just lacks a member, so jansson's failures are counted like our own. */
@@ -91,10 +105,14 @@ json_t *js_json_hex(uint64_t value) {
     return json_string_nocheck(text);
 }
 
-json_t *js_json_text(const char *text) {
+json_t *js_json_sized_text(const char *text, size_t size) {
     if (!text)
         return json_null();
     JS_AUTO_BUFFER valid = {0};
-    js_text_valid(&valid, text, strlen(text));
+    js_text_valid(&valid, text, size);
     return valid.failed ? NULL : json_stringn(js_buffer_text(&valid), valid.size);
+}
+
+json_t *js_json_text(const char *text) {
+    return js_json_sized_text(text, text ? strlen(text) : 0);
 }

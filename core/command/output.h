@@ -30,6 +30,8 @@ void js_output_printf(js_output *output, const char *format, ...) JS_PRINTF(2);
 void js_output_safe(js_output *output, js_style style, const char *text);
 /* The whole result is made safe, so the format must hold no newline. */
 void js_output_styled(js_output *output, js_style style, const char *format, ...) JS_PRINTF(3);
+/* The same, and then a newline. */
+void js_output_line(js_output *output, js_style style, const char *format, ...) JS_PRINTF(3);
 /* Hands over what is pending. A command need not call this unless it reports progress. */
 void js_output_flush(js_output *output);
 
@@ -40,6 +42,8 @@ void js_output_json_part(js_output *output, json_t *value);
 json_t *js_json_hex(uint64_t value);
 /* JSON's null for NULL. */
 json_t *js_json_text(const char *text);
+/* The same for text that may hold NUL. */
+json_t *js_json_sized_text(const char *text, size_t size);
 
 /* For JSON that is streamed: appends `lead` as it is, and then the text as a value. */
 static inline void js_output_json_text(js_output *output, const char *lead, const char *text) {

@@ -30,9 +30,8 @@ static void print_details(js_output *out, const js_method_details *details) {
     }
     for (size_t i = 0; i < details->captures.count; i++) {
         const js_capture *capture = &details->captures.items[i];
-        js_output_styled(out, JS_STYLE_PLAIN, "  captured %s  %s  in field %s", capture->kind, capture->name,
-                         capture->field);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_PLAIN, "  captured %s  %s  in field %s", capture->kind, capture->name,
+                       capture->field);
     }
     for (size_t i = 0; i < details->scopes.count; i++) {
         const js_scope *scope = &details->scopes.items[i];
@@ -59,10 +58,8 @@ void js_symbol_report_text(js_output *out, const js_symbol_report *report) {
     if (!report->points.count && !report->failure)
         js_output_printf(out, "  no lines\n");
     print_details(out, &report->details);
-    if (report->failure) {
-        js_output_styled(out, JS_STYLE_WARNING, "  %s", report->failure);
-        js_output_printf(out, "\n");
-    }
+    if (report->failure)
+        js_output_line(out, JS_STYLE_WARNING, "  %s", report->failure);
 }
 
 static void put_number_or_null(js_buffer *text, const char *before, uint32_t value) {

@@ -93,8 +93,7 @@ static bool is_chosen(listing *self) {
 static void print_heading(listing *self) {
     js_output *out = &self->invocation->out;
     if (!self->invocation->json) {
-        js_output_styled(out, JS_STYLE_HEADING, "%s: %s", self->symbols_path, self->symbols->format_name);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_HEADING, "%s: %s", self->symbols_path, self->symbols->format_name);
         return;
     }
     js_output_printf(out, "{\"format\": \"%s\", \"symbols\": ", self->symbols->format_name);

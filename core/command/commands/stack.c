@@ -101,8 +101,7 @@ static void print_thread(js_invocation *invocation, const js_thread *thread, boo
         js_output_json_text(out, "], \"end\": ", complete ? "outermost" : end.message);
         js_output_printf(out, "}");
     } else if (!complete) {
-        js_output_styled(out, JS_STYLE_WARNING, "Backtrace stopped: %s", end.message);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_WARNING, "Backtrace stopped: %s", end.message);
     }
 }
 

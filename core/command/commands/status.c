@@ -76,8 +76,7 @@ static void examine(js_session *session, const js_threads *threads, findings *fo
 
 static void print_line(js_output *out, const char *label, const char *first, const char *second) {
     js_output_printf(out, "%-12s", label);
-    js_output_styled(out, JS_STYLE_PLAIN, "%s%s%s", first, second ? ": " : "", second ? second : "");
-    js_output_printf(out, "\n");
+    js_output_line(out, JS_STYLE_PLAIN, "%s%s%s", first, second ? ": " : "", second ? second : "");
 }
 
 static void print_text(js_output *out, const js_session *session, size_t threads, const findings *found) {

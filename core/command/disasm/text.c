@@ -75,8 +75,7 @@ static void print_regions(const printer *self, const js_row *row, const char *re
     for (int length; regions && *regions; regions += length + 1) {
         length = (int)strcspn(regions, "\n");
         print_margin(self, row);
-        js_output_styled(self->out, JS_STYLE_HEADING, "; %.*s", length, regions);
-        js_output_printf(self->out, "\n");
+        js_output_line(self->out, JS_STYLE_HEADING, "; %.*s", length, regions);
     }
 }
 
@@ -118,8 +117,7 @@ static void print_row(printer *self, const js_row *row) {
     print_regions(self, row, row->regions);
     if (row->label) {
         print_margin(self, row);
-        js_output_styled(out, JS_STYLE_HEADING, "L%u:", row->label);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_HEADING, "L%u:", row->label);
     }
     if (self->view->shows_source)
         print_source(self, row);

@@ -1,16 +1,6 @@
 /* One frame's roots as JSON. */
 #include "command/gcinfo/frames.h"
 
-#include "support/utf8.h"
-
-static json_t *string_json(const js_object *object) {
-    if (!object->text)
-        return json_null();
-    JS_AUTO_BUFFER valid = {0};
-    js_text_valid(&valid, object->text, object->text_size);
-    return valid.failed ? NULL : json_stringn(js_buffer_text(&valid), valid.size);
-}
-
 static json_t *object_json(const js_root *root) {
     const js_object *object = &root->object;
     if (root->unknown || !root->value || object->verdict != JS_OBJECT_VALID)
@@ -18,7 +8,7 @@ static json_t *object_json(const js_root *root) {
     return json_pack("{so so so so}", "address", js_json_hex(object->start), "type",
                      js_json_text(object->type), "length",
                      object->has_length ? json_integer((json_int_t)object->length) : json_null(), "text",
-                     string_json(object));
+                     js_json_sized_text(object->text, object->text_size));
 }
 
 static const char *target_of(const js_root *root) {

@@ -110,10 +110,9 @@ void js_gc_print_frame(js_output *out, size_t number, const js_frame *frame, con
     };
     print_title(out, number, frame);
     if (!found || found->dead) {
-        js_output_styled(out, found ? JS_STYLE_FAINT : JS_STYLE_WARNING, "    %s: %s.",
-                         found ? "Dead frame, with no roots" : "Roots unknown",
-                         found ? found->dead : problem->message);
-        js_output_printf(out, "\n");
+        js_output_line(out, found ? JS_STYLE_FAINT : JS_STYLE_WARNING, "    %s: %s.",
+                       found ? "Dead frame, with no roots" : "Roots unknown",
+                       found ? found->dead : problem->message);
         return;
     }
     size_t count = found->roots.count;

@@ -49,8 +49,7 @@ static void print_frames(report *state, const js_thread *thread, js_root_scan *s
         js_output_json_text(out, "], \"end\": ", scan->is_complete ? "outermost" : scan->end.message);
         js_output_printf(out, "}");
     } else if (!scan->is_complete && end == scan->frames.count) {
-        js_output_styled(out, JS_STYLE_WARNING, "The stack walk stopped: %s", scan->end.message);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_WARNING, "The stack walk stopped: %s", scan->end.message);
     }
     state->threads++;
 }
@@ -63,8 +62,7 @@ static bool print_thread(report *state, const js_thread *thread, js_error *error
         if (scan.is_complete && next_managed(&scan, 0) == scan.frames.count)
             return true;
         js_output_printf(state->out, "%s", state->threads ? "\n" : "");
-        js_output_styled(state->out, JS_STYLE_HEADING, "Thread %" PRId64, thread->tid);
-        js_output_printf(state->out, "\n");
+        js_output_line(state->out, JS_STYLE_HEADING, "Thread %" PRId64, thread->tid);
     }
     print_frames(state, thread, &scan, 0, scan.frames.count);
     return true;
@@ -104,10 +102,8 @@ static void print_summary(const report *state) {
         js_output_printf(state->out, "There are no managed frames.\n");
     if (!state->bad_roots)
         return;
-    js_output_styled(state->out, JS_STYLE_WARNING,
-                     "%zu bad root%s: the collector would find no object there.", state->bad_roots,
-                     state->bad_roots == 1 ? "" : "s");
-    js_output_printf(state->out, "\n");
+    js_output_line(state->out, JS_STYLE_WARNING, "%zu bad root%s: the collector would find no object there.",
+                   state->bad_roots, state->bad_roots == 1 ? "" : "s");
 }
 
 bool js_gc_print_roots(js_invocation *invocation, bool all, int tid, js_error *error) {

@@ -15,8 +15,7 @@ static void print_text(js_output *out, js_method *method, const js_gc_info *info
     if (info && js_gc_print_table(out, info, method, problem))
         return;
     js_buffer_truncate(&out->pending, start);
-    js_output_styled(out, JS_STYLE_WARNING, "  %s", problem->message);
-    js_output_printf(out, "\n");
+    js_output_line(out, JS_STYLE_WARNING, "  %s", problem->message);
 }
 
 static void print_json(js_output *out, js_method *method, const js_gc_info *info, js_error *problem) {

@@ -107,8 +107,7 @@ static void print_procedure(listing *self, const js_ia64_entry *entry, const cha
                          : "");
     if (!is_sound || !list_descriptors(self, info.descriptors, NULL, &failure) ||
         (self->by_address && !find_rule(self, entry, info.descriptors, &rule, &failure))) {
-        js_output_styled(out, JS_STYLE_WARNING, "  %s", failure.message);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_WARNING, "  %s", failure.message);
     } else if (self->by_address) {
         js_output_printf(out, "At 0x%" PRIx64 " (slot %" PRIu64 "%s): ", self->address,
                          js_ia64_time_of(entry, self->address),

@@ -36,8 +36,7 @@ static void print_method(js_output *out, js_method *method, const uint64_t *addr
     js_error failure;
     const js_rule_table *table = js_method_rules(method, &failure);
     if (!table) {
-        js_output_styled(out, JS_STYLE_WARNING, "  %s", failure.message);
-        js_output_printf(out, "\n");
+        js_output_line(out, JS_STYLE_WARNING, "  %s", failure.message);
         return;
     }
     const js_rule *current = address ? js_rule_table_find(table, *address - method->code.start) : NULL;
