@@ -1,5 +1,7 @@
 #include "disasm/debug_info.h"
 
+#include "runtime/dwarf_lines.h"
+
 #include <dwarf.h>
 
 enum { DEPTH_LIMIT = 32, HOME_LIMIT = 1 << 14 };
@@ -29,44 +31,19 @@ static const Dwarf_Op *fixed_location(Dwarf_Die *die, unsigned name) {
     return is_fixed ? operations : NULL;
 }
 
-static Dwarf_Addr address_of_row(Dwarf_Lines *table, size_t index) {
-    Dwarf_Addr address = 0;
-    dwarf_lineaddr(dwarf_onesrcline(table, index), &address);
-    return address;
-}
-
 bool js_dwarf_lines(Dwfl_Module *module, uint64_t start, uint64_t size, js_arena *arena,
                     js_line_table *lines) {
     Dwarf_Die unit;
     Dwarf_Addr bias;
-    Dwarf_Lines *table;
-    size_t count, low = 0;
-    if (!js_module_unit_at(module, start, &unit, &bias) || dwarf_getsrclines(&unit, &table, &count) != 0)
+    JS_AUTO_FREE js_line_rows rows = {0};
+    if (!js_module_unit_at(module, start, &unit, &bias) ||
+        !js_dwarf_line_rows(&unit, start - bias, size, &rows))
         return false;
-    start -= bias;
-    for (size_t high = count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (address_of_row(table, middle) < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     Dwarf_Attribute attribute;
     const char *folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    JS_AUTO_VECTOR(js_line_row) rows = {0};
-    for (size_t i = low; i < count && address_of_row(table, i) - start < size; i++) {
-        Dwarf_Line *row = dwarf_onesrcline(table, i);
-        const char *file = dwarf_linesrc(row, NULL, NULL);
-        int line;
-        bool is_end;
-        if (!file || dwarf_lineno(row, &line) != 0 || dwarf_lineendsequence(row, &is_end) != 0 || is_end)
-            continue;
-        if (file[0] != '/' && folder)
-            file = js_arena_format(arena, "%s/%s", folder, file);
-        if (!js_vector_push(
-                &rows, (js_line_row){.offset = address_of_row(table, i) - start, .line = line, .file = file}))
-            return false;
-    }
+    for (size_t i = 0; folder && i < rows.count; i++)
+        if (rows.items[i].file[0] != '/')
+            rows.items[i].file = js_arena_format(arena, "%s/%s", folder, rows.items[i].file);
     lines->rows = js_arena_copy_vector(arena, &rows);
     lines->count = lines->rows ? rows.count : 0;
     return lines->rows != NULL;

@@ -1,22 +1,16 @@
 /* Lines, from the DWARF in the .dbg file or else from the table that .NET 11 can keep for stack traces. */
 #include "runtime/nativeaot/nativeaot.h"
 
+#include "runtime/dwarf_lines.h"
+
 enum { HIDDEN_LINE = 0xfeefee };
 
-typedef JS_VECTOR(js_line_row) line_rows;
-
-static bool add_row(line_rows *rows, uint32_t offset, uint32_t line, const char *file, js_error *error) {
+static bool add_row(js_line_rows *rows, uint32_t offset, uint32_t line, const char *file, js_error *error) {
     if (rows->count && rows->items[rows->count - 1].offset >= offset)
         rows->count--;
     return js_vector_push(
                rows, (js_line_row){.offset = offset, .line = line == HIDDEN_LINE ? 0 : line, .file = file}) ||
            js_fail_memory(error);
-}
-
-static uint64_t address_of(Dwarf_Lines *lines, size_t index) {
-    Dwarf_Addr address = 0;
-    dwarf_lineaddr(dwarf_onesrcline(lines, index), &address);
-    return address;
 }
 
 bool js_aot_unit_at(js_aot *aot, uint64_t address, Dwarf_Die *unit, uint64_t *bias) {
@@ -29,34 +23,20 @@ bool js_aot_unit_at(js_aot *aot, uint64_t address, Dwarf_Die *unit, uint64_t *bi
     return js_module_unit_at(js_module_dwfl(aot->target, aot->module, NULL), address, unit, bias);
 }
 
-static bool add_from_dwarf(js_aot *aot, const js_code *code, line_rows *rows, js_error *error) {
+static bool add_from_dwarf(js_aot *aot, const js_code *code, js_line_rows *rows, js_error *error) {
     Dwarf_Die unit;
-    Dwarf_Lines *lines;
     uint64_t bias;
-    size_t count, low = 0;
-    if (!js_aot_unit_at(aot, code->start, &unit, &bias) || dwarf_getsrclines(&unit, &lines, &count) != 0)
-        return true;
-    uint64_t start = code->start - bias;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (address_of(lines, middle) < start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (size_t i = low; i < count && address_of(lines, i) - start < code->size; i++) {
-        Dwarf_Line *row = dwarf_onesrcline(lines, i);
-        const char *file = dwarf_linesrc(row, NULL, NULL);
-        bool is_end;
-        int line;
-        if (file && dwarf_lineendsequence(row, &is_end) == 0 && !is_end && dwarf_lineno(row, &line) == 0 &&
-            !add_row(rows, address_of(lines, i) - start, line, file, error))
+    JS_AUTO_FREE js_line_rows found = {0};
+    if (js_aot_unit_at(aot, code->start, &unit, &bias) &&
+        !js_dwarf_line_rows(&unit, code->start - bias, code->size, &found))
+        return js_fail_memory(error);
+    for (size_t i = 0; i < found.count; i++)
+        if (!add_row(rows, found.items[i].offset, found.items[i].line, found.items[i].file, error))
             return false;
-    }
     return true;
 }
 
-static bool add_from_table(js_aot *aot, const js_code *code, line_rows *rows, js_error *error) {
+static bool add_from_table(js_aot *aot, const js_code *code, js_line_rows *rows, js_error *error) {
     js_native_reader reader;
     if (!js_aot_find_entry(aot, &aot->lines, code->start, &reader))
         return true;
@@ -71,7 +51,7 @@ static bool add_from_table(js_aot *aot, const js_code *code, line_rows *rows, js
 
 bool js_aot_decode_lines(js_method *method, js_error *error) {
     js_aot *aot = js_aot_of(method->runtime);
-    JS_AUTO_FREE line_rows rows = {0};
+    JS_AUTO_FREE js_line_rows rows = {0};
     if (!add_from_dwarf(aot, &method->code, &rows, error) ||
         (!rows.count && !add_from_table(aot, &method->code, &rows, error)))
         return false;
