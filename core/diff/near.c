@@ -2,7 +2,7 @@
 
 #include "diff/sequence.h"
 
-enum { THUMB_PC_AHEAD = 4, ARM64_WORD = 4, ARM64_PAGE = 4096, ARM64_ADRP_BIT = 31 };
+enum { ARM64_WORD = 4, ARM64_PAGE = 4096, ARM64_ADRP_BIT = 31 };
 
 /* Comparators were written for LLVM's decoder, which gives a relative operand as it is encoded. */
 static uint64_t encoded_value(js_isa isa, const js_block *block, const js_instruction *instruction,
@@ -20,7 +20,7 @@ static uint64_t encoded_value(js_isa isa, const js_block *block, const js_instru
     if (isa != JS_ISA_THUMB)
         return (int32_t)(distance - instruction->size);
     bool aligns_pc = operand->kind == JS_OPERAND_MEMORY || (instruction->traits & JS_IS_ADDRESS_OF);
-    return (int32_t)(distance - THUMB_PC_AHEAD + (aligns_pc ? block->address % THUMB_PC_AHEAD : 0));
+    return (int32_t)(distance - JS_THUMB_PC_AHEAD + (aligns_pc ? block->address % JS_THUMB_PC_AHEAD : 0));
 }
 
 static bool accepts(const js_near_differ *differ, size_t offset, size_t size, uint64_t left, uint64_t right) {

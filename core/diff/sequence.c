@@ -1,5 +1,7 @@
 #include "diff/sequence.h"
 
+#include "support/search.h"
+
 /* An operation is an opcode with its modifiers, or one of these, which no decoder gives. */
 #define SPECIAL_OPERATION(number) ((uint64_t)(number) << 48)
 #define OPERATION_LOAD SPECIAL_OPERATION(JS_ITEM_CLAUSE + 1)
@@ -264,15 +266,7 @@ static void add_clause(builder *in, const js_clause *clause) {
 
 /* The first item at or after the offset, so that a jump to padding is a jump to what follows it. */
 static uint32_t item_at(const js_sequence *sequence, uint32_t offset) {
-    size_t low = 0;
-    for (size_t high = sequence->items.count - 1; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (sequence->items.items[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return offset ? js_count_up_to(sequence->items.items, sequence->items.count - 1, offset, offset - 1) : 0;
 }
 
 bool js_sequence_build(js_sequence *sequence, js_decoder *decoder, const js_cpu *cpu, const js_body *body,

@@ -1,6 +1,6 @@
 #include "disasm/built_address.h"
 
-enum { LOOK_AHEAD = 8, HALF_BITS = 16, HALF_MASK = 0xffff, THUMB_PC = 15, THUMB_PC_AHEAD = 4 };
+enum { LOOK_AHEAD = 8, HALF_BITS = 16, HALF_MASK = 0xffff };
 
 static const js_operand *last_operand(const js_instruction *instruction) {
     return &instruction->operands[instruction->operand_count - 1];
@@ -42,8 +42,8 @@ bool js_built_address_at(const js_decoder *decoder, const js_instruction *instru
         if (!is_register(decoder, next->operands, JS_OPERAND_REGISTER, number))
             continue;
         if (isa == JS_ISA_THUMB && (next->traits & JS_IS_ADD) &&
-            is_register(decoder, part, JS_OPERAND_REGISTER, THUMB_PC)) {
-            built->address = (uint32_t)(built->address + next->address + THUMB_PC_AHEAD);
+            is_register(decoder, part, JS_OPERAND_REGISTER, JS_THUMB_PC)) {
+            built->address = (uint32_t)(built->address + next->address + JS_THUMB_PC_AHEAD);
             built->is_relative = true;
         }
         if (is_page || !(next->traits & JS_IS_UPPER_HALF) || part->kind != JS_OPERAND_IMMEDIATE)

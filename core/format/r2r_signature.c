@@ -22,11 +22,6 @@ static void skip_types(js_cursor *signature, uint32_t count, unsigned depth) {
         skip_type(signature, depth + 1);
 }
 
-static void skip_counted_numbers(js_cursor *signature) {
-    for (uint32_t count = js_cursor_packed(signature); count && !signature->failed; count--)
-        js_cursor_packed(signature);
-}
-
 static void skip_type(js_cursor *signature, unsigned depth) {
     signature->failed |= depth > JS_NAME_DEPTH_LIMIT;
     switch (js_cursor_u8(signature)) {
@@ -51,17 +46,14 @@ static void skip_type(js_cursor *signature, unsigned depth) {
         break;
     case JS_ELEMENT_ARRAY:
         skip_types(signature, 1, depth);
-        js_cursor_packed(signature);
-        skip_counted_numbers(signature);
-        skip_counted_numbers(signature);
+        js_cursor_array_shape(signature);
         break;
     case JS_ELEMENT_INSTANCE:
         skip_types(signature, 1, depth);
         skip_types(signature, js_cursor_packed(signature), depth);
         break;
     case JS_ELEMENT_FUNCTION_POINTER:
-        js_cursor_u8(signature); /* the convention */
-        skip_types(signature, js_cursor_packed(signature) + 1, depth);
+        skip_types(signature, js_cursor_method_shape(signature).parameter_count + 1, depth);
         break;
     default:
         break;

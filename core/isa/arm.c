@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 
-enum { THUMB_FP = 11, THUMB_SP = 13, THUMB_LR = 14, THUMB_PC = 15 };
 enum { TEST = JS_IS_FUSING_TEST, IT_BLOCK_LIMIT = 4 };
 
 #define M(name) [ARM64_INS_##name]
@@ -196,7 +195,7 @@ static bool decode_arm64(js_decoder *decoder, js_bytes bytes, uint64_t address, 
 
 /* The pc as a Thumb instruction sees it when it makes an address. */
 static uint64_t thumb_pc(uint64_t address) {
-    return (address + 4) & ~UINT64_C(3);
+    return (address + JS_THUMB_PC_AHEAD) & ~UINT64_C(3);
 }
 
 static js_operand thumb_operand(const cs_arm_op *from, uint64_t address) {
@@ -356,11 +355,11 @@ static unsigned thumb_register(unsigned number) {
     if (number >= ARM_REG_R0 && number <= ARM_REG_R12)
         return number - ARM_REG_R0;
     if (number == ARM_REG_PC)
-        return THUMB_PC;
-    return number == ARM_REG_SP ? THUMB_SP : number == ARM_REG_LR ? THUMB_LR : JS_REGISTER_LIMIT;
+        return JS_THUMB_PC;
+    return number == ARM_REG_SP ? JS_THUMB_SP : number == ARM_REG_LR ? JS_THUMB_LR : JS_REGISTER_LIMIT;
 }
 
 const js_isa_ops js_isa_arm64 = {"arm64", 4,      create,         destroy,     decode_arm64,
                                  NULL,    format, arm64_register, JS_ARM64_SP, JS_ARM64_FP};
-const js_isa_ops js_isa_thumb = {"thumb", 2,      create,         destroy,  decode_thumb,
-                                 NULL,    format, thumb_register, THUMB_SP, THUMB_FP};
+const js_isa_ops js_isa_thumb = {"thumb", 2,      create,         destroy,     decode_thumb,
+                                 NULL,    format, thumb_register, JS_THUMB_SP, JS_THUMB_FP};

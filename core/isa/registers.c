@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+const uint8_t js_x64_ucontext_words[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
+
 const uint8_t js_x64_from_encoding[16] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 
 const js_cpu js_cpu_x64 = {

@@ -23,6 +23,13 @@ enum { JS_ARM64_X19 = 19, JS_ARM64_FP = 29, JS_ARM64_LR, JS_ARM64_SP, JS_ARM64_P
 /* Where Linux's ucontext_t has them, in that order. */
 enum { JS_ARM64_UCONTEXT_REGISTERS = 184 };
 
+/* On x86-64 they begin here, and these are their indexes, by DWARF's numbers. */
+enum { JS_X64_UCONTEXT_REGISTERS = 40 };
+extern const uint8_t js_x64_ucontext_words[JS_X64_RIP + 1];
+
+enum { JS_THUMB_FP = 11, JS_THUMB_SP = 13, JS_THUMB_LR, JS_THUMB_PC };
+enum { JS_THUMB_PC_AHEAD = 4 }; /* of the instruction that reads it */
+
 /* From the number in an x86-64 instruction, which runtimes use in their tables, to DWARF's. */
 extern const uint8_t js_x64_from_encoding[16];
 

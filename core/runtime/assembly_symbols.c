@@ -120,8 +120,7 @@ static bool try_neighbours(js_assembly *assembly, const js_pe_debug *debug) {
         return true;
     if (!debug->pdb_path)
         return false;
-    const char *name = js_path_base(debug->pdb_path), *backslash = strrchr(name, '\\');
-    name = backslash ? backslash + 1 : name;
+    const char *name = js_any_path_base(debug->pdb_path);
     return *name && try_beside(assembly, debug, assembly->file_name - path, name);
 }
 

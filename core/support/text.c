@@ -7,6 +7,11 @@ const char *js_path_base(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *js_any_path_base(const char *path) {
+    const char *name = js_path_base(path), *backslash = strrchr(name, '\\');
+    return backslash ? backslash + 1 : name;
+}
+
 const char *js_text_after(const char *text, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;

@@ -8,6 +8,8 @@ void js_text_from_utf16(js_buffer *out, const void *units, size_t count);
 
 /* What follows the last slash. */
 const char *js_path_base(const char *path);
+/* The same for a path that may have been written on Windows. */
+const char *js_any_path_base(const char *path);
 /* What follows `prefix`, or NULL if the text does not begin with it. */
 const char *js_text_after(const char *text, const char *prefix);
 bool js_text_starts_with(const char *text, const char *prefix);

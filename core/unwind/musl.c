@@ -14,15 +14,11 @@ static bool is_signal_trampoline(js_target *target, uint64_t address) {
 
 /* sp points to the kernel's ucontext. */
 static js_rule signal_rule(void) {
-    enum { REGISTERS = 40 };
-    static const uint8_t order[] = {JS_X64_R8,     JS_X64_R8 + 1, JS_X64_R8 + 2, JS_X64_R8 + 3, JS_X64_R8 + 4,
-                                    JS_X64_R8 + 5, JS_X64_R8 + 6, JS_X64_R8 + 7, JS_X64_RDI,    JS_X64_RSI,
-                                    JS_X64_RBP,    JS_X64_RBX,    JS_X64_RDX,    JS_X64_RAX,    JS_X64_RCX,
-                                    JS_X64_RSP,    JS_X64_RIP};
     js_rule rule = {.is_signal_frame = true};
-    for (int i = 0; i < (int)JS_COUNT(order); i++) {
-        js_place place = {order[i], JS_PLACE_MEMORY, JS_X64_RSP, REGISTERS + WORD * i};
-        if (order[i] == JS_X64_RSP)
+    for (unsigned number = 0; number < JS_COUNT(js_x64_ucontext_words); number++) {
+        js_place place = {number, JS_PLACE_MEMORY, JS_X64_RSP,
+                          JS_X64_UCONTEXT_REGISTERS + WORD * js_x64_ucontext_words[number]};
+        if (number == JS_X64_RSP)
             rule.cfa = place;
         else
             js_rule_save(&rule, place);

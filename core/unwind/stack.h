@@ -6,6 +6,11 @@
 
 enum { JS_FRAME_LIMIT = 1 << 20 };
 
+/* Whether a return address could lie there. A core does not say so for a file that it left out. */
+static inline bool js_mapping_may_hold_code(const js_mapping *mapping) {
+    return mapping && ((mapping->flags & JS_MAP_EXECUTE) || (!mapping->flags && *mapping->path));
+}
+
 typedef enum js_frame_kind {
     JS_FRAME_NATIVE,
     JS_FRAME_MANAGED,

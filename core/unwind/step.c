@@ -85,8 +85,7 @@ bool js_frame_identify(js_unwinder *unwinder, js_runtime *runtime, js_frame *fra
 bool js_frame_accept(js_unwinder *unwinder, js_runtime *runtime, js_frame *caller, js_error *error) {
     if (js_frame_identify(unwinder, runtime, caller, error) || caller->interrupted)
         return true;
-    const js_mapping *mapping = js_target_mapping_at(unwinder->target, caller->place);
-    if (mapping && ((mapping->flags & JS_MAP_EXECUTE) || (mapping->flags == 0 && *mapping->path)))
+    if (js_mapping_may_hold_code(js_target_mapping_at(unwinder->target, caller->place)))
         return true;
     if (signal_rule(unwinder->target, caller, &(js_rule){0}))
         return true;

@@ -84,9 +84,8 @@ static void print_source(printer *self, const js_row *row) {
     if (!line || (self->line && line->line == self->line->line && strcmp(line->file, self->line->file) == 0))
         return;
     self->line = line;
-    const char *file = js_path_base(line->file), *backslash = strrchr(file, '\\');
     print_margin(self, row);
-    js_output_styled(self->out, JS_STYLE_FILE, "; %s:%" PRIu32, backslash ? backslash + 1 : file, line->line);
+    js_output_styled(self->out, JS_STYLE_FILE, "; %s:%" PRIu32, js_any_path_base(line->file), line->line);
     js_buffer_truncate(&self->scratch, 0);
     js_sources_line(&self->view->sources, self->listing->body->identity.assembly, line, &self->scratch);
     if (self->scratch.size)

@@ -93,11 +93,10 @@ static bool repair_hijack(js_coreclr *clr, js_step *step) {
 /* After a fault the runtime leaves the signal stack, and fakes a call from the faulting instruction that
  * skips the red zone. After a stack overflow it does that on another stack, so even sp is wrong. */
 static bool repair_fault(js_coreclr *clr, js_step *step) {
-    enum { CONTEXT_REGISTERS = 40 };
-    static const uint8_t indexes[] = {13, 12, 14, 11, 9, 8, 10, 15, 0, 1, 2, 3, 4, 5, 6, 7, 16};
     if (step->callee_method || step->return_slot + RED_ZONE >= step->caller.values[JS_X64_RSP])
         return false;
-    js_coreclr_recover_fault(clr, (js_clr_signal_context){CONTEXT_REGISTERS, indexes}, step);
+    js_coreclr_recover_fault(clr, (js_clr_signal_context){JS_X64_UCONTEXT_REGISTERS, js_x64_ucontext_words},
+                             step);
     return true;
 }
 

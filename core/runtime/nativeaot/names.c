@@ -6,8 +6,7 @@
 /* Reflection calls a structure's method through a stub that steps over the box's header. */
 static uint64_t behind_unboxing(const js_aot *aot, uint64_t address) {
     static const uint8_t x64_stub[] = {0x48, 0x83, 0xc7, 0x08, 0xe9}; /* add rdi, 8; jmp */
-    enum { ARM64_BRANCH = 0x05, ARM64_DISTANCE_BITS = 26, ARM64_SIZE = JS_ARM64_INSTRUCTION_SIZE };
-    const uint32_t arm64_add = 0x91002000; /* add x0, x0, 8 */
+    const uint32_t arm64_add = 0x91002000;                            /* add x0, x0, 8 */
     js_function_entry function;
     js_aot_blob stub = {address, js_module_bytes(&aot->image, address)};
     js_cursor cursor = js_cursor_at(stub.bytes, sizeof x64_stub);
@@ -16,11 +15,9 @@ static uint64_t behind_unboxing(const js_aot *aot, uint64_t address) {
         return address;
     if (memcmp(stub.bytes.data, x64_stub, sizeof x64_stub) == 0)
         return js_aot_relative(stub, &cursor) + sizeof(int32_t);
-    uint32_t branch = js_le32(stub.bytes.data + ARM64_SIZE);
-    if (js_le32(stub.bytes.data) != arm64_add || branch >> ARM64_DISTANCE_BITS != ARM64_BRANCH)
-        return address;
-    int64_t distance = js_arm64_signed_field(branch, 0, ARM64_DISTANCE_BITS);
-    return address + ARM64_SIZE + distance * ARM64_SIZE;
+    uint32_t branch = js_le32(stub.bytes.data + sizeof arm64_add);
+    bool is_stub = js_le32(stub.bytes.data) == arm64_add && js_arm64_is_jump(branch);
+    return is_stub ? address + sizeof arm64_add + js_arm64_jump_offset(branch) : address;
 }
 
 static int compare_codes(const void *left, const void *right) {

@@ -24,10 +24,6 @@ static size_t read_target(void *context, uint64_t address, void *buffer, size_t 
     return got;
 }
 
-static bool may_hold_code(const js_mapping *mapping) {
-    return mapping && ((mapping->flags & JS_MAP_EXECUTE) || (!mapping->flags && *mapping->path));
-}
-
 static bool starts_with_elf_header(js_target *target, const js_mapping *mapping) {
     char magic[SELFMAG];
     return js_target_read(target, mapping->start, magic, sizeof magic, NULL) &&
@@ -42,7 +38,7 @@ static bool find_table(void *context, uint64_t ip, js_ia64_table *table, js_erro
     }
     const js_mapping *mapping = js_target_mapping_at(walker->target, ip);
     /* A call through a bad pointer faults before anything is saved, so it unwinds as a leaf. */
-    if (!may_hold_code(mapping))
+    if (!js_mapping_may_hold_code(mapping))
         return true;
     const js_module *module = js_module_at(walker->target, ip);
     if (!module && !*mapping->path && !starts_with_elf_header(walker->target, mapping))
@@ -69,7 +65,7 @@ static bool find_symbol(void *context, uint64_t address, js_ia64_symbol *symbol)
 js_ia64_walker *js_ia64_walker_create(js_target *target, js_error *error) {
     js_ia64_walker *walker = malloc(sizeof *walker);
     if (!walker) {
-        js_error_set(error, JS_NO_MEMORY, "out of memory");
+        js_fail_memory(error);
         return NULL;
     }
     *walker =
@@ -153,7 +149,8 @@ static js_ia64_outcome step(js_ia64_walker *walker, js_error *error) {
         return outcome;
     if (frame->level == JS_FRAME_LIMIT)
         js_error_set(error, JS_LIMIT, "the stack has more than %d frames", JS_FRAME_LIMIT);
-    else if (!frame->interrupted && !may_hold_code(js_target_mapping_at(walker->target, frame->ip - 1)))
+    else if (!frame->interrupted &&
+             !js_mapping_may_hold_code(js_target_mapping_at(walker->target, frame->ip - 1)))
         js_error_set(error, JS_CORRUPT,
                      "the stack is corrupt: return address 0x%" PRIx64 " is not in any code", frame->ip);
     else
