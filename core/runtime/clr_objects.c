@@ -1,6 +1,5 @@
 /* Describing the objects in .NET's heap. */
 #include "runtime/clr_heap.h"
-#include "support/utf8.h"
 
 static bool name_type(js_clr_heap *heap, js_clr_shape *shape, js_error *error) {
     if (shape->name)
@@ -11,24 +10,6 @@ static bool name_type(js_clr_heap *heap, js_clr_shape *shape, js_error *error) {
     else
         shape->name = js_arena_format(&heap->arena, "[unnamed type at 0x%" PRIx64 "]", shape->method_table);
     return shape->name || js_fail_memory(error);
-}
-
-static bool is_high_surrogate(uint16_t unit) {
-    return unit >> 10 == 0x36;
-}
-
-static bool read_text(js_target *target, js_arena *arena, js_object *object, js_error *error) {
-    uint16_t units[JS_OBJECT_TEXT_LIMIT];
-    size_t count = JS_MIN(object->length, JS_OBJECT_TEXT_LIMIT);
-    if (!js_target_read(target, object->start + JS_CLR_CHARACTERS_OFFSET, units, count * sizeof *units, NULL))
-        return true;
-    if (count < object->length && is_high_surrogate(js_le16(&units[count - 1])))
-        count--;
-    JS_AUTO_BUFFER text = {0};
-    js_text_from_utf16(&text, units, count);
-    object->text = js_arena_copy(arena, js_buffer_text(&text), text.size + 1, 1);
-    object->text_size = text.size;
-    return (object->text && !text.failed) || js_fail_memory(error);
 }
 
 bool js_clr_heap_describe(js_clr_heap *heap, uint64_t address, bool interior, js_arena *arena,
@@ -48,5 +29,6 @@ bool js_clr_heap_describe(js_clr_heap *heap, uint64_t address, bool interior, js
     js_peek peek = {.target = heap->target};
     object->length = js_peek_u32(&peek, object->start + JS_CLR_LENGTH_OFFSET);
     object->has_length = !peek.failed;
-    return !shape->is_string || peek.failed || read_text(heap->target, arena, object, error);
+    return !shape->is_string || peek.failed ||
+           js_object_read_text(heap->target, object->start + JS_CLR_CHARACTERS_OFFSET, arena, object, error);
 }

@@ -28,6 +28,10 @@ typedef struct js_object {
     size_t text_size; /* in bytes, as a string may hold NUL */
 } js_object;
 
+/* For runtimes: sets the text of a string whose length is set, unless its characters cannot be read. */
+bool js_object_read_text(js_target *target, uint64_t characters, js_arena *arena, js_object *object,
+                         js_error *error);
+
 /* One frame of a thread, as the runtime is asked to judge it. */
 typedef struct js_scanned_frame {
     js_method *method; /* NULL for native code */

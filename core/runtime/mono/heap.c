@@ -5,7 +5,6 @@
 #include "runtime/mono/names.h"
 #include "runtime/mono/threads.h"
 #include "support/chain.h"
-#include "support/utf8.h"
 
 enum { PAGE = 4096, SGEN_SMALL_LIMIT = 8000, SGEN_BLOCK = 16384 };
 
@@ -142,17 +141,6 @@ js_object_verdict js_mono_heap_find(js_mono *mono, uint64_t address, js_mono_obj
                : JS_OBJECT_OUTSIDE;
 }
 
-static bool keep_text(js_mono *mono, const js_mono_object *string, js_arena *arena, js_object *object) {
-    uint16_t units[JS_OBJECT_TEXT_LIMIT];
-    size_t size = JS_MIN(string->length, JS_COUNT(units)) * sizeof *units;
-    size = js_target_read_some(mono->target, string->start + JS_MONO_STRING_TEXT, units, size);
-    JS_AUTO_BUFFER text = {0};
-    js_text_from_utf16(&text, units, size / sizeof *units);
-    object->text = js_arena_copy(arena, js_buffer_text(&text), text.size + 1, 1);
-    object->text_size = text.size;
-    return object->text && !text.failed;
-}
-
 static bool give_verdict(js_object *object, js_object_verdict verdict, const char *reason) {
     *object = (js_object){.verdict = verdict, .reason = reason};
     return true;
@@ -179,8 +167,10 @@ static bool describe(js_runtime *runtime, uint64_t address, bool interior, js_ar
                           .type = js_arena_string(arena, js_buffer_text(&type)),
                           .has_length = found.is_string || found.is_array,
                           .length = found.length};
-    return (object->type && (!found.is_string || keep_text(mono, &found, arena, object))) ||
-           js_fail_memory(error);
+    if (!object->type)
+        return js_fail_memory(error);
+    return !found.is_string ||
+           js_object_read_text(mono->target, found.start + JS_MONO_STRING_TEXT, arena, object, error);
 }
 
 const js_object_ops js_mono_objects = {.conservative = true, .describe = describe};
