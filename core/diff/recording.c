@@ -12,6 +12,8 @@ enum { WORD_LIMIT = 1 << 14, SETTING_SIZE_LIMIT = 4096 };
 void js_recording_deinit(js_recording *recording) {
     js_snapshot_deinit(&recording->snapshot);
     js_capturer_release(&recording->capturer);
+    js_assistant_destroy(recording->assistant);
+    recording->assistant = NULL;
 }
 
 static bool add_text(js_snapshot *snapshot, const char *name, const js_buffer *value, js_error *error) {
@@ -86,19 +88,19 @@ bool js_recording_begin(js_recording *recording, js_runtime *runtime, js_error *
                        add_settings(snapshot, runtime->target, true, traits->option_patterns, error));
 }
 
-bool js_recording_add(js_recording *recording, js_method *method, js_error *error) {
-    js_snapshot *snapshot = &recording->snapshot;
-    JS_CLEANUP(js_arena_deinit) js_arena passing = {0};
-    js_body body;
-    if (!js_capture_body(recording->capturer, method, recording->writer ? &passing : &snapshot->arena, &body,
-                         error))
+static bool keep(js_recording *recording, const js_body *body, js_error *error) {
+    if (recording->writer && !js_snapshot_write_body(recording->writer, body, error))
         return false;
-    if (recording->writer) {
-        if (!js_snapshot_write_body(recording->writer, &body, error))
-            return false;
-        body = (js_body){.identity = body.identity};
-    }
-    return js_vector_push(&snapshot->bodies, body) || js_fail_memory(error);
+    return js_vector_push(&recording->snapshot.bodies,
+                          recording->writer ? (js_body){.identity = body->identity} : *body) ||
+           js_fail_memory(error);
+}
+
+bool js_recording_add(js_recording *recording, js_method *method, js_error *error) {
+    JS_CLEANUP(js_arena_deinit) js_arena passing = {0};
+    js_arena *arena = recording->writer ? &passing : &recording->snapshot.arena;
+    js_body body;
+    return js_capture_body(recording->capturer, method, arena, &body, error) && keep(recording, &body, error);
 }
 
 static bool add_program(js_snapshot *snapshot, js_error *error) {
@@ -116,10 +118,13 @@ bool js_recording_add_all(js_recording *recording, bool precompiled, js_error *e
     JS_AUTO_FREE js_methods methods = {0};
     if (!js_runtime_methods(recording->runtime, precompiled, &methods, error))
         return false;
+    recording->assistant = js_assistant_start(recording->runtime, &methods);
     size_t missed = 0;
     js_error cause = {0};
     for (size_t i = 0; i < methods.count; i++) {
-        if (methods.items[i]->code.is_stub || js_recording_add(recording, methods.items[i], &cause))
+        const js_body *ready = js_assistant_body(recording->assistant, i);
+        if (methods.items[i]->code.is_stub ||
+            (ready ? keep(recording, ready, &cause) : js_recording_add(recording, methods.items[i], &cause)))
             continue;
         if (cause.status == JS_NO_MEMORY)
             return js_fail_as(error, &cause);

@@ -2,15 +2,16 @@
 #ifndef JS_DIFF_RECORDING_H
 #define JS_DIFF_RECORDING_H
 
-#include "disasm/capture.h"
+#include "diff/assistant.h"
 #include "runtime/snapshot_write.h"
 
-/* The snapshot's parts belong to the runtime and the capturer, so it lasts only while they do and the target
- * stands still. A zeroed recording is empty. */
+/* The snapshot's parts belong to the runtime, the capturer and the assistant, so it lasts only while they do
+ * and the target stands still. A zeroed recording is empty. */
 typedef struct js_recording {
     js_snapshot snapshot;
     js_runtime *runtime;
     js_capturer *capturer;
+    js_assistant *assistant;
     /* If there is one, it gets each body, of which the snapshot then keeps only the identity. */
     js_snapshot_writer *writer;
 } js_recording;

@@ -1,7 +1,7 @@
 #include "runtime/referents.h"
 
 #include "support/search.h"
-#include "support/text.h"
+#include "support/utf8.h"
 #include "target/imports.h"
 
 enum { QUOTE_LIMIT = 200 /* UTF-16 units */, STUB_LIMIT = 32 /* bytes */ };

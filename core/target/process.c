@@ -129,11 +129,17 @@ static void close_process(void *source) {
     free(self);
 }
 
+static js_target *twin(void *source) {
+    const process *self = source;
+    return js_process_observe(self->pid, js_buffer_text(&self->root), NULL);
+}
+
 static const js_target_ops process_ops = {
     .read = read_memory,
     .threads = list_threads,
     .mappings = list_mappings,
     .locate = locate,
+    .twin = twin,
     .close = close_process,
     .has_only_mappings = true,
 };

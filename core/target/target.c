@@ -42,6 +42,10 @@ void js_target_destroy(js_target *target) {
     free(target);
 }
 
+js_target *js_target_twin(js_target *target) {
+    return target->ops->twin ? target->ops->twin(target->source) : NULL;
+}
+
 const js_cpu *js_target_cpu(const js_target *target) {
     return target->cpu;
 }

@@ -42,6 +42,7 @@ typedef struct js_target_ops {
     void (*explain)(void *source, uint64_t address, js_error *error);
     /* Appends the names of the files that it needs and lacks, and gives their count. */
     size_t (*list_lacking)(void *source, js_buffer *names);
+    js_target *(*twin)(void *source);
     void (*close)(void *source);
     /* Nothing outside the mappings can be read, so a wild pointer need not be tried. */
     bool has_only_mappings;
@@ -50,6 +51,9 @@ typedef struct js_target_ops {
 /* Takes over `source`, and closes it on failure too. */
 js_target *js_target_create(const js_cpu *cpu, const js_target_ops *ops, void *source, js_error *error);
 void js_target_destroy(js_target *target);
+/* The same memory and files for another thread to read, without the threads' registers. NULL if the source
+ * cannot give that. */
+js_target *js_target_twin(js_target *target);
 
 const js_cpu *js_target_cpu(const js_target *target);
 void js_target_invalidate(js_target *target);
