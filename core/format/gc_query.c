@@ -1,28 +1,14 @@
 /* What the collector makes of a method's GC info at one offset. */
 #include "format/gc_encoding.h"
 
+#include "support/search.h"
+
 uint32_t js_gc_next_safepoint(const js_gc_info *info, uint32_t offset) {
-    uint32_t low = 0, high = info->safepoint_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (info->safepoints[middle] < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return offset ? js_count_numbers_up_to(info->safepoints, info->safepoint_count, offset - 1) : 0;
 }
 
 uint32_t js_gc_next_range(const js_gc_info *info, uint32_t offset) {
-    uint32_t low = 0, high = info->range_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (info->ranges[middle].end <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return js_count_up_to(info->ranges, info->range_count, end, offset);
 }
 
 bool js_gc_is_safepoint(const js_gc_info *info, uint32_t offset) {

@@ -96,8 +96,7 @@ static js_clr_region *region_at(const js_clr_heap *heap, uint64_t address) {
 /* The last object that starts at or before `address`, or 0. */
 static uint64_t object_before(const js_clr_region *region, uint64_t address) {
     const uint64_t *starts = region->objects.items;
-    size_t before =
-        js_count_keys_up_to(starts, region->objects.count, sizeof *starts, 0, sizeof *starts, address);
+    size_t before = js_count_numbers_up_to(starts, region->objects.count, address);
     return before ? starts[before - 1] : 0;
 }
 

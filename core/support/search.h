@@ -23,5 +23,8 @@ static inline size_t js_count_keys_up_to(const void *items, size_t count, size_t
 #define js_count_up_to(items, count, field, limit)                                                           \
     js_count_keys_up_to(items, count, sizeof *(items), offsetof(__typeof__(*(items)), field),                \
                         sizeof((items)->field), limit)
+/* The same for an array of such numbers. */
+#define js_count_numbers_up_to(numbers, count, limit)                                                        \
+    js_count_keys_up_to(numbers, count, sizeof *(numbers), 0, sizeof *(numbers), limit)
 
 #endif
