@@ -10,7 +10,6 @@
 #include "support/vector.h"
 
 typedef enum js_r2r_section_type {
-    JS_R2R_COMPILER = 100,
     JS_R2R_IMPORTS = 101,
     JS_R2R_FUNCTIONS = 102,
     JS_R2R_METHOD_ENTRIES = 103,

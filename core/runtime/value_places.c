@@ -99,11 +99,10 @@ static bool fits(const js_place_judge *judge, const js_variable *variable, const
     return type->size <= (variable->float_register ? FLOAT_REGISTER_SIZE : JS_REFERENCE_SIZE);
 }
 
-static void add_part(const js_place_judge *judge, js_value_place place, js_stretch part,
-                     js_value_places *places) {
-    place.code = (js_stretch){JS_MAX(place.code.start, part.start), JS_MIN(place.code.end, part.end)};
+void js_value_places_add(js_types *types, js_value_places *places, js_value_place place, js_stretch within) {
+    place.code = (js_stretch){JS_MAX(place.code.start, within.start), JS_MIN(place.code.end, within.end)};
     if (place.code.start < place.code.end)
-        judge->values->types->failed |= !js_vector_push(places, place);
+        types->failed |= !js_vector_push(places, place);
 }
 
 void js_place_judge_add(js_place_judge *judge, const js_variable *variable, const js_type *type,
@@ -125,12 +124,13 @@ void js_place_judge_add(js_place_judge *judge, const js_variable *variable, cons
         place.code.end =
             end_in_scratch(judge, place.code, variable->float_register ? JS_REGISTER_LIMIT : place.base);
     if (is_incoming)
-        add_part(judge, place, (js_stretch){0, judge->settled.items[0].start}, places);
+        js_value_places_add(judge->values->types, places, place,
+                            (js_stretch){0, judge->settled.items[0].start});
     else if (!variable->start)
         place.code.start = judge->prolog_end;
 
     const js_stretch *settled = judge->settled.items;
     size_t first = js_count_up_to(settled, judge->settled.count, end, place.code.start);
     for (size_t i = first; i < judge->settled.count && settled[i].start < place.code.end; i++)
-        add_part(judge, place, settled[i], places);
+        js_value_places_add(judge->values->types, places, place, settled[i]);
 }

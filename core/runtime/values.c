@@ -79,12 +79,8 @@ static void move_places(js_value_places *places, bool follows, uint32_t offset) 
 
 static void add_places(reader *self, js_value_places *places, const js_value_places *more,
                        js_stretch within) {
-    for (size_t i = 0; i < more->count; i++) {
-        js_value_place place = more->items[i];
-        place.code = (js_stretch){JS_MAX(place.code.start, within.start), JS_MIN(place.code.end, within.end)};
-        if (place.code.start < place.code.end)
-            self->types->failed |= !js_vector_push(places, place);
-    }
+    for (size_t i = 0; i < more->count; i++)
+        js_value_places_add(self->types, places, more->items[i], within);
 }
 
 /* Where the code of the method's first statement starts. What comes before fills in its closure. */

@@ -76,5 +76,7 @@ void js_place_judge_deinit(js_place_judge *judge);
 /* Appends the parts of a recorded place in which the variable really is there. */
 void js_place_judge_add(js_place_judge *judge, const js_variable *variable, const js_type *type,
                         js_value_places *places);
+/* Appends as much of the place as lies `within`. */
+void js_value_places_add(js_types *types, js_value_places *places, js_value_place place, js_stretch within);
 
 #endif
