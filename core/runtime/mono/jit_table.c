@@ -159,9 +159,10 @@ static uint32_t first_entry_ending_after(reader *self, uint64_t chunk, uint32_t 
     return low;
 }
 
-/* An entry without an owner is what remains of freed code, and may overlap the code that took its place. */
-bool js_mono_table_find(js_mono *mono, uint64_t table, uint64_t address, js_mono_entry *found,
-                        js_error *error) {
+/* Where no entry covers the address, found->address is 0. An entry without an owner is what remains of freed
+ * code, and may overlap the code that took its place. */
+static bool find_in_table(js_mono *mono, uint64_t table, uint64_t address, js_mono_entry *found,
+                          js_error *error) {
     reader self;
     *found = (js_mono_entry){0};
     if (!open_table(mono, table, &self, error))
@@ -217,7 +218,7 @@ bool js_mono_find_entry(js_mono *mono, uint64_t address, js_mono_entry *entry, u
         return false;
     for (size_t i = 0; i < mono->domains.count && !entry->address; i++) {
         uint64_t table = js_mono_table_of(mono, mono->domains.items[i]);
-        if (!js_mono_table_find(mono, table, address, entry, error))
+        if (!find_in_table(mono, table, address, entry, error))
             return false;
         if (domain)
             *domain = mono->domains.items[i];

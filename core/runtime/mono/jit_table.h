@@ -23,9 +23,6 @@ bool js_mono_cached_unwind_program(const js_mono *mono, uint64_t cache, uint32_t
                                    uint32_t *size);
 
 uint64_t js_mono_table_of(const js_mono *mono, uint64_t domain);
-/* `table` may be 0, for an empty one. Where no entry covers the address, entry->address is 0. */
-bool js_mono_table_find(js_mono *mono, uint64_t table, uint64_t address, js_mono_entry *entry,
-                        js_error *error);
 
 /* False ends the visit, which then fails. */
 typedef bool js_mono_entry_visitor(void *context, const js_mono_entry *entry, js_error *error);
