@@ -1,5 +1,7 @@
 #include "format_exercise.h"
 
+#include "types_exercise.h"
+
 enum { PAGE = 4096, ROW_LIMIT = 300, CELL_LIMIT = 200, IMPORT_SECTION_SIZE = 20 };
 
 static size_t read_every_method(js_symbols *symbols) {
@@ -43,10 +45,12 @@ static size_t name_every_token(js_assembly *assembly) {
             decoded += js_name_parameters(metadata, token, NULL, &text, &error);
             decoded += js_assembly_argument_name(assembly, token, 1) != NULL;
         }
-    for (uint32_t rva = 0; rva < JS_MIN(assembly->pe.image_size, PAGE * CELL_LIMIT); rva += PAGE)
+    for (uint32_t rva = 0; rva < JS_MIN(assembly->pe.image_size, PAGE * CELL_LIMIT); rva += PAGE) {
         js_assembly_name_data(assembly, rva, &text);
+        js_assembly_rva(assembly, assembly->address + rva);
+    }
     js_pe_resource(&assembly->pe, 0, &(js_bytes){0}, &error);
-    return decoded;
+    return decoded + exercise_types(assembly, ROW_LIMIT);
 }
 
 typedef struct code_reader {
@@ -145,27 +149,37 @@ static void locate_nothing(void *source, const char *path, js_buffer *local_path
     js_buffer_put(local_path, "");
 }
 
-js_target *loaded_file_target(loaded_file *loaded) {
+static js_target *target_for(const js_cpu *cpu, loaded_file *loaded) {
     static const js_target_ops ops = {.read = read_loaded, .locate = locate_nothing};
-    js_target *target = js_target_create(&js_cpu_x64, &ops, loaded, NULL);
+    js_target *target = js_target_create(cpu, &ops, loaded, NULL);
     if (!target)
         abort();
     return target;
 }
 
-size_t exercise_assembly(js_bytes file) {
-    /* A target's page cache is costly to make under a sanitizer. */
-    static loaded_file loaded;
-    static js_target *target;
-    target = target ? target : loaded_file_target(&loaded);
-    js_target_invalidate(target);
+js_target *loaded_file_target(loaded_file *loaded) {
+    return target_for(&js_cpu_x64, loaded);
+}
 
+size_t exercise_assembly(js_bytes file) {
     js_error error;
     js_precompiled *image = js_precompiled_open_file(NULL, file, &error);
-    loaded = (loaded_file){.file = file, .layout = JS_PE_MAPPED, .base = image ? image->base : PAGE};
+    bool is_arm64 = image && image->r2r.arch == JS_GC_ARM64;
+
+    /* A target's page cache is costly to make under a sanitizer. */
+    static loaded_file loaded;
+    static js_target *targets[2];
+    if (!targets[is_arm64])
+        targets[is_arm64] = target_for(is_arm64 ? &js_cpu_arm64 : &js_cpu_x64, &loaded);
+    js_target *target = targets[is_arm64];
+    js_target_invalidate(target);
+
+    /* As in a runtime, only a file with code is mapped by its sections. */
+    loaded = (loaded_file){
+        .file = file, .layout = image ? JS_PE_MAPPED : JS_PE_FLAT, .base = image ? image->base : PAGE};
     if (image)
         image->target = target;
     size_t decoded = read_and_close(js_assembly_open_bytes(target, file, NULL, &error), image);
-    return decoded + read_and_close(js_assembly_open_image(target, loaded.base, JS_PE_MAPPED, NULL, &error),
+    return decoded + read_and_close(js_assembly_open_image(target, loaded.base, loaded.layout, NULL, &error),
                                     js_precompiled_open(target, loaded.base, NULL, &error));
 }

@@ -31,6 +31,8 @@ unsigned mono_exercise(js_bytes bytes) {
     js_mono_aot_method method;
     uint32_t index = bytes.size ? bytes.data[bytes.size - 1] : 0, offset;
     int64_t distance;
+    js_mono_unwind_has_preamble(&js_cpu_x64, bytes);
+    js_mono_aot_code_size(bytes);
     return exercise_unwind(&js_cpu_x64, bytes) + exercise_unwind(&js_cpu_arm64, bytes) +
            js_mono_map_from_debug_record(bytes, &map, NULL) + js_mono_map_from_aot_record(bytes, &map, NULL) +
            js_mono_map_from_sequence_points((js_mono_sequence_points){bytes, index % 2}, &map, NULL) +
