@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Registry.cmake)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf jansson popt libdeflate libzstd capstone)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libdw libelf jansson popt libdeflate libzstd liblzma capstone)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 # Each file in command/commands is a command.

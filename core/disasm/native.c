@@ -2,13 +2,14 @@
 
 #include "disasm/debug_info.h"
 #include "support/text.h"
+#include "target/demangle.h"
 #include "target/module_image.h"
 
 #include <fnmatch.h>
 
-static bool symbol_matches(const char *pattern, const char *symbol, js_buffer *name) {
+static bool symbol_matches(js_target *target, const char *pattern, const char *symbol, js_buffer *name) {
     js_buffer_truncate(name, 0);
-    js_put_symbol(name, symbol);
+    js_put_symbol(target, name, symbol);
     if (name->failed || !name->size)
         return false;
     if (strcmp(pattern, symbol) == 0 || strcmp(pattern, name->data) == 0)
@@ -38,7 +39,7 @@ bool js_native_match(js_target *target, const char *pattern, js_addresses *start
             GElf_Addr address;
             const char *text = dwfl_module_getsym_info(opened, i, &symbol, &address, NULL, NULL, NULL);
             if (text && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF &&
-                symbol_matches(pattern, text, &name) && !js_vector_push(&found, address))
+                symbol_matches(target, pattern, text, &name) && !js_vector_push(&found, address))
                 return js_fail_memory(error);
         }
     }

@@ -1,7 +1,10 @@
 #include "target/debug_sections.h"
 
 #include "support/inflate.h"
+#include "support/text.h"
+#include "support/vector.h"
 
+#include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <libdeflate.h>
 #include <sys/mman.h>
@@ -10,17 +13,46 @@ enum { ALIGNMENT = 16, HUGE_PAGE = 2 << 20 };
 /* Real DWARF shrinks to about a third. */
 enum { RATIO_LIMIT = 64, ANY_RATIO_SIZE = 256 << 20 };
 
-bool js_check_debug_sections(Elf *elf, js_error *error) {
-    uint64_t size = 0;
+const char *js_section_name(Elf *elf, Elf_Scn *section) {
+    size_t names;
+    GElf_Shdr header;
+    bool has_name = elf_getshdrstrndx(elf, &names) == 0 && gelf_getshdr(section, &header);
+    const char *name = has_name ? elf_strptr(elf, names, header.sh_name) : NULL;
+    return name ? name : "";
+}
+
+static uint64_t size_limit(Elf *elf) {
     size_t file_size = 0;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        GElf_Chdr compression;
-        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_COMPRESSED) &&
-            gelf_getchdr(section, &compression) && __builtin_add_overflow(size, compression.ch_size, &size))
-            size = UINT64_MAX;
-    }
-    return size <= ANY_RATIO_SIZE || (elf_rawfile(elf, &file_size) && size / RATIO_LIMIT <= file_size) ||
+    elf_rawfile(elf, &file_size);
+    return JS_MAX((uint64_t)file_size * RATIO_LIMIT, (uint64_t)ANY_RATIO_SIZE);
+}
+
+static uint64_t flagged_size(Elf_Scn *section) {
+    GElf_Chdr compression;
+    return gelf_getchdr(section, &compression) ? compression.ch_size : 0;
+}
+
+/* The older way has no flag, but a name such as .zdebug_info. */
+static uint64_t named_size(Elf *elf, Elf_Scn *section) {
+    bool is_named = js_text_starts_with(js_section_name(elf, section), ".z");
+    ssize_t size = is_named ? dwelf_scn_gnu_compressed_size(section) : -1;
+    return size == -1 ? 0 : (uint64_t)size;
+}
+
+uint64_t js_expanded_size(Elf *elf) {
+    uint64_t size = 0;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (__builtin_add_overflow(size, flagged_size(section), &size))
+            return UINT64_MAX;
+    /* To read a name expands the table of names, so that had to be counted first. */
+    for (Elf_Scn *section = NULL; size <= size_limit(elf) && (section = elf_nextscn(elf, section));)
+        if (__builtin_add_overflow(size, named_size(elf, section), &size))
+            return UINT64_MAX;
+    return size;
+}
+
+bool js_check_debug_sections(Elf *elf, js_error *error) {
+    return js_expanded_size(elf) <= size_limit(elf) ||
            js_fail(error, JS_LIMIT, "its compressed sections expand more than %d times", RATIO_LIMIT);
 }
 

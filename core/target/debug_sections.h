@@ -7,6 +7,11 @@
 
 #include <libelf.h>
 
+/* "" if it has none. */
+const char *js_section_name(Elf *elf, Elf_Scn *section);
+
+/* What the compressed sections claim to hold. Counting stops once that is past the limit. */
+uint64_t js_expanded_size(Elf *elf);
 /* Fails for compressed sections that would expand beyond all reason, which libdw must not be left to find. */
 bool js_check_debug_sections(Elf *elf, js_error *error);
 

@@ -28,7 +28,10 @@ bool js_elf_header_parse(js_bytes page, js_elf_header *header) {
 
     uint64_t low = UINT64_MAX, high = 0, identity = 0;
     GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+    /* No loader maps an object file, and libdw would expand and relocate one as it opened it. */
+    GElf_Ehdr file;
+    bool is_linked = gelf_getehdr(elf, &file) && file.e_type != ET_REL;
+    for (int i = 0; is_linked && gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type != PT_LOAD)
             continue;
         low = JS_MIN(low, segment.p_vaddr - segment.p_offset);

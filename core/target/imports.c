@@ -1,5 +1,7 @@
 #include "target/imports.h"
 
+#include "target/demangle.h"
+
 static bool is_in_section(js_target *target, const js_module *module, const char *name, uint64_t address) {
     GElf_Shdr header;
     return js_module_section(target, module, name, &header) && address - header.sh_addr < header.sh_size;
@@ -36,7 +38,7 @@ bool js_name_import(js_target *target, const js_module *module, uint64_t cell, j
         bool has_relocations = gelf_getshdr(section, &header) && header.sh_type == SHT_RELA;
         const char *symbol = has_relocations ? relocated_symbol(elf, section, &header, cell - bias) : NULL;
         if (symbol && *symbol) {
-            js_put_symbol(name, symbol);
+            js_put_symbol(target, name, symbol);
             return true;
         }
     }

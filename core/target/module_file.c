@@ -1,11 +1,10 @@
 /* Opening a module for libdw: from its file, or else from the target's memory. */
 #include "support/file.h"
+#include "target/debug_file.h"
 #include "target/debug_sections.h"
 #include "target/elf_header.h"
 #include "target/module_state.h"
 #include "target/target_state.h"
-
-#include <elfutils/libdwelf.h>
 
 enum { MEMORY_IMAGE_LIMIT = 64 << 20 };
 
@@ -21,72 +20,7 @@ static int find_elf(Dwfl_Module *module, void **userdata, const char *name, Dwar
     return descriptor;
 }
 
-static bool has_build_id_of(int descriptor, Dwfl_Module *module) {
-    const unsigned char *wanted;
-    GElf_Addr where;
-    int wanted_size = dwfl_module_build_id(module, &wanted, &where);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    const void *found;
-    bool same = elf && wanted_size > 0 && dwelf_elf_gnu_build_id(elf, &found) == wanted_size &&
-                memcmp(found, wanted, wanted_size) == 0;
-    elf_end(elf);
-    return same;
-}
-
-static int open_if_same_build(const js_buffer *path, Dwfl_Module *module) {
-    int descriptor = js_file_open(js_buffer_text(path), NULL);
-    if (descriptor < 0 || has_build_id_of(descriptor, module))
-        return descriptor;
-    close(descriptor);
-    return -1;
-}
-
-/* A container or a sysroot has debug packages of its own. */
-static int find_in_targets_root(js_target *target, Dwfl_Module *module) {
-    const unsigned char *id;
-    GElf_Addr where;
-    int size = dwfl_module_build_id(module, &id, &where);
-    JS_AUTO_BUFFER path = {0};
-    JS_AUTO_BUFFER local_path = {0};
-    js_buffer_put(&path, "/usr/lib/debug/.build-id/");
-    for (int i = 0; i < size; i++)
-        js_buffer_printf(&path, "%02x%s", id[i], i ? "" : "/");
-    js_buffer_put(&path, ".debug");
-    js_target_locate(target, js_buffer_text(&path), &local_path);
-    return open_if_same_build(&local_path, module);
-}
-
-/* Looks by build id and beside the module. libdw's standard search would also go to the network. */
-static int seek_debug_file(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
-                           const char *file_name, const char *link, GElf_Word crc, char **found_name) {
-    int descriptor =
-        dwfl_build_id_find_debuginfo(module, userdata, name, base, file_name, link, crc, found_name);
-    if (descriptor < 0)
-        descriptor = find_in_targets_root(((js_module_state *)*userdata)->target, module);
-    const char *slash = file_name ? strrchr(file_name, '/') : NULL;
-    if (descriptor >= 0 || !link || !slash)
-        return descriptor;
-    JS_AUTO_BUFFER beside = {0};
-    js_buffer_printf(&beside, "%.*s/%s", (int)(slash - file_name), file_name, link);
-    return open_if_same_build(&beside, module);
-}
-
-static int find_debuginfo(Dwfl_Module *module, void **userdata, const char *name, Dwarf_Addr base,
-                          const char *file_name, const char *link, GElf_Word crc, char **found_name) {
-    int descriptor = seek_debug_file(module, userdata, name, base, file_name, link, crc, found_name);
-    Elf *elf = descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    js_error error;
-    bool is_sound = !elf || js_check_debug_sections(elf, &error);
-    elf_end(elf);
-    if (is_sound)
-        return descriptor;
-    js_target_note(((js_module_state *)*userdata)->target, "cannot read the debug file of %s: %s", name,
-                   error.message);
-    close(descriptor);
-    return -1;
-}
-
-static const Dwfl_Callbacks callbacks = {.find_elf = find_elf, .find_debuginfo = find_debuginfo};
+static const Dwfl_Callbacks callbacks = {.find_elf = find_elf, .find_debuginfo = js_find_debug_file};
 
 static bool open_file(js_target *target, js_module_state *state, js_error *error) {
     JS_AUTO_BUFFER path = {0};
@@ -158,6 +92,7 @@ static bool open_module(js_target *target, js_module_state *state, js_error *err
         return js_fail(error, JS_CORRUPT, "cannot read %s: %s", state->module.path, dwfl_errmsg(-1));
     if (!js_check_debug_sections(elf, error))
         return js_fail_within(error, "cannot read %s", state->module.path);
+    state->mini_symbols = js_mini_symbols_hide(elf);
     state->dwfl_module = module;
     return true;
 }
@@ -219,12 +154,8 @@ void js_module_close(js_module_state *state) {
 bool js_module_section(js_target *target, const js_module *module, const char *name, GElf_Shdr *header) {
     uint64_t bias;
     Elf *elf = js_module_elf(target, module, &bias, NULL);
-    size_t names;
-    if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
-        if (found && strcmp(found, name) == 0) {
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        if (strcmp(js_section_name(elf, section), name) == 0 && gelf_getshdr(section, header)) {
             header->sh_addr += bias;
             return true;
         }

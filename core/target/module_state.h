@@ -3,6 +3,7 @@
 #define JS_TARGET_MODULE_STATE_H
 
 #include "support/map.h"
+#include "target/mini_symbols.h"
 #include "target/native.h"
 #include "target/symbol_index.h"
 
@@ -23,6 +24,7 @@ typedef struct js_module_state {
     Dwfl *dwfl;
     Dwfl_Module *dwfl_module;
 
+    js_mini_symbols mini_symbols;
     bool has_inflated;
     js_bytes debug_sections;
     js_module_memo memo;

@@ -52,9 +52,6 @@ bool js_module_export(js_target *target, const js_module *module, const char *na
 /* The same, in the first module that has it. */
 const js_module *js_native_export(js_target *target, const char *name, uint64_t *address);
 
-/* Appends a symbol, demangled. */
-void js_put_symbol(js_buffer *name, const char *symbol);
-
 typedef struct js_native_place {
     const js_module *module; /* NULL outside every module */
     const char *function;    /* demangled; NULL if no symbol covers the address */

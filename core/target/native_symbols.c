@@ -1,6 +1,6 @@
 /* Names and lines of native code. */
-#include "support/text.h"
 #include "target/debug_sections.h"
+#include "target/demangle.h"
 #include "target/module_state.h"
 
 #include <dwarf.h>
@@ -83,15 +83,6 @@ const js_module *js_native_export(js_target *target, const char *name, uint64_t 
     return module;
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the C++ ABI's own name
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
-
-void js_put_symbol(js_buffer *name, const char *symbol) {
-    JS_AUTO_FREE char *demangled =
-        js_text_starts_with(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-    js_buffer_put(name, demangled ? demangled : symbol);
-}
-
 static void find_symbol(js_target *target, js_module_state *state, uint64_t address, js_native_place *place) {
     /* IA-64's assembler takes a function's size while it still holds up to eight bundles back. */
     enum { BUNDLE = 16, HELD_BACK = 8 * BUNDLE };
@@ -103,7 +94,7 @@ static void find_symbol(js_target *target, js_module_state *state, uint64_t addr
         return;
     JS_AUTO_BUFFER plain = {0};
     JS_AUTO_FREE char *unversioned = strndup(name, strcspn(name, "@"));
-    js_put_symbol(&plain, unversioned ? unversioned : name);
+    js_put_symbol(target, &plain, unversioned ? unversioned : name);
     place->function = plain.failed ? NULL : js_arena_string(&state->arena, js_buffer_text(&plain));
     place->function_start = start;
 }

@@ -19,6 +19,8 @@ struct js_target {
     js_mappings mappings;
     js_arena mapping_paths;
 
+    unsigned refused_names; /* that were too costly to demangle */
+
     JS_VECTOR(char *) notes;
     uint64_t shortages;   /* their count when the target was created */
     size_t shortage_note; /* the index of the note about them, which takes no memory; or SIZE_MAX */

@@ -4,6 +4,8 @@ The assemblies and symbol files come from compilers, through tests/formats/forma
 """
 
 import struct
+import subprocess
+import tempfile
 from pathlib import Path
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -100,6 +102,27 @@ def mono_arm64():
     return bytes.fromhex("0c1f00 48" + "0e20" * 16) + struct.pack("<9I", *code)
 
 
+def elf_module(compiler):
+    """Laid out in the file as it is in memory, at the address that the fuzz target gives it."""
+    layout = "-Ttext-segment=0x10000,-z,max-page-size=16,-z,noseparate-code,-z,norelro,--build-id,--eh-frame-hdr"
+    source = SAMPLES.with_name("elf_module.S")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "metadata").write_bytes(aot_metadata()[8:])
+        Path(folder, "module.S").write_bytes(source.read_bytes())
+        flags = ["-shared", "-nostdlib", "-gz", f"-ffile-prefix-map={folder}=.", f"-Wl,{layout}"]
+        subprocess.run([compiler, *flags, "-g", "module.S", "-o", "module"], cwd=folder, check=True)
+        return Path(folder, "module").read_bytes()
+
+
+def packets(size_parity):
+    """An even size is for GDB's stub, and an odd one for LLDB's."""
+    requests = "qSupported ? qfThreadInfo qsThreadInfo qC qAttached Hg1 g p3 m10000,10 c M0,1:00 qRegisterInfo1"
+    requests += " qHostInfo qXfer:features:read:target.xml:0,9 qXfer:auxv:read::0,99 qXfer:exec-file:read::0,9"
+    requests += " qXfer:libraries-svr4:read::0,999 QStartNoAckMode k"
+    text = "".join(f"${request}#00" for request in requests.split()).encode()
+    return text + b"+" * ((len(text) + size_parity) % 2)
+
+
 def main():
     samples = {
         "bundle/two-files": bundle(),
@@ -119,6 +142,10 @@ def main():
         "ia64/fixed-frame": ia64_image("06 e00102 3f"),
         "ia64/saves": ia64_image("462006 e00102 d3 c1 3f"),
         "ia64/signal-frame": ia64_image("00 ff0373 3f"),
+        "elf_module/x64": elf_module("x86_64-linux-gnu-gcc"),
+        "elf_module/arm64": elf_module("aarch64-linux-gnu-gcc"),
+        "stub/gdb": packets(0),
+        "stub/lldb": packets(1),
         "core_file/link-map": core(MACHINES["ia64"], lists_files=False),
         **{f"core_file/{name}": core(machine, lists_files=True) for name, machine in MACHINES.items()},
     }

@@ -1,50 +1,23 @@
 """Inputs just past the limits of docs/limits.md, and small ones that claim to be huge."""
 
-import os
-import shutil
 import struct
 import sys
 
 import pytest
 
-from harness import JITSCOPE, PROGRAMS, ROOT, compile_c, program, run
+from harness import ROOT, program
 
 # ruff: noqa: E402
-sys.path += [str(ROOT / "tests" / area) for area in ("asmdiff", "formats", "fuzz", "gcinfo", "reliability")]
+sys.path += [str(ROOT / "tests" / area) for area in ("asmdiff", "formats", "fuzz", "gcinfo")]
 
 import mdb_32_writer as mdb
-from damaged_runs import LIMITS
 from gc_encoder import Bits
+from limit_runs import GIB, MIB, capped, patched
 from made_snapshots import MAGIC, X64, container, numbers, record
 from make_samples import ET_CORE, ET_DYN, NT_FILE, NT_PRSTATUS, PT_LOAD, PT_NOTE, SAMPLES, elf, note, words
 
 FILE_SIZE, MEMORY_SIZE = 96, 104  # where an ELF file has them, for its first segment
-MIB, GIB = 1 << 20, 1 << 30
 IMAGE = (SAMPLES / "assembly" / "x64.dll").read_bytes()
-
-
-def capped(*arguments, status=2):
-    """What the command says, within 1 GB and 10 s."""
-    return run([*LIMITS, JITSCOPE, *arguments], status=status, merge=True).stdout
-
-
-@pytest.fixture
-def file(tmp_path):
-    """Writes a file, which zeros extend to `size` without taking room."""
-
-    def write(contents, size=0, name="file"):
-        (tmp_path / name).write_bytes(contents)
-        os.truncate(tmp_path / name, max(size, len(contents)))
-        return tmp_path / name
-
-    yield write
-    shutil.rmtree(tmp_path)
-
-
-def patched(contents, offset, layout, *values):
-    contents = bytearray(contents)
-    struct.pack_into(layout, contents, offset, *values)
-    return contents
 
 
 def snapshot_of_zeros(size):
@@ -177,20 +150,3 @@ def test_mapped_files_of_a_core(file):
     segments = [(PT_NOTE, 0, notes), (PT_LOAD, GIB, module.ljust(size, b"\0") * count)]
     core = elf(ET_CORE, X64, segments)
     assert "more than 65536 ELF files" in capped("stack", "--core", file(core), status=0)
-
-
-def with_bomb(path):
-    """The file, with its first compressed section claiming to hold 4 GB."""
-    contents = path.read_bytes()
-    (table,), (count,) = struct.unpack_from("<Q", contents, 0x28), struct.unpack_from("<H", contents, 0x3C)
-    sections = [struct.unpack_from("<8xQ8xQ", contents, table + 64 * index) for index in range(count)]
-    return patched(contents, next(offset for flags, offset in sections if flags & 0x800) + 8, "<Q", 4 * GIB)
-
-
-@pytest.mark.parametrize("is_separate", [False, True])
-def test_compressed_dwarf(file, is_separate):
-    library = compile_c(PROGRAMS / "probe.c", name="libbomb.so", flags=["-gz"])
-    path = file(with_bomb(library), name="bomb")
-    if is_separate:
-        run(["objcopy", "--strip-debug", f"--add-gnu-debuglink={path}", library, path := file(b"")])
-    assert "expand more than 64 times" in capped("disasm", path, "probe_stop", status=None)

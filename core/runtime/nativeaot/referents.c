@@ -3,6 +3,7 @@
 #include "runtime/nativeaot/nativeaot.h"
 #include "support/search.h"
 #include "support/text.h"
+#include "target/demangle.h"
 
 enum { WORD = 8 };
 
@@ -120,7 +121,7 @@ static js_referent_kind name_by_symbol(js_aot *aot, const js_aot_symbol *symbol,
     }
     if (js_aot_symbol_type(symbol->name) && js_aot_name_table(aot, symbol->address, name))
         return JS_REFERENT_TYPE;
-    js_put_symbol(name, symbol->name);
+    js_put_symbol(aot->target, name, symbol->name);
     const js_image_segment *segment = js_module_segment(&aot->image, symbol->address);
     return segment && segment->is_executable ? JS_REFERENT_HELPER : JS_REFERENT_HANDLE;
 }

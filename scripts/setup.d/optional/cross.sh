@@ -6,4 +6,4 @@
 source "${root:?}/scripts/lib/arm64.sh"
 apt_install g++-aarch64-linux-gnu qemu-user
 arm64_unpack dev libc6-dev libdw-dev libelf-dev libjansson-dev libpopt-dev zlib1g-dev libdeflate-dev libzstd-dev \
-    libzydis-dev libcapstone-dev libcmocka-dev gdb
+    liblzma-dev libzydis-dev libcapstone-dev libcmocka-dev gdb
