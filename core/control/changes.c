@@ -95,6 +95,8 @@ bool js_changes_allow_breakpoint(js_changes *changes, uint64_t address, js_error
 static bool protect_again(js_changes *changes, js_address_range range, js_error *error) {
     enum { AS_LEFT = JS_MAP_WRITE | JS_MAP_EXECUTE };
     while (range.start < range.end) {
+        if (!js_target_mappings(changes->target, error))
+            return false;
         const js_mapping *mapping = js_target_mapping_at(changes->target, range.start);
         js_address_range part = {range.start, mapping ? JS_MIN(mapping->end, range.end) : range.start + PAGE};
         if (mapping && (mapping->flags & AS_LEFT) == AS_LEFT &&
@@ -105,26 +107,26 @@ static bool protect_again(js_changes *changes, js_address_range range, js_error 
     return true;
 }
 
-static int compare_slots(const void *a, const void *b) {
-    return JS_COMPARE(((const js_map_slot *)a)->key, ((const js_map_slot *)b)->key);
+/* Free slots go last. */
+static int compare_slots(const void *left, const void *right) {
+    const js_map_slot *a = left, *b = right;
+    return a->value && b->value ? JS_COMPARE(a->key, b->key) : JS_COMPARE(!a->value, !b->value);
 }
 
+/* It must work when memory has run out, so it sorts the map in place, which ends its use as one. */
 static bool restore_bytes(js_changes *changes, js_error *error) {
-    JS_AUTO_VECTOR(js_map_slot) saved = {0};
-    for (size_t i = 0; i < changes->bytes.capacity; i++)
-        if (changes->bytes.slots[i].value && !js_vector_push(&saved, changes->bytes.slots[i]))
-            return js_fail_memory(error);
-    js_vector_sort(&saved, compare_slots);
-    JS_AUTO_BUFFER run = {0};
-    for (size_t i = 0; i < saved.count; i++) {
-        js_buffer_byte(&run, (const char *)saved.items[i].value - byte_values);
-        uint64_t end = saved.items[i].key + 1;
-        if (i + 1 < saved.count && saved.items[i + 1].key == end)
+    js_map_slot *saved = changes->bytes.slots;
+    if (saved)
+        qsort(saved, changes->bytes.capacity, sizeof *saved, compare_slots);
+    uint8_t run[PAGE];
+    for (size_t i = 0, size = 0; saved && i < changes->bytes.count; i++) {
+        run[size++] = (const char *)saved[i].value - byte_values;
+        uint64_t end = saved[i].key + 1;
+        if (size < sizeof run && i + 1 < changes->bytes.count && saved[i + 1].key == end)
             continue;
-        if (!js_buffer_check(&run, error) ||
-            !write_memory(changes, end - run.size, run.data, run.size, error))
+        if (!write_memory(changes, end - size, run, size, error))
             return false;
-        js_buffer_truncate(&run, 0);
+        size = 0;
     }
     return true;
 }

@@ -75,7 +75,7 @@ def fault_in(result, sound, untouched, is_in_library):
     return None
 
 
-def sweep(job, folder, budget, status=0, untouched=()):
+def sweep(job, folder, budget, status=0, untouched=(), statuses=None):
     """Fails each chosen allocation alone, and every fourth of them together with all that follow it."""
     log = folder / "allocations"
     sound = job.run(ALLOCATION_LOG=log)
@@ -91,6 +91,8 @@ def sweep(job, folder, budget, status=0, untouched=()):
         noticed += result != sound
         if fault := fault_in(result, sound, untouched, callers[first].endswith("!")):
             faults.append(f"FAIL_FIRST={first} FAIL_LAST={last}: {fault}")
+        elif statuses and result[0] not in statuses:
+            faults.append(f"FAIL_FIRST={first} FAIL_LAST={last}: ended with {result[0]}")
     places = {callers[number] for number in numbers}
     print(f"{len(ranges)} runs: {len(numbers)} of {len(callers)} allocations,", end=" ")
     print(f"{len(places)} of {len(set(callers.values()))} places")

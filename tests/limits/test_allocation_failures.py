@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from allocation_sweep import Job, sweep
-from harness import BUILD, JITSCOPE, ROOT, RUNTIMES, jitscope, jitscope_json, program, run, tool
-from harness.mono import DEBIAN_MONO
+from aot_programs import Compiler
+from harness import BUILD, JITSCOPE, PROGRAMS, ROOT, RUNTIMES, SCALE, Process, jitscope, jitscope_json, program, run, source_line, tool
+from harness.arm64 import ARM64_RUNTIMES
+from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 from harness.places import IS_SANITIZED
 
 pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer must be the first to see each allocation")
@@ -93,9 +95,9 @@ ON_TARGETS = [
 ]
 
 
-def words_for(line, process):
+def words_for(line, *target):
     """PC becomes an address in the innermost managed method."""
-    threads = jitscope_json("stack", "--pid", process.pid)["threads"]
+    threads = jitscope_json("stack", *target)["threads"]
     frames = [frame for thread in threads for frame in thread["frames"]]
     return line.replace("PC", next(frame["pc"] for frame in frames if frame["kind"] == "managed")).split()
 
@@ -108,13 +110,29 @@ def is_left_alone(process):
 
 
 @pytest.mark.parametrize("line", ON_TARGETS)
-def test_commands_on_a_core(dotnet, dotnet_core, line, tmp_path):
-    sweep(Job([JITSCOPE, *words_for(line, dotnet), "--core", dotnet_core]), tmp_path, 12)
+def test_commands_on_a_core(dotnet_core, line, tmp_path):
+    sweep(Job([JITSCOPE, *words_for(line, "--core", dotnet_core), "--core", dotnet_core]), tmp_path, 12)
+
+
+@pytest.fixture(scope="module", params=["native-aot", "arm64"])
+def other_core(request):
+    """jitscope's options for it."""
+    if request.param == "arm64":
+        with ARM64_RUNTIMES[-1].start(program("Demo")) as process:
+            yield process.target(process.core())
+    else:
+        with Process([Compiler(10).build(), "Objects"]) as process:
+            yield ["--core", process.core("kernel")]
+
+
+@pytest.mark.parametrize("line", ON_TARGETS if SCALE > 1 else ["gcinfo", "disasm PC --gc"])
+def test_commands_on_other_cores(other_core, line, tmp_path):
+    sweep(Job([JITSCOPE, *words_for(line, *other_core), *other_core]), tmp_path, 8)
 
 
 @pytest.mark.parametrize("line", ["stack --thread TID", "disasm PC", "gcinfo --thread TID"])
 def test_a_live_mono_process_is_left_running(mono, line, tmp_path):
-    words = words_for(line.replace("TID", str(mono.tid)), mono)
+    words = words_for(line.replace("TID", str(mono.tid)), "--pid", mono.pid)
     assert is_left_alone(mono)
     job = Job([JITSCOPE, *words, "--pid", mono.pid], state=lambda: is_left_alone(mono))
     job.prepare = lambda: mono.wait_asleep(mono.tid)
@@ -189,6 +207,22 @@ def test_the_c_api(words, tmp_path):
 
 
 @pytest.mark.parametrize("lines", [[], ["stack --json", "disasm PC --json"]], ids=["symbols", "commands"])
-def test_the_interface_for_debuggers(dotnet, dotnet_core, lines, tmp_path):
-    commands = [" ".join(words_for(line, dotnet)) for line in lines]
+def test_the_interface_for_debuggers(dotnet_core, lines, tmp_path):
+    commands = [" ".join(words_for(line, "--core", dotnet_core)) for line in lines]
     sweep(Job([tool("api_jobs"), "debugger", dotnet_core, *commands], is_hosted=True), tmp_path, 25)
+
+
+@pytest.mark.parametrize(
+    ("start", "source", "mark"),
+    [
+        (lambda: RUNTIMES[-1].start(program("Demo")), PROGRAMS / "Demo.cs", "order"),
+        (lambda: DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics"), MONO_PROGRAMS / "Scenes.cs", "throw"),
+    ],
+    ids=["dotnet", "mono"],
+)
+def test_breakpoints_and_steps_leave_a_process_as_it_was(start, source, mark, tmp_path):
+    locations = [f"{source.name}:{source_line(source, mark)}", "Program.Main", "Scenes.Main"]
+    with start() as process:
+        job = Job([tool("mock_process"), process.core("kernel"), *locations], is_hosted=True)
+        assert b"trap " in job.run()[1]
+        sweep(job, tmp_path, 12, statuses=(0, 2))

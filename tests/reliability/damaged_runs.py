@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 from harness import JITSCOPE, compile_c, jitscope, run, tool
+from harness.arm64 import Emulated
 from harness.cores import CoreFile
 from harness.places import IS_SANITIZED
 
@@ -29,10 +30,13 @@ def peak_memory(command):
 class Subject:
     """The core of a scene."""
 
-    def __init__(self, scene, path):
+    def __init__(self, scene, process):
+        is_foreign = isinstance(process, Emulated)
+        path = process.core("qemu" if is_foreign else "kernel")
+        self._target = process.target(path) if is_foreign else ["--core", path]
         self.core, self._scene = CoreFile(path), scene
         whole, self._made = path.with_suffix(".whole"), path.with_suffix(".made")
-        jitscope("snapshot", "-o", whole, "--core", path)
+        jitscope("snapshot", "-o", whole, *self._target)
         self._commands = self.commands_for(scene, str(whole), str(self._made))
 
     @staticmethod
@@ -51,15 +55,15 @@ class Subject:
 
     def reads(self):
         log = self.core.path.with_suffix(".reads")
-        run([tool("mock_debugger"), self.core.path, "--reads", log, *map(shlex.join, self._commands)])
+        run([tool("mock_debugger"), *self._target, "--reads", log, *map(shlex.join, self._commands)])
         return log.read_text()
 
     def run_all(self, as_json, is_whole=False):
         """Gives all that was printed."""
-        said = [run([*LIMITS, tool("mock_debugger"), self.core.path]).stdout]
+        said = [run([*LIMITS, tool("mock_debugger"), *self._target]).stdout]
         self._made.unlink(missing_ok=True)
         for command in self._commands:
-            words = [*LIMITS, JITSCOPE, *command, "--core", self.core.path, *["--json"] * as_json]
+            words = [*LIMITS, JITSCOPE, *command, *self._target, *["--json"] * as_json]
             result = run(words, status=None)
             report = f"{shlex.join(result.args)}\nended with {result.returncode}\n{result.stderr[-4000:]}"
             has_failed = result.returncode not in ((0, 1) if command[0] == "asmdiff" else (0,))

@@ -8,23 +8,23 @@ import shutil
 import pytest
 
 from core_damage import Saboteur
-from damage_scenes import SCENES
+from damage_scenes import SAMPLE, SCENES
 from damaged_runs import Subject
 from harness import DEBUGGERS, SCALE, jitscope
 
-# With 16 scenes, JITSCOPE_TEST_SCALE=16 makes 1,024 ways.
 WAYS = len(Saboteur.KINDS) * SCALE
 SITES_AT_ONCE = [1, 4, 8, 16] if SCALE > 1 else [8]
-# The sample has each runtime, and each kind of scene.
-CHOSEN_SCENES = SCENES if SCALE > 1 else SCENES[::3]
-VALUE_SCENES = [scene for scene in SCENES if scene.name.endswith("-values")]
+CHOSEN_SCENES = SCENES if SCALE > 1 else SAMPLE
+# One for each debugger.
+VALUE_SCENES = [scene for scene in SCENES if re.fullmatch(r"(net(8|9|10)|mono.*)-values", scene.name)]
 
 
-def try_damage(subject, ways, look, folder):
+def try_damage(scene, subject, ways, look, folder):
     """Calls look(way) with the core damaged in each way in turn. A core on which it fails is kept."""
     chance = random.Random(ways)
     saboteur = Saboteur(subject.core, subject.reads(), chance)
-    assert len(saboteur.sites) > 200
+    assert len(saboteur.sites) >= scene.least_sites
+    print(f"{len(saboteur.sites)} sites")
     for way, kind in zip(range(ways), itertools.cycle(Saboteur.KINDS)):
         done = saboteur.damage(kind, chance.choice(SITES_AT_ONCE))
         try:
@@ -41,9 +41,9 @@ def test_every_command(scene, tmp_path):
         return (way + way // len(Saboteur.KINDS)) % 2
 
     with scene.start() as process:
-        subject = Subject(scene, process.core("kernel"))
+        subject = Subject(scene, process)
         whole = [subject.run_all(as_json, is_whole=True) for as_json in (False, True)]
-        answers = try_damage(subject, WAYS, lambda way: subject.run_all(wants_json(way)), tmp_path)
+        answers = try_damage(scene, subject, WAYS, lambda way: subject.run_all(wants_json(way)), tmp_path)
         changed = sum(answer not in whole for answer in answers)
     assert changed >= WAYS / 4, "the damage missed"
     print(f"{changed} of {WAYS} ways changed the output")
@@ -59,12 +59,12 @@ def test_no_command_is_left_out():
 @pytest.mark.parametrize(("scene", "debugger"), [*zip(VALUE_SCENES, DEBUGGERS)], ids=str)
 def test_in_a_debugger(scene, debugger, tmp_path):
     with scene.start() as process:
-        subject = Subject(scene, process.core("kernel"))
+        subject = Subject(scene, process)
 
         def look(_=None):
             return subject.debug(debugger, process.command[0])
 
         whole = look()
         assert '"héllo"' in whole and "Shop.Node" in whole
-        changed = sum(answer != whole for answer in try_damage(subject, 1 + SCALE, look, tmp_path))
+        changed = sum(answer != whole for answer in try_damage(scene, subject, 1 + SCALE, look, tmp_path))
     print(f"{changed} of {1 + SCALE} ways changed the output")

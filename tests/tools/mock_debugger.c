@@ -1,4 +1,4 @@
-/* mock_debugger CORE [--reads FILE] [COMMAND_LINE...]
+/* mock_debugger --core FILE [--exe FILE] [--sysroot DIR] [--reads FILE] [COMMAND_LINE...]
  *
  * Has the core's symbol files written, with their variables and types, as a debugger does, and prints a hash
  * of each. Then runs commands of the shell's on the same core.
@@ -67,21 +67,34 @@ static void unload(void *context, uint64_t id) {
     (void)context, (void)id;
 }
 
+/* Takes the option if it comes next. */
+static const char *take_option(char ***words, const char *name) {
+    char **next = *words;
+    if (!next[0] || !next[1] || strcmp(next[0], name) != 0)
+        return NULL;
+    *words += 2;
+    return next[1];
+}
+
 int main(int argc, char **argv) {
     static const js_host host = {.write = print_for_host, .load = load, .unload = unload};
-    bool records = argc > 3 && strcmp(argv[2], "--reads") == 0;
-    if (argc < 2 || (records && !(recorder.file = fopen(argv[3], "we"))))
+    char **words = argv + (argc > 0);
+    js_inferior_source source = {.core = take_option(&words, "--core")};
+    source.executable = take_option(&words, "--exe");
+    source.sysroot = take_option(&words, "--sysroot");
+    const char *records = take_option(&words, "--reads");
+    if (!source.core || (records && !(recorder.file = fopen(records, "we"))))
         return JS_EXIT_ERROR;
-    js_inferior *inferior = js_inferior_create(&host, &(js_inferior_source){.core = argv[1]});
+    js_inferior *inferior = js_inferior_create(&host, &source);
     if (!inferior)
         return JS_EXIT_ERROR;
     if (records)
         record_reads(inferior->session->target);
     js_inferior_sync(inferior);
-    for (int i = records ? 4 : 2; i < argc; i++) {
+    for (; *words; words++) {
         js_invocation invocation = {
             .out = {.write = print}, .messages = {.write = print}, .session = inferior->session};
-        js_command_run_line(&invocation, argv[i]);
+        js_command_run_line(&invocation, *words);
     }
     js_inferior_destroy(inferior);
     js_map_deinit(&recorder.refused_pages);
