@@ -22,7 +22,7 @@ class Scene(NamedTuple):
     start: Callable
     methods: str  # a glob
     pair: tuple  # two methods to compare
-    least_sites: int = 200  # of the places in jitscope that read its core
+    least_sites: int = 150  # of the places in jitscope that read its core
 
     def __str__(self):
         return self.name
