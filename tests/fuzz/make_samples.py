@@ -104,7 +104,9 @@ def mono_arm64():
 
 def elf_module(compiler):
     """Laid out in the file as it is in memory, at the address that the fuzz target gives it."""
-    layout = "-Ttext-segment=0x10000,-z,max-page-size=16,-z,noseparate-code,-z,norelro,--build-id,--eh-frame-hdr"
+    layout = (
+        "-Ttext-segment=0x10000,-z,max-page-size=16,-z,noseparate-code,-z,norelro,--build-id,--eh-frame-hdr"
+    )
     source = SAMPLES.with_name("elf_module.S")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "metadata").write_bytes(aot_metadata()[8:])
@@ -116,8 +118,12 @@ def elf_module(compiler):
 
 def packets(size_parity):
     """An even size is for GDB's stub, and an odd one for LLDB's."""
-    requests = "qSupported ? qfThreadInfo qsThreadInfo qC qAttached Hg1 g p3 m10000,10 c M0,1:00 qRegisterInfo1"
-    requests += " qHostInfo qXfer:features:read:target.xml:0,9 qXfer:auxv:read::0,99 qXfer:exec-file:read::0,9"
+    requests = (
+        "qSupported ? qfThreadInfo qsThreadInfo qC qAttached Hg1 g p3 m10000,10 c M0,1:00 qRegisterInfo1"
+    )
+    requests += (
+        " qHostInfo qXfer:features:read:target.xml:0,9 qXfer:auxv:read::0,99 qXfer:exec-file:read::0,9"
+    )
     requests += " qXfer:libraries-svr4:read::0,999 QStartNoAckMode k"
     text = "".join(f"${request}#00" for request in requests.split()).encode()
     return text + b"+" * ((len(text) + size_parity) % 2)

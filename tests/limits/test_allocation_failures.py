@@ -6,7 +6,21 @@ import pytest
 
 from allocation_sweep import Job, sweep
 from aot_programs import Compiler
-from harness import BUILD, JITSCOPE, PROGRAMS, ROOT, RUNTIMES, SCALE, Process, jitscope, jitscope_json, program, run, source_line, tool
+from harness import (
+    BUILD,
+    JITSCOPE,
+    PROGRAMS,
+    ROOT,
+    RUNTIMES,
+    SCALE,
+    Process,
+    jitscope,
+    jitscope_json,
+    program,
+    run,
+    source_line,
+    tool,
+)
 from harness.arm64 import ARM64_RUNTIMES
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 from harness.places import IS_SANITIZED
@@ -216,7 +230,11 @@ def test_the_interface_for_debuggers(dotnet_core, lines, tmp_path):
     ("start", "source", "mark"),
     [
         (lambda: RUNTIMES[-1].start(program("Demo")), PROGRAMS / "Demo.cs", "order"),
-        (lambda: DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics"), MONO_PROGRAMS / "Scenes.cs", "throw"),
+        (
+            lambda: DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics"),
+            MONO_PROGRAMS / "Scenes.cs",
+            "throw",
+        ),
     ],
     ids=["dotnet", "mono"],
 )

@@ -41,7 +41,9 @@ def test_compressed_dwarf(file, flag, is_separate):
 
 
 def test_an_object_file_is_not_a_module(file):
-    assert "probe_stop" in capped("disasm", file(patched(with_bomb(library("-gz")), 16, "<H", ET_REL)), "probe_stop")
+    assert "probe_stop" in capped(
+        "disasm", file(patched(with_bomb(library("-gz")), 16, "<H", ET_REL)), "probe_stop"
+    )
 
 
 def with_section(file, original, name, contents, *options):
@@ -97,11 +99,24 @@ shown:
 
 def test_dwarf_that_is_shared_with_other_files(file, tmp_path):
     source = file(SHARING_SOURCE, name="a.s")
-    run(["cc", "-shared", "-nostdlib", "-Wl,-Bsymbolic", source, "-o", original := file(b"", name="original")])
+    run(
+        ["cc", "-shared", "-nostdlib", "-Wl,-Bsymbolic", source, "-o", original := file(b"", name="original")]
+    )
     path = with_section(file, original, ".gnu_debugaltlink", b"shared\0" + bytes.fromhex("0123abcd"))
     strings = b'.section .debug_str\n.asciz "/shared/folder"\n.zero 999\n.section .debug_info\n.zero 999\n'
     shared = tmp_path / "shared"
-    run(["cc", "-shared", "-nostdlib", "-gz", "-Wl,--build-id=0x0123abcd", file(strings, name="b.s"), "-o", shared])
+    run(
+        [
+            "cc",
+            "-shared",
+            "-nostdlib",
+            "-gz",
+            "-Wl,--build-id=0x0123abcd",
+            file(strings, name="b.s"),
+            "-o",
+            shared,
+        ]
+    )
 
     def listing():
         return capped("disasm", path, "shown", "--json", status=0)
@@ -125,7 +140,9 @@ def doubling(levels, first=0):
 
 
 def listing_of_symbols(file, symbols):
-    source = "".join(f".globl {name}\n.type {name}, @function\n{name}: ret\n.size {name}, 1\n" for name in symbols)
+    source = "".join(
+        f".globl {name}\n.type {name}, @function\n{name}: ret\n.size {name}, 1\n" for name in symbols
+    )
     run(["cc", "-shared", "-nostdlib", file(source.encode(), name="a.s"), "-o", path := file(b"")])
     return capped("disasm", path, "*", status=0)
 

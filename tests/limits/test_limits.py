@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import ROOT, program
+from harness import PROGRAMS, ROOT, Process, program, run
 
 # ruff: noqa: E402
 sys.path += [str(ROOT / "tests" / area) for area in ("asmdiff", "formats", "fuzz", "gcinfo")]
@@ -69,6 +69,11 @@ def test_an_embedded_pdb_that_claims_4_gb(file):
 def test_sections_of_an_assembly(file):
     (header,) = struct.unpack_from("<I", IMAGE, 0x3C)
     assert "more than 96 sections" in capped("lines", file(patched(IMAGE, header + 6, "<H", 97)))
+
+
+def test_sections_of_ready_to_run_code(file):
+    image = patched(IMAGE, IMAGE.index(b"RTR\0") + 12, "<I", 1025)
+    assert "claims 1025 sections" in capped("gcinfo", file(image))
 
 
 def test_a_huge_symbol_file(file):
@@ -150,3 +155,25 @@ def test_mapped_files_of_a_core(file):
     segments = [(PT_NOTE, 0, notes), (PT_LOAD, GIB, module.ljust(size, b"\0") * count)]
     core = elf(ET_CORE, X64, segments)
     assert "more than 65536 ELF files" in capped("stack", "--core", file(core), status=0)
+
+
+def test_code_of_a_function(file):
+    source = f".type f, @function\nf: .zero {16 * MIB + 1}\n.size f, . - f\n".encode()
+    run(["cc", "-shared", "-nostdlib", file(source, name="a.s"), "-o", path := file(b"")])
+    assert "larger than 16 MB" in capped("disasm", path, "f")
+
+
+def test_source_text_that_is_left_out(file):
+    line = f"int f(void) {{ return 7; }} /* {'x' * 300} */".encode()
+    run(["cc", "-shared", "-g", file(line, name="a.c"), "-o", path := file(b"")])
+    listing = capped("disasm", path, "f", status=0).encode()
+    assert line[:200] in listing and line[:201] not in listing
+    file(line, size=64 * MIB + 1, name="a.c")
+    assert "return 7" not in capped("disasm", path, "f", status=0)
+
+
+def test_frames_of_a_thread(file):
+    source = (PROGRAMS / "deep.c").read_bytes().replace(b"DEPTH = 10000", b"DEPTH = 1 << 20")
+    run(["cc", f"-I{PROGRAMS}", file(source, name="a.c"), PROGRAMS / "probe.c", "-o", path := file(b"")])
+    with Process(["prlimit", f"--stack={64 * MIB}", path]) as process:
+        assert "more than 1048576 frames" in capped("stack", "--pid", process.pid, status=0)[-1000:]

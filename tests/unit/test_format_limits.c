@@ -1,8 +1,10 @@
 /* The limits of docs/limits.md that no small file reaches through a command. */
+#include "format/aot_symbol.h"
 #include "format/aot_tables.h"
 #include "format/arm64_steps.h"
 #include "format/bundle_manifest.h"
 #include "format/ia64_rule.h"
+#include "format/metadata.h"
 #include "format/pe.h"
 #include "format_samples.h"
 #include "support/buffer.h"
@@ -94,11 +96,68 @@ static void exports_of_an_image(void **state) {
     assert_int_equal(error.status, JS_LIMIT);
 }
 
+static js_status read_identifier(size_t length) {
+    JS_CLEANUP(js_file_unmap) js_bytes sample = map_sample("symbols/Sample.pdb");
+    js_metadata metadata;
+    assert_true(js_metadata_open(&metadata, sample, NULL, NULL));
+    uint32_t token = js_token(JS_TABLE_LOCAL_VARIABLE, 1);
+    enum { NAME_COLUMN = 2, HEAP_SIZE = 1 << 16 };
+    size_t index = (const uint8_t *)js_metadata_string(&metadata, token, NAME_COLUMN) - metadata.strings.data;
+    JS_AUTO_FREE uint8_t *heap = calloc(HEAP_SIZE, 1);
+    assert_non_null(heap);
+    memset(heap + index, 'x', length);
+    metadata.strings = (js_bytes){heap, HEAP_SIZE};
+    size_t found = strlen(js_metadata_string(&metadata, token, NAME_COLUMN));
+    js_error error = {0};
+    assert_int_equal(found, js_metadata_check(&metadata, &error) ? length : 0);
+    return error.status;
+}
+
+static void a_long_identifier(void **state) {
+    (void)state;
+    assert_int_equal(read_identifier(16383), JS_OK);
+    assert_int_equal(read_identifier(16384), JS_LIMIT);
+}
+
+static bool find_no_type(void *context, const char *mangled, size_t size, js_buffer *raw_name) {
+    (void)context, (void)mangled, (void)size, (void)raw_name;
+    return false;
+}
+
+/* Whether all of A<A<...Int32...>> is respelled, with the outermost name padded to that length. */
+static bool is_respelled(size_t depth, size_t length) {
+    JS_AUTO_BUFFER symbol = {0};
+    JS_AUTO_BUFFER name = {0};
+    for (size_t i = 1; i < depth; i++)
+        js_buffer_put(&symbol, "A<");
+    js_buffer_put(&symbol, "Int32");
+    for (size_t i = 1; i < depth; i++)
+        js_buffer_put(&symbol, ">");
+    JS_AUTO_BUFFER padded = {0};
+    while (padded.size + symbol.size < length)
+        js_buffer_put(&padded, "A");
+    js_buffer_put(&padded, js_buffer_text(&symbol));
+    js_aot_demangle_type(&(js_aot_demangler){.find_type = find_no_type}, js_buffer_text(&padded), &name);
+    return strstr(js_buffer_text(&name), "<int>");
+}
+
+static void native_aot_symbols_that_are_left_as_they_are(void **state) {
+    (void)state;
+    assert_true(is_respelled(32, 0));
+    assert_false(is_respelled(33, 0));
+    assert_true(is_respelled(2, 8192));
+    assert_false(is_respelled(2, 8193));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_bundled_file),         cmocka_unit_test(nested_ia64_prologues),
-        cmocka_unit_test(packed_native_aot_data), cmocka_unit_test(exports_of_an_image),
+        cmocka_unit_test(a_bundled_file),
+        cmocka_unit_test(nested_ia64_prologues),
+        cmocka_unit_test(packed_native_aot_data),
+        cmocka_unit_test(exports_of_an_image),
         cmocka_unit_test(a_long_arm64_prolog),
+        cmocka_unit_test(a_long_identifier),
+        cmocka_unit_test(native_aot_symbols_that_are_left_as_they_are),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
