@@ -70,8 +70,10 @@ js_type *js_types_pointer(js_types *types, js_type_kind kind, js_type *target) {
 }
 
 js_type *js_types_array(js_types *types, js_type *element, unsigned rank) {
+    if (rank > JS_RANK_LIMIT)
+        return &types->unknown;
     uint64_t key = derived_key(JS_TYPE_ARRAY, element, rank);
-    js_type *known = rank > JS_RANK_LIMIT ? &types->unknown : js_map_get(&types->known, key);
+    js_type *known = js_map_get(&types->known, key);
     if (known)
         return known;
     JS_AUTO_BUFFER name = {0};

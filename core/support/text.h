@@ -2,9 +2,7 @@
 #ifndef JS_SUPPORT_TEXT_H
 #define JS_SUPPORT_TEXT_H
 
-#include "support/buffer.h"
-
-void js_text_from_utf16(js_buffer *out, const void *units, size_t count);
+#include <stdbool.h>
 
 /* What follows the last slash. */
 const char *js_path_base(const char *path);

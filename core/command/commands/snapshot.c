@@ -67,11 +67,10 @@ static bool save(js_invocation *invocation, const taken *result, js_error *error
     /* Standard output is the command's. */
     js_output *out = invocation->operand_count ? &invocation->messages : &invocation->out;
     const char *program = text_in(result->summary, "program");
-    js_output_styled(out, JS_STYLE_PLAIN, "%ssaved %lld methods of %s%s%s to %s",
-                     invocation->operand_count ? "jitscope: " : "",
-                     json_integer_value(json_object_get(result->summary, "methods")), program ? program : "",
-                     program ? " on " : "", text_in(result->summary, "runtime"), result->chosen->output);
-    js_output_printf(out, "\n");
+    js_output_line(out, JS_STYLE_PLAIN, "%ssaved %lld methods of %s%s%s to %s",
+                   invocation->operand_count ? "jitscope: " : "",
+                   json_integer_value(json_object_get(result->summary, "methods")), program ? program : "",
+                   program ? " on " : "", text_in(result->summary, "runtime"), result->chosen->output);
     const json_t *notes = json_object_get(result->summary, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
         js_invocation_note(invocation, "%s", json_string_value(json_array_get(notes, i)));

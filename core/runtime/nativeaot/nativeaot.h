@@ -39,8 +39,6 @@ typedef enum js_aot_section {
     JS_AOT_SECTION_COUNT,
 } js_aot_section;
 
-typedef js_address_range js_aot_span;
-
 /* Of a hash table whose entries each begin with the fixup of some code or type. */
 typedef struct js_aot_index {
     js_aot_section section;

@@ -17,7 +17,7 @@ static void list_frozen(js_aot *aot) {
         js_clr_shape shape =
             js_clr_shape_from(table, js_aot_u32(aot, table), js_aot_u32(aot, table + sizeof(uint32_t)));
         uint64_t object_size = js_clr_object_size(&shape, js_aot_u32(aot, address + JS_CLR_LENGTH_OFFSET));
-        js_aot_span object = {address, address + JS_MAX(object_size, (uint64_t)JS_CLR_SMALLEST_OBJECT)};
+        js_address_range object = {address, address + JS_MAX(object_size, (uint64_t)JS_CLR_SMALLEST_OBJECT)};
         if (!js_vector_push(&aot->frozen, object))
             return;
         address = object.end;
