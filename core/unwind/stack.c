@@ -19,6 +19,7 @@ void js_unwinder_destroy(js_unwinder *unwinder) {
     if (unwinder->ia64)
         js_ia64_walker_destroy(unwinder->ia64);
     js_map_deinit(&unwinder->native_rules);
+    js_map_deinit(&unwinder->signing_modules);
     js_arena_deinit(&unwinder->arena);
     free(unwinder);
 }

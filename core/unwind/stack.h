@@ -28,7 +28,7 @@ typedef struct js_frame {
     js_frame_kind kind;
     bool interrupted; /* pc is the next instruction to run, rather than a return address */
     bool repaired;    /* the runtime corrected the step that led here */
-    bool was_signed;  /* pc came with a pointer-authentication code, which a debugger may not take off */
+    bool was_signed;  /* pc may have had a pointer-authentication code, which a debugger may not take off */
     js_method *method;
     js_registers registers;
     /* A CPU whose registers do not fit above lists them through this, during the visit only. */

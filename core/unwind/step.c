@@ -198,15 +198,21 @@ static bool apply(js_target *target, const js_rule *rule, js_frame *frame, js_st
     return true;
 }
 
-/* True if the caller's pc had a pointer-authentication code. */
-static bool take_off_signature(js_target *target, const js_frame *frame, js_step *step) {
+/* True if the caller's pc may have had a pointer-authentication code. One code in 128 is zero and leaves no
+ * trace, so this holds throughout a module that has been seen to sign. */
+static bool take_off_signature(js_unwinder *unwinder, const js_frame *frame, js_step *step) {
+    js_target *target = unwinder->target;
     const cpu_ops *ops = ops_of(target);
     const js_cpu *cpu = js_target_cpu(target);
     uint64_t *values = step->caller.values, found = values[cpu->pc];
     if (!ops->plain_address || step->caller_interrupted)
         return false;
     values[cpu->pc] = values[cpu->return_column] = ops->plain_address(target, found, frame->sp);
-    return values[cpu->pc] != found;
+    bool has_code = values[cpu->pc] != found;
+    const js_module *module = frame->method ? NULL : js_module_at(target, frame->place);
+    if (module && has_code)
+        js_map_put(&unwinder->signing_modules, module->start, unwinder);
+    return has_code || (module && js_map_get(&unwinder->signing_modules, module->start));
 }
 
 /* A runtime's assembly routines have CFI that forgets saved registers and second epilogs. Where the way out
@@ -258,13 +264,13 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
                     .callee_method = frame->method,
                     .caller_interrupted = rule.is_signal_frame};
     bool is_applied = apply(unwinder->target, &rule, frame, &step, error);
-    bool was_signed = is_applied && take_off_signature(unwinder->target, frame, &step);
+    bool was_signed = is_applied && take_off_signature(unwinder, frame, &step);
     bool repaired = is_applied && runtime && runtime->ops->repair && runtime->ops->repair(runtime, &step);
     const js_rule *better = repaired ? NULL : audit(unwinder, runtime, frame, &rule);
     if (better) {
         uint64_t claimed_cfa = frame->cfa, claimed_pc = step.caller.values[cpu->pc];
         is_applied = apply(unwinder->target, better, frame, &step, error);
-        was_signed = is_applied && take_off_signature(unwinder->target, frame, &step);
+        was_signed = is_applied && take_off_signature(unwinder, frame, &step);
         repaired = frame->cfa != claimed_cfa || step.caller.values[cpu->pc] != claimed_pc;
     }
     if (!is_applied)

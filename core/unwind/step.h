@@ -8,7 +8,8 @@
 
 struct js_unwinder {
     js_target *target;
-    js_map native_rules; /* by address */
+    js_map native_rules;    /* by address */
+    js_map signing_modules; /* by start; those whose return addresses have been seen signed */
     js_arena arena;
     js_ia64_walker *ia64; /* which does all the work on that CPU */
 };
