@@ -96,6 +96,7 @@ static bool cover_existing(js_breakpoints *breakpoints, js_runtime *runtime, js_
 typedef struct search {
     js_breakpoints *breakpoints;
     const char *core_library; /* the first assembly's path */
+    size_t count;
 } search;
 
 static bool is_beside(const char *path, const char *other) {
@@ -105,6 +106,7 @@ static bool is_beside(const char *path, const char *other) {
 
 static bool search_assembly(void *context, uint64_t handle, js_assembly *assembly, js_error *error) {
     search *self = context;
+    self->count++;
     self->core_library = self->core_library ? self->core_library : assembly->path;
     for (size_t i = 0; i < self->breakpoints->wishes.count; i++) {
         js_wish *wish = self->breakpoints->wishes.items[i];
@@ -112,6 +114,24 @@ static bool search_assembly(void *context, uint64_t handle, js_assembly *assembl
             return false;
         self->breakpoints->has_changed |= wish->covered < wish->methods.count;
     }
+    return true;
+}
+
+static bool note_loaded(void *loaded, uint64_t handle, js_assembly *assembly, js_error *error) {
+    return js_map_put(loaded, js_wish_assembly_key(handle, assembly), loaded) || js_fail_memory(error);
+}
+
+/* A program that keeps loading and unloading an assembly would otherwise fill the runtime's table. */
+static bool forget_unloaded(js_breakpoints *breakpoints, js_runtime *runtime, size_t loaded_count,
+                            js_error *error) {
+    /* The oldest wish has met the most. */
+    if (!breakpoints->wishes.count || breakpoints->wishes.items[0]->searched.count <= loaded_count)
+        return true;
+    JS_CLEANUP(js_map_deinit) js_map loaded = {0};
+    if (!runtime->ops->watch->assemblies(runtime, note_loaded, &loaded, error))
+        return false;
+    for (size_t i = 0; i < breakpoints->wishes.count; i++)
+        js_wish_keep_only(breakpoints->wishes.items[i], &loaded);
     return true;
 }
 
@@ -129,7 +149,9 @@ static bool request_news(js_breakpoints *breakpoints, js_runtime *runtime, js_er
 }
 
 static bool search_loaded(js_breakpoints *breakpoints, js_runtime *runtime, js_error *error) {
-    if (!runtime->ops->watch->assemblies(runtime, search_assembly, &(search){breakpoints, NULL}, error))
+    search job = {.breakpoints = breakpoints};
+    if (!runtime->ops->watch->assemblies(runtime, search_assembly, &job, error) ||
+        !forget_unloaded(breakpoints, runtime, job.count, error))
         return false;
     if (!breakpoints->has_changed)
         return true;

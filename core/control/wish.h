@@ -6,7 +6,8 @@
 
 typedef struct js_wished_method {
     js_watched_method watched;
-    const char *name; /* without type arguments */
+    uint64_t assembly_key;
+    char *name; /* without type arguments */
     bool may_be_inlined;
 } js_wished_method;
 
@@ -21,7 +22,7 @@ typedef struct js_wish {
     const char *signature; /* without spaces; NULL for every overload */
 
     JS_VECTOR(js_wished_method) methods;
-    js_map searched; /* assemblies */
+    js_map searched; /* assemblies, by key */
     bool has_found_file, has_generic_parameter;
     js_buffer without_symbols; /* the names of the program's own assemblies that have none */
     js_arena arena;
@@ -39,9 +40,13 @@ void js_wish_destroy(js_wish *wish);
  * or a glob, perhaps with a signature. */
 void js_wish_encode(const char *method, js_buffer *symbol);
 
+/* Tells an assembly from all that were loaded before it. */
+uint64_t js_wish_assembly_key(uint64_t handle, const js_assembly *assembly);
 /* Adds to `methods`, once for each assembly. */
 bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool is_framework,
                     js_error *error);
+/* Forgets the assemblies whose keys are not in `loaded`. */
+void js_wish_keep_only(js_wish *wish, const js_map *loaded);
 /* Which of `methods` this is a body of, or NULL. */
 const js_wished_method *js_wish_find(const js_wish *wish, js_method *body);
 /* Why it has no method. */

@@ -102,6 +102,7 @@ js_wish *js_wish_create(const char *location) {
 void js_wish_destroy(js_wish *wish) {
     if (!wish)
         return;
+    js_wish_keep_only(wish, &(js_map){0});
     free(wish->methods.items);
     js_map_deinit(&wish->searched);
     js_buffer_deinit(&wish->without_symbols);

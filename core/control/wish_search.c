@@ -5,6 +5,13 @@
 
 enum { IMPLEMENTATION_FLAGS = 1, NO_INLINING = 8 };
 
+/* An assembly that is unloaded leaves its handle and its record's address to others. A dynamic one grows. */
+uint64_t js_wish_assembly_key(uint64_t handle, const js_assembly *assembly) {
+    const uint64_t facts[] = {handle, js_metadata_rows(&assembly->metadata, JS_TABLE_METHOD_DEF),
+                              assembly->mvid ? js_hash(assembly->mvid, JS_GUID_SIZE, 0) : 0};
+    return js_hash(facts, sizeof facts, 0);
+}
+
 static bool add_method(js_wish *wish, uint64_t handle, js_assembly *assembly, uint32_t token,
                        js_error *error) {
     JS_AUTO_BUFFER name = {0};
@@ -14,9 +21,13 @@ static bool add_method(js_wish *wish, uint64_t handle, js_assembly *assembly, ui
     js_method_name_without_arguments(js_buffer_text(&name), &bare);
     js_wished_method method = {
         {handle, token},
-        js_arena_string(&wish->arena, js_buffer_text(&bare)),
+        js_wish_assembly_key(handle, assembly),
+        strdup(js_buffer_text(&bare)),
         !(js_metadata_get(&assembly->metadata, token, IMPLEMENTATION_FLAGS) & NO_INLINING)};
-    return (method.name && js_vector_push(&wish->methods, method)) || js_fail_memory(error);
+    if (method.name && js_vector_push(&wish->methods, method))
+        return true;
+    free(method.name);
+    return js_fail_memory(error);
 }
 
 static bool same_without_spaces(const char *spaced, const char *plain) {
@@ -121,7 +132,8 @@ static bool search_lines(js_wish *wish, uint64_t handle, js_assembly *assembly, 
             js_symbols_points(symbols, token, &points, NULL) ? distance(wish, &points) : UINT64_MAX;
         if (found > best)
             continue;
-        wish->methods.count = found < best ? before : wish->methods.count;
+        while (found < best && wish->methods.count > before)
+            free(wish->methods.items[--wish->methods.count].name);
         best = found;
         if (!add_method(wish, handle, assembly, token, error))
             return false;
@@ -129,16 +141,9 @@ static bool search_lines(js_wish *wish, uint64_t handle, js_assembly *assembly, 
     return true;
 }
 
-/* An assembly that is unloaded leaves its handle and its record's address to others. A dynamic one grows. */
-static uint64_t key_of(uint64_t handle, const js_assembly *assembly) {
-    const uint64_t facts[] = {handle, js_metadata_rows(&assembly->metadata, JS_TABLE_METHOD_DEF),
-                              assembly->mvid ? js_hash(assembly->mvid, JS_GUID_SIZE, 0) : 0};
-    return js_hash(facts, sizeof facts, 0);
-}
-
 bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool is_framework,
                     js_error *error) {
-    uint64_t key = key_of(handle, assembly);
+    uint64_t key = js_wish_assembly_key(handle, assembly);
     if (js_map_get(&wish->searched, key))
         return true;
     if (!js_map_put(&wish->searched, key, wish))
@@ -146,10 +151,29 @@ bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool 
     if (wish->pattern)
         return search_names(wish, handle, assembly, error);
     js_symbols *symbols = js_assembly_symbols(assembly, NULL);
-    if (!symbols && !is_framework)
+    if (!symbols && !is_framework && !strstr(js_buffer_text(&wish->without_symbols), assembly->file_name))
         js_buffer_printf(&wish->without_symbols, "%s%s", wish->without_symbols.size ? ", " : "",
                          assembly->file_name);
     return !symbols || search_lines(wish, handle, assembly, symbols, error);
+}
+
+void js_wish_keep_only(js_wish *wish, const js_map *loaded) {
+    size_t kept = 0, covered = 0;
+    for (size_t i = 0; i < wish->methods.count; i++) {
+        js_wished_method method = wish->methods.items[i];
+        if (js_map_get(loaded, method.assembly_key)) {
+            wish->methods.items[kept++] = method;
+            covered += i < wish->covered;
+        } else {
+            free(method.name);
+        }
+    }
+    wish->methods.count = kept;
+    wish->covered = covered;
+    /* A removal may move another key into the slot. */
+    for (size_t i = 0; i < wish->searched.capacity; i++)
+        while (wish->searched.slots[i].value && !js_map_get(loaded, wish->searched.slots[i].key))
+            js_map_remove(&wish->searched, wish->searched.slots[i].key);
 }
 
 static size_t count_parameters(const char *signature) {

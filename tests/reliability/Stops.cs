@@ -27,7 +27,7 @@ static class Stops
         ((Func<Action, int>)method.CreateDelegate(typeof(Func<Action, int>)))(() => Look(round));
     }
 
-    public static void Forward(Action next) { next(); }
+    public static void Forward(Action next) { next(); } // @forward
 
     static void ThroughNewAssembly(int round)
     {

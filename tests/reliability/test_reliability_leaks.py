@@ -34,9 +34,9 @@ class Footprint(NamedTuple):
 
 
 # The allocator's leftovers come and go. So do up to 18 small symbol files, for which GDB has two descriptors.
-FOR_STOPS = Footprint(kilobytes=6000, descriptors=36, mappings=24, temporary_files=0)
-# LLDB keeps its last 512 packets, in buffers that never shrink, and jitscope makes some large.
-FOR_STOPS_IN_LLDB = FOR_STOPS._replace(kilobytes=FOR_STOPS.kilobytes + min(16 * STOPS, 14000))
+FOR_STOPS = Footprint(kilobytes=2000, descriptors=36, mappings=24, temporary_files=0)
+# LLDB keeps its last 512 packets, and the address of every section at each stop where a file came or went.
+FOR_STOPS_IN_LLDB = FOR_STOPS._replace(kilobytes=FOR_STOPS.kilobytes + 2000 + 8 * STOPS)
 # GDB's heap takes a few runs to settle.
 FOR_RUNS = FOR_STOPS._replace(kilobytes=12000)
 
@@ -102,3 +102,19 @@ def test_temporary_files_are_private(debugger, tmp_path):
     # GDB's symbol files are in memory.
     assert bool(made) == (debugger.kind == "lldb")
     assert all(re.match(r"mkdir.*, 0700\b", call) for call in made)
+
+
+def test_unloaded_assemblies_leave_room_for_breakpoints():
+    """.NET announces code for 1,000 methods, and each copy of the assembly has eight that are wanted."""
+    copies, line = 150, source_line(SOURCE, "forward")
+    said = DEBUGGERS[0].run(
+        f"break {SOURCE.name}:{line}",
+        f"ignore 1 {copies - 1}",
+        "jitscope break Stops.*",
+        "condition 2 0",
+        "run",
+        "bt",
+        launch=NEWEST.command(compile_csharp(SOURCE, optimize=False)),
+    )
+    assert f"Stops.ThroughNewAssembly (round={3 * copies - 1})" in said[5]
+    assert "announces new code for only" not in said.text
