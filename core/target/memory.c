@@ -7,11 +7,13 @@ typedef struct page_tag {
     uint64_t address;
     uint32_t epoch; /* its low half */
     uint16_t readable;
-    uint16_t slot; /* from 1; slots are handed out in order, so that a small job touches little memory */
+    uint16_t slot; /* from 1; slots are handed out in order in each epoch, so that a small job touches little
+                      memory */
 } page_tag;
 
 struct js_page_cache {
     page_tag tags[SETS][WAYS];
+    uint64_t epoch; /* of `used_slots` */
     unsigned victim, used_slots;
     uint8_t data[SETS * WAYS][PAGE];
 };
@@ -31,12 +33,17 @@ __attribute__((noinline)) static js_bytes load_page(js_target *target, uint64_t 
     struct js_page_cache *cache = target->pages;
     if (is_unmapped(target, address))
         return (js_bytes){0};
-    if (way == WAYS)
+    uint64_t epoch = target->epoch;
+    if (cache->epoch != epoch)
+        cache->used_slots = 0;
+    cache->epoch = epoch;
+    bool is_full = way == WAYS;
+    if (is_full)
         way = cache->victim++ % WAYS;
-    unsigned slot = tags[way].slot ? tags[way].slot : ++cache->used_slots;
+    unsigned slot = is_full ? tags[way].slot : ++cache->used_slots;
     tags[way] = (page_tag){.slot = slot};
     size_t readable = target->ops->read(target->source, address, cache->data[slot - 1], PAGE);
-    tags[way] = (page_tag){address, target->epoch, readable, slot};
+    tags[way] = (page_tag){address, epoch, readable, slot};
     return (js_bytes){cache->data[slot - 1], readable};
 }
 
