@@ -3,27 +3,15 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
 
 namespace jitscope {
-namespace {
-
-bool hasPendingSignal(lldb::tid_t tid) {
-    std::ifstream status("/proc/" + std::to_string(tid) + "/status");
-    uint64_t pending = 0;
-    for (std::string word; status >> word;)
-        if (word == "SigPnd:")
-            return status >> std::hex >> pending && pending;
-    return false;
-}
-
-} // namespace
 
 // LLDB delivers the signal as it steps off the breakpoint, and so hits that again when the handler returns.
 void Process::noteSignalsAtBreakpoints() {
     for (uint32_t i = 0; has_runtime_ && is_local_ && i < process_.GetNumThreads(); i++) {
         lldb::SBThread thread = process_.GetThreadAtIndex(i);
-        if (thread.GetStopReason() == lldb::eStopReasonBreakpoint && hasPendingSignal(thread.GetThreadID()))
+        if (thread.GetStopReason() == lldb::eStopReasonBreakpoint &&
+            js_thread_has_pending_signal(static_cast<int64_t>(thread.GetThreadID())))
             echoes_[thread.GetThreadID()] = placeOf(thread);
     }
 }

@@ -50,6 +50,7 @@ static void close_session(js_inferior *inferior) {
     js_inferior_forget_stacks(inferior);
     js_map_deinit(&inferior->callers);
     js_map_deinit(&inferior->unwound);
+    inferior->last.epoch = 0;
     js_session_destroy(session);
 }
 
@@ -63,7 +64,7 @@ js_inferior *js_inferior_create(const js_host *host, const js_inferior_source *s
         tell(host, "out of memory");
         return NULL;
     }
-    *inferior = (js_inferior){.host = host, .source = *source, .publisher = {.host = host}};
+    *inferior = (js_inferior){.host = host, .source = *source, .publisher.courier.host = host};
     if (!keep_string(inferior, &inferior->source.core) ||
         !keep_string(inferior, &inferior->source.executable) ||
         !keep_string(inferior, &inferior->source.sysroot))
@@ -116,6 +117,7 @@ static bool add_entered_stubs(js_inferior *inferior, js_survey *survey, js_error
 
 void js_inferior_publish(js_inferior *inferior, bool surveys) {
     inferior->has_unpublished = false;
+    inferior->last.epoch = 0;
     js_session *session = inferior->session;
     js_runtime *runtime = js_session_runtime(session, NULL);
     if (!runtime)
@@ -149,7 +151,7 @@ void js_inferior_sync(js_inferior *inferior) {
     if (inferior->session) {
         js_map_deinit(&inferior->callers);
         if (!inferior->is_synced)
-            js_inferior_revise_step(inferior, false);
+            js_inferior_end_step(inferior);
         js_inferior_publish(inferior, true);
         js_breakpoints_explain(&inferior->breakpoints, inferior->session->target);
         js_inferior_tell_notes(inferior);

@@ -4,6 +4,7 @@
 #include "control/faults.h"
 #include "target/host_threads.h"
 #include "target/native.h"
+#include "target/proc_status.h"
 
 #include <signal.h>
 
@@ -124,12 +125,23 @@ uint64_t js_inferior_will_step(js_inferior *inferior, int64_t tid, uint64_t sp, 
     return inferior->stepping.detours.passage;
 }
 
-void js_inferior_revise_step(js_inferior *inferior, bool is_step_over) {
+void js_inferior_end_step(js_inferior *inferior) {
     inferior->stepping.kind = JS_STEP_OVER;
-    if (inferior->session)
-        js_traps_drop(&inferior->traps, is_step_over ? JS_TRAP_ARRIVAL : JS_TRAP_FOR_STEP);
-    if (!is_step_over)
-        inferior->entered_stubs.count = 0;
+    js_traps_drop(&inferior->traps, JS_TRAP_FOR_STEP);
+    inferior->entered_stubs.count = 0;
+}
+
+void js_inferior_revise_step(js_inferior *inferior, bool is_step_over) {
+    if (inferior->session && is_step_over) {
+        inferior->stepping.kind = JS_STEP_OVER;
+        js_traps_drop(&inferior->traps, JS_TRAP_ARRIVAL);
+    } else if (inferior->session) {
+        js_inferior_end_step(inferior);
+    }
+}
+
+bool js_thread_has_pending_signal(int64_t tid) {
+    return js_proc_status_number((int)tid, "SigPnd", 16) != 0;
 }
 
 bool js_inferior_is_step_trap(js_inferior *inferior, uint64_t address) {

@@ -17,18 +17,37 @@ void js_inferior_forget_stacks(js_inferior *inferior) {
     free_stacks(&inferior->known_stacks);
 }
 
+/* `stack` may be NULL. */
 static bool survey_thread(js_inferior *inferior, js_survey *survey, int tid, js_known_stack *stack,
                           js_error *error) {
     js_session *session = inferior->session;
     const js_cpu *cpu = js_target_cpu(session->target);
-    js_thread thread = js_host_thread_position(inferior->host, cpu, tid);
-    js_known_stack_check(stack, session->target);
-    if (js_known_stack_find(stack, thread.registers.values[cpu->pc], thread.registers.values[cpu->sp]))
-        return true;
-    thread = js_host_thread(inferior->host, cpu, tid);
+    js_thread thread = {.tid = tid};
+    if (stack) {
+        thread = js_host_thread_position(inferior->host, cpu, tid);
+        js_known_stack_check(stack, session->target);
+        if (js_known_stack_find(stack, thread.registers.values[cpu->pc], thread.registers.values[cpu->sp]))
+            return true;
+    }
+    if (!js_register_known(&thread.registers, cpu->fp))
+        thread = js_host_thread(inferior->host, cpu, tid);
     /* A debugger lists no thread that has exited. */
     return (inferior->host->read_register && !thread.registers.known) ||
            js_survey_add_thread(survey, session->unwinder, session->runtime, &thread, stack, error);
+}
+
+/* Moves the thread's stack from `earlier`, or begins one. */
+static js_known_stack *carry_over(js_inferior *inferior, js_map *earlier, int tid) {
+    js_known_stack *stack = calloc(1, sizeof *stack), *known = js_map_get(earlier, tid);
+    if (!stack || !js_map_put(&inferior->known_stacks, tid, stack)) {
+        free(stack);
+        return NULL;
+    }
+    if (known) {
+        *stack = *known;
+        known->items = NULL;
+    }
+    return stack;
 }
 
 static bool survey_local(js_inferior *inferior, js_survey *survey, js_error *error) {
@@ -37,18 +56,14 @@ static bool survey_local(js_inferior *inferior, js_survey *survey, js_error *err
     JS_AUTO_FREE js_tids tids = {0};
     if (!js_list_tids(inferior->source.pid, &tids, error))
         return false;
+    /* Many sessions have only one stop, and would gain nothing by remembering it. */
+    bool remembers = inferior->has_surveyed;
+    inferior->has_surveyed = true;
     for (size_t i = 0; i < tids.count; i++) {
-        int tid = tids.items[i];
-        js_known_stack *stack = calloc(1, sizeof *stack), *known = js_map_get(&earlier, tid);
-        if (!stack || !js_map_put(&inferior->known_stacks, tid, stack)) {
-            free(stack);
+        js_known_stack *stack = remembers ? carry_over(inferior, &earlier, tids.items[i]) : NULL;
+        if (remembers && !stack)
             return js_fail_memory(error);
-        }
-        if (known) {
-            *stack = *known;
-            known->items = NULL;
-        }
-        if (!survey_thread(inferior, survey, tid, stack, error))
+        if (!survey_thread(inferior, survey, tids.items[i], stack, error))
             return false;
     }
     return true;

@@ -102,7 +102,7 @@ static bool collect_handlers(void *context, const js_frame *frame) {
                               ? first_statement(frame->method, clause)
                               : 0;
         if (offset && !js_vector_push(&detours->outer, trap_in(frame, offset))) {
-            detours->caller_sp = 0;
+            detours->is_incomplete = true;
             return false;
         }
     }
@@ -111,15 +111,16 @@ static bool collect_handlers(void *context, const js_frame *frame) {
 
 bool js_detours_trap_callers(js_detours *detours, js_traps *traps, js_unwinder *unwinder, js_runtime *runtime,
                              const js_frame *caller, js_error *error) {
-    if (caller->pc != detours->caller_pc || caller->sp != detours->caller_sp) {
+    if (detours->is_incomplete || caller->pc != detours->caller_pc || caller->sp != detours->caller_sp) {
         detours->outer.count = 0;
+        detours->is_incomplete = false;
         detours->caller_pc = caller->pc;
         detours->caller_sp = caller->sp;
         /* A walk takes its first pc as exact, so it begins inside the call. */
         js_thread thread = {.registers = caller->registers};
         js_register_set(&thread.registers, js_target_cpu(runtime->target)->pc, caller->place);
         js_unwinder_walk(unwinder, runtime, &thread, collect_handlers, detours, NULL);
-        if (!detours->caller_sp)
+        if (detours->is_incomplete)
             return js_fail_memory(error);
     }
     for (size_t i = 0; i < detours->outer.count; i++)

@@ -14,6 +14,7 @@ typedef struct js_detours {
     /* What the callers need, which is the same from one step to the next. */
     JS_VECTOR(js_trap) outer;
     uint64_t caller_pc, caller_sp;
+    bool is_incomplete; /* memory ran out */
 } js_detours;
 
 /* Whether it is code of the runtime's making that only passes a call on. */

@@ -1,11 +1,5 @@
 #include "symfile/publisher.h"
 
-#include "support/text.h"
-
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/mman.h>
-
 /* Past this many small files, they are merged into one. */
 enum { SMALL_BATCH_LIMIT = 16 };
 
@@ -76,99 +70,16 @@ static bool want_kept(js_publisher *publisher, js_survey *survey, js_error *erro
 }
 
 static void withdraw(js_publisher *publisher, js_batch *batch) {
-    if (batch->id) {
-        publisher->host->unload(publisher->host->context, batch->id);
-        js_close_descriptor(&batch->descriptor);
-    }
+    js_take_back(&publisher->courier, &batch->file);
     free(batch->methods.items);
     free(batch->bridges.items);
     *batch = (js_batch){0};
 }
 
-/* GDB reads a file again whenever it likes, so it gets one that lives in memory as long as we keep it. */
-static bool load_from_memory(js_publisher *publisher, js_batch *batch, int descriptor,
-                             const char *overlapping) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%ld/fd/%d", (long)getpid(), descriptor);
-    return publisher->host->load(publisher->host->context, batch->id, path, overlapping);
-}
-
-typedef struct named_file {
-    js_buffer folder, path;
-} named_file;
-
-static int create_named_file(named_file *file, const char *name) {
-    const char *temporary = secure_getenv("TMPDIR");
-    js_buffer_printf(&file->folder, "%s/jitscope-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
-    if (file->folder.failed || !mkdtemp(file->folder.data)) {
-        js_buffer_deinit(&file->folder);
-        return -1;
-    }
-    js_buffer_printf(&file->path, "%s/%s", file->folder.data, name);
-    return open(js_buffer_text(&file->path), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-}
-
-static void remove_named_file(named_file *file) {
-    if (file->folder.size) {
-        unlink(js_buffer_text(&file->path));
-        rmdir(file->folder.data);
-    }
-    js_buffer_deinit(&file->folder);
-    js_buffer_deinit(&file->path);
-}
-
 static bool publish(js_publisher *publisher, js_target *target, const js_symfile_function *functions,
                     size_t count, js_batch *batch, js_error *error) {
-    const js_host *host = publisher->host;
-    JS_CLEANUP(remove_named_file) named_file named = {0};
-    JS_AUTO_CLOSE int descriptor = host->symbol_file_name ? create_named_file(&named, host->symbol_file_name)
-                                                          : memfd_create("jitscope", MFD_CLOEXEC);
-    if (descriptor < 0)
-        return js_fail_errno(error, "cannot create a temporary file for symbols");
-    if (!js_symfile_write(js_target_cpu(target), functions, count, descriptor, &batch->awaited, error))
-        return false;
-    JS_AUTO_BUFFER names = {0};
-    for (size_t i = 0; i < count; i++)
-        if (js_module_at(target, functions[i].start))
-            js_buffer_printf(&names, "%s\n", functions[i].name);
-    const char *overlapping = js_buffer_text(&names);
-    batch->id = ++publisher->last_id;
-    batch->descriptor = -1;
-    if (host->symbol_file_name ? !host->load(host->context, batch->id, named.path.data, overlapping)
-                               : !load_from_memory(publisher, batch, descriptor, overlapping)) {
-        batch->id = 0;
-        return js_fail(error, JS_SYSTEM, "the debugger did not accept the symbols of managed code");
-    }
-    if (!host->symbol_file_name) {
-        batch->descriptor = descriptor;
-        descriptor = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it
-    }
-    return true;
-}
-
-/* All such steps are in the runtime's own module. */
-static bool publish_stand_in(js_publisher *publisher, js_target *target, const js_true_steps *steps,
-                             js_error *error) {
-    const js_host *host = publisher->host;
-    const js_module *module = steps->count ? js_module_at(target, steps->items[0].place) : NULL;
-    if (!module || !host->load_instead)
-        return true;
-    uint64_t bias, id = ++publisher->last_id;
-    if (js_module_was_replaced(module) && !js_module_file(target, module, &bias)) {
-        js_target_note(target,
-                       "only root can open %s, so the debugger may misname the frames of replaced files",
-                       module->path);
-        return true;
-    }
-    JS_CLEANUP(remove_named_file) named_file named = {0};
-    JS_AUTO_CLOSE int descriptor = create_named_file(&named, js_path_base(module->path));
-    if (descriptor < 0)
-        return js_fail_errno(error, "cannot create a temporary file for unwind rules");
-    if (!js_stand_in_write(target, module, steps, descriptor, &bias, error))
-        return false;
-    if (host->load_instead(host->context, id, named.path.data, steps->items[0].place, bias))
-        publisher->stand_in = (js_batch){.id = id, .descriptor = -1};
-    return true;
+    return js_deliver_functions(&publisher->courier, target, functions, count, &batch->awaited, &batch->file,
+                                error);
 }
 
 static bool is_small(size_t method_count) {
@@ -285,14 +196,15 @@ bool js_publisher_update(js_publisher *publisher, js_runtime *runtime, js_survey
     bool has_new_special = survey->special_digest != publisher->special_digest;
     if (has_new_special) {
         withdraw(publisher, &publisher->special);
-        withdraw(publisher, &publisher->stand_in);
+        js_take_back(&publisher->courier, &publisher->stand_in);
         publisher->special_digest = survey->special_digest;
     }
     for (size_t i = 0; i < survey->special.count; i++)
         add_aliases(publisher, &survey->special.items[i]);
     if (!want_kept(publisher, survey, error) || !withdraw_outdated(publisher, survey, error) ||
         !publish_wanted(publisher, target, survey, error) ||
-        (has_new_special && !publish_stand_in(publisher, target, &survey->native_steps, error)))
+        (has_new_special && !js_deliver_stand_in(&publisher->courier, target, &survey->native_steps,
+                                                 &publisher->stand_in, error)))
         return false;
     size_t special_count = JS_MIN(survey->special.count, (size_t)JS_SYMFILE_FUNCTION_LIMIT);
     return !has_new_special || !special_count ||
@@ -312,11 +224,11 @@ void js_publisher_clear(js_publisher *publisher) {
     for (size_t i = 0; i < publisher->batches.count; i++)
         withdraw(publisher, &publisher->batches.items[i]);
     withdraw(publisher, &publisher->special);
-    withdraw(publisher, &publisher->stand_in);
+    js_take_back(&publisher->courier, &publisher->stand_in);
     free(publisher->batches.items);
     for (size_t i = 0; i < publisher->kept.capacity; i++)
         free_kept(publisher->kept.slots[i].value);
     js_map_deinit(&publisher->kept);
     js_map_deinit(&publisher->published);
-    *publisher = (js_publisher){.host = publisher->host, .last_id = publisher->last_id};
+    *publisher = (js_publisher){.courier = publisher->courier};
 }

@@ -3,27 +3,26 @@
 #ifndef JS_SYMFILE_PUBLISHER_H
 #define JS_SYMFILE_PUBLISHER_H
 
-#include "jitscope/debugger.h"
 #include "symfile/bridges.h"
+#include "symfile/delivery.h"
 #include "symfile/survey.h"
 
 typedef struct js_batch {
-    uint64_t id; /* 0 if the debugger does not have it */
-    int descriptor;
+    js_delivered file;
     js_methods methods;
     js_extents bridges;
     js_awaited awaited;
 } js_batch;
 
-/* A zeroed publisher with a host is empty. */
+/* A zeroed publisher whose courier has a host is empty. */
 typedef struct js_publisher {
-    const js_host *host;
+    js_courier courier;
     JS_VECTOR(js_batch) batches;
     js_map published; /* the methods of those batches, by start */
     js_map kept;      /* what breakpoints and steps need, whatever is on the stacks, by start */
-    js_batch special, stand_in;
+    js_batch special;
+    js_delivered stand_in;
     uint64_t special_digest;
-    uint64_t last_id;
 } js_publisher;
 
 /* From the next update on, the debugger has this method for as long as it exists, and under `alias` too

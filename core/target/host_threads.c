@@ -1,9 +1,7 @@
 #include "target/host_threads.h"
 
+#include "target/proc_status.h"
 #include "target/tracer.h"
-
-#include <fcntl.h>
-#include <stdio.h>
 
 void js_host_fetch_registers(const js_host *host, const js_cpu *cpu, js_thread *thread, uint64_t wanted) {
     wanted &= ~thread->registers.known;
@@ -29,15 +27,12 @@ js_thread js_host_thread_position(const js_host *host, const js_cpu *cpu, int ti
     if (!host->read_register)
         return js_host_thread(host, cpu, tid);
     js_thread thread = {.tid = tid};
-    char line[256] = "";
-    snprintf(line, sizeof line, "/proc/%d/syscall", tid);
-    JS_AUTO_CLOSE int file = open(line, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, line, sizeof line - 1);
+    JS_AUTO_BUFFER line = {0};
+    js_proc_read(tid, "syscall", &line);
     /* The line is "running", or ends with sp and pc. */
-    const char *pc = size > 0 ? memrchr(line, ' ', size) : NULL,
-               *sp = pc ? memrchr(line, ' ', pc - line) : NULL;
+    const char *text = js_buffer_text(&line), *pc = strrchr(text, ' '),
+               *sp = pc ? memrchr(text, ' ', pc - text) : NULL;
     if (sp) {
-        line[size] = '\0';
         js_register_set(&thread.registers, cpu->sp, strtoull(sp, NULL, 0));
         js_register_set(&thread.registers, cpu->pc, strtoull(pc, NULL, 0));
     }

@@ -7,7 +7,6 @@ import ctypes
 import itertools
 import os
 import re
-from typing import Any
 
 import gdb
 
@@ -15,6 +14,7 @@ from . import symbol_files
 from .native import library
 from .selection import is_stopped, keeping_selection, quietly
 
+_PROT_WRITE = 2
 _ELF_MACHINES = {"i386:x86-64": 62, "aarch64": 183}
 
 
@@ -47,11 +47,12 @@ class Access:
             self.has_called |= self.may_call
             if self.may_call and int(gdb.parse_and_eval(call)) == 0:
                 # To make the call, GDB tried to insert the breakpoints that it was for.
-                symbol_files.bind_again()
+                if protection & _PROT_WRITE:
+                    symbol_files.bind_again()
                 return True
         return False
 
-    def read_register(self, _context: int, _tid: int, number: int, value: Any) -> bool:
+    def read_register(self, _context: int, _tid: int, number: int, value: ctypes._Pointer[ctypes.c_uint64]) -> bool:
         """Of a process that is not local, the core asks only about the selected thread."""
         try:
             name = library.js_register_name(self.machine, number).decode()

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator
-from typing import Any, Callable
+from collections.abc import Callable, Iterator
 
 import gdb
 
 from . import inferiors
 from .native import library
+
+TYPE_CHECKING = False  # typing is slow to import
+if TYPE_CHECKING:
+    from typing import Any
 
 _TEXT_SIZE = 2048
 _DECIMAL_SIZE = 16
@@ -124,7 +127,7 @@ def _decimal(value: gdb.Value) -> Any:
     return _Plain(text) if text else None
 
 
-_Maker = Callable[[gdb.Value], Any]
+_Maker = Callable[[gdb.Value], object]
 _POINTERS: dict[str, _Maker] = {"System.String": _string, "System.Object": _object}
 _NAMES: dict[str, _Maker] = {"System.Byte": _number, "System.SByte": _number, "System.Decimal": _decimal}
 

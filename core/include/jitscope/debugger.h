@@ -129,6 +129,8 @@ JS_API void js_inferior_revise_step(js_inferior *inferior, bool is_step_over);
 JS_API bool js_inferior_is_step_trap(js_inferior *inferior, uint64_t address);
 /* True if the signal is a fault in managed code, which the runtime turns into an exception. */
 JS_API bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal);
+/* Whether a signal waits for this thread, which is one of this machine. */
+JS_API bool js_thread_has_pending_signal(int64_t tid);
 /* Undoes every change. */
 JS_API void js_inferior_will_detach(js_inferior *inferior, int64_t tid);
 /* For a host that is not told of libraries: the functions to stop at, and then set the breakpoints. NULL past
