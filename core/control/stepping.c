@@ -301,9 +301,8 @@ bool js_stepping_has_arrived(js_stepping *stepping, const js_trap *trap) {
 
 bool js_stepping_begin(js_stepping *stepping, js_unwinder *unwinder, js_runtime *runtime, int64_t tid,
                        uint64_t sp, js_step_kind kind, js_error *error) {
-    js_isa isa;
-    if (!stepping->decoder && (!js_isa_of_cpu(js_target_cpu(runtime->target), &isa, error) ||
-                               !(stepping->decoder = js_decoder_create(isa, error))))
+    if (!stepping->decoder &&
+        !(stepping->decoder = js_decoder_for_cpu(js_target_cpu(runtime->target), error)))
         return false;
     stepping->tid = tid;
     stepping->kind = kind;

@@ -47,8 +47,8 @@ bool js_comparer_init(js_comparer *comparer, unsigned elf_machine, js_changes ig
     if (!comparer->cpu)
         return js_fail(error, JS_UNSUPPORTED,
                        "the code is for a CPU that jitscope does not know (ELF machine %u)", elf_machine);
-    js_isa isa;
-    return js_isa_of_cpu(comparer->cpu, &isa, error) && (comparer->decoder = js_decoder_create(isa, error));
+    comparer->decoder = js_decoder_for_cpu(comparer->cpu, error);
+    return comparer->decoder;
 }
 
 void js_comparer_deinit(js_comparer *comparer) {

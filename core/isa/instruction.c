@@ -19,22 +19,23 @@ const char *js_isa_name(js_isa isa) {
     return isas[isa]->name;
 }
 
-bool js_isa_of_cpu(const js_cpu *cpu, js_isa *isa, js_error *error) {
-    for (*isa = 0; *isa < JS_ISA_COUNT; ++*isa)
-        if (machines[*isa] == cpu->elf_machine)
-            return true;
-    return js_fail(
-        error, JS_UNSUPPORTED,
-        "jitscope has no decoder for %s instructions; use `disassemble` in a GDB built for that CPU, "
-        "such as gdb-multiarch",
-        cpu->name);
-}
-
 js_decoder *js_decoder_create(js_isa isa, js_error *error) {
     js_decoder *decoder = isas[isa]->create(isa, error);
     if (decoder)
         *decoder = (js_decoder){isas[isa], isa};
     return decoder;
+}
+
+js_decoder *js_decoder_for_cpu(const js_cpu *cpu, js_error *error) {
+    for (js_isa isa = 0; isa < JS_ISA_COUNT; isa++)
+        if (machines[isa] == cpu->elf_machine)
+            return js_decoder_create(isa, error);
+    js_error_set(
+        error, JS_UNSUPPORTED,
+        "jitscope has no decoder for %s instructions; use `disassemble` in a GDB built for that CPU, "
+        "such as gdb-multiarch",
+        cpu->name);
+    return NULL;
 }
 
 void js_decoder_destroy(js_decoder *decoder) {

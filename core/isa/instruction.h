@@ -12,8 +12,6 @@ typedef enum js_isa { JS_ISA_X86, JS_ISA_X64, JS_ISA_THUMB, JS_ISA_ARM64, JS_ISA
 
 /* "x86", "x86-64", "thumb" or "arm64" */
 const char *js_isa_name(js_isa isa);
-/* JS_UNSUPPORTED, with the remedy, for a CPU that has no decoder. */
-bool js_isa_of_cpu(const js_cpu *cpu, js_isa *isa, js_error *error);
 
 enum { JS_OPERAND_LIMIT = 6, JS_INSTRUCTION_LIMIT = 15 /* bytes */ };
 
@@ -80,6 +78,8 @@ typedef struct js_instruction {
 typedef struct js_decoder js_decoder;
 
 js_decoder *js_decoder_create(js_isa isa, js_error *error);
+/* JS_UNSUPPORTED, with the remedy, for a CPU that has no decoder. */
+js_decoder *js_decoder_for_cpu(const js_cpu *cpu, js_error *error);
 void js_decoder_destroy(js_decoder *decoder);
 void js_decoder_release(js_decoder **decoder);
 #define JS_AUTO_DECODER JS_CLEANUP(js_decoder_release) js_decoder

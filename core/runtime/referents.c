@@ -22,9 +22,7 @@ static const js_referent_ops *ops_of(const js_namer *namer) {
 
 bool js_namer_init(js_namer *namer, js_target *target, js_runtime *runtime, js_error *error) {
     *namer = (js_namer){.target = target};
-    js_isa isa;
-    if (!js_isa_of_cpu(js_target_cpu(target), &isa, error) ||
-        !(namer->decoder = js_decoder_create(isa, error)))
+    if (!(namer->decoder = js_decoder_for_cpu(js_target_cpu(target), error)))
         return false;
     namer->runtime = runtime;
     const js_referent_ops *ops = ops_of(namer);

@@ -145,13 +145,12 @@ static void put_children(js_dwarf_writer *writer, const js_symfile_function *fun
 }
 
 static void read_values(js_dwarf_writer *writer, js_method *method, js_values *values) {
-    js_isa isa;
     if (!method || method->code.is_stub || !method->runtime->ops->values ||
         !js_method_variables(method, NULL))
         return;
-    if (!writer->types.runtime && js_isa_of_cpu(js_target_cpu(method->runtime->target), &isa, NULL)) {
+    if (!writer->types.runtime) {
         js_types_init(&writer->types, method->runtime);
-        writer->decoder = js_decoder_create(isa, NULL);
+        writer->decoder = js_decoder_for_cpu(js_target_cpu(method->runtime->target), NULL);
     }
     if (writer->decoder)
         js_values_read(values, &writer->types, writer->decoder, method);

@@ -35,11 +35,9 @@ static void locate_nothing(void *source, const char *path, js_buffer *local_path
 }
 
 static void list_body(js_target *target, const js_body *body) {
-    js_isa isa;
     js_error error;
     JS_AUTO_LISTING listing = {0};
-    js_decoder *decoder =
-        js_isa_of_cpu(js_target_cpu(target), &isa, &error) ? js_decoder_create(isa, &error) : NULL;
+    js_decoder *decoder = js_decoder_for_cpu(js_target_cpu(target), &error);
     if (decoder && js_listing_build(&listing, body, decoder, JS_SYNTAX_INTEL, &error))
         js_listing_add_fields(&listing, target);
     js_decoder_destroy(decoder);

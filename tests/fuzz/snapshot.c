@@ -5,10 +5,8 @@
 
 static void list_first_body(const js_snapshot *snapshot) {
     const js_cpu *cpu = js_cpu_of_elf_machine(snapshot->elf_machine);
-    js_isa isa;
     js_error error;
-    JS_AUTO_DECODER *decoder =
-        cpu && js_isa_of_cpu(cpu, &isa, &error) ? js_decoder_create(isa, &error) : NULL;
+    JS_AUTO_DECODER *decoder = cpu ? js_decoder_for_cpu(cpu, &error) : NULL;
     JS_AUTO_LISTING listing = {0};
     if (!decoder || !js_listing_build(&listing, snapshot->bodies.items, decoder, JS_SYNTAX_INTEL, &error))
         return;

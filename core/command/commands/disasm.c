@@ -28,11 +28,6 @@ static void end_job(job *self) {
     js_decoder_destroy(self->decoder);
 }
 
-static bool choose_cpu(job *self, const js_cpu *cpu, js_error *error) {
-    js_isa isa;
-    return js_isa_of_cpu(cpu, &isa, error) && (self->decoder = js_decoder_create(isa, error));
-}
-
 /* `method` is NULL for a native function and for a snapshot's body. */
 static bool print_body(job *self, const js_body *body, js_method *method, js_error *error) {
     JS_AUTO_LISTING listing = {0};
@@ -78,7 +73,7 @@ static bool print_matches(job *self, js_target *target, js_runtime *runtime, con
                           uint64_t address, js_error *error) {
     self->view.sources.target = target;
     JS_AUTO_CAPTURER *capturer = js_capturer_create_native(target, runtime, error);
-    if (!capturer || !choose_cpu(self, js_target_cpu(target), error))
+    if (!capturer || !(self->decoder = js_decoder_for_cpu(js_target_cpu(target), error)))
         return false;
     js_error failure = {JS_NOT_FOUND, ""};
     if (!pattern || js_parse_hex(pattern, &address)) {
@@ -129,7 +124,7 @@ static bool print_from_snapshot(job *self, const char *path, const char *pattern
     const js_cpu *cpu = js_cpu_of_elf_machine(snapshot.elf_machine);
     if (!cpu)
         return js_fail(error, JS_UNSUPPORTED, "%s is from a CPU that jitscope does not know", path);
-    if (!choose_cpu(self, cpu, error))
+    if (!(self->decoder = js_decoder_for_cpu(cpu, error)))
         return false;
     for (size_t i = 0; i < snapshot.bodies.count; i++)
         if (js_body_matches(&snapshot.bodies.items[i], pattern) &&

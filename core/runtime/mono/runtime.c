@@ -27,16 +27,13 @@ static bool open_mono(js_runtime *runtime, js_error *error) {
     if (!module)
         return js_fail(error, JS_NOT_FOUND, "the process has no Mono");
     const js_cpu *cpu = js_target_cpu(runtime->target);
-    js_isa isa;
     if (cpu != &js_cpu_x64 && cpu != &js_cpu_arm64)
         return js_fail(error, JS_UNSUPPORTED, "Mono is supported only on x86-64 and arm64");
-    if (!js_isa_of_cpu(cpu, &isa, error))
-        return false;
     js_mono *mono = malloc(sizeof *mono);
     if (!mono)
         return js_fail_memory(error);
     *mono = (js_mono){runtime->target, module, cpu == &js_cpu_x64 ? &js_mono_x64 : &js_mono_arm64,
-                      .decoder = js_decoder_create(isa, error)};
+                      .decoder = js_decoder_for_cpu(cpu, error)};
     runtime->state = mono;
     runtime->library = module;
     if (mono->decoder && js_mono_discover(mono, runtime->description, sizeof runtime->description, error))
