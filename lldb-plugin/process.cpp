@@ -318,7 +318,8 @@ size_t Process::read(uint64_t address, void *buffer, size_t size) {
 
 // Managed frames are large, and LLDB asks its server for 512 bytes at a time. It keeps a larger read whole.
 void Process::fetchStacks(bool has_all_threads) {
-    // Its history of packets never gives memory back, so a usual stack comes in small ones.
+    // Its history of packets never gives memory back, so one thread's stack, which may be wanted at every
+    // stop, comes in small ones.
     constexpr uint64_t limit = 2 << 20, smallest_piece = 4096;
     std::vector<char> stack;
     for (uint32_t i = 0; has_runtime_ && is_local_ && i < (has_all_threads ? process_.GetNumThreads() : 1);
@@ -329,7 +330,7 @@ void Process::fetchStacks(bool has_all_threads) {
         if (process_.GetMemoryRegionInfo(sp, region).Fail() || !region.IsReadable())
             continue;
         uint64_t size = std::min(region.GetRegionEnd() - sp, limit);
-        stack.resize(std::max(size / 8, smallest_piece));
+        stack.resize(has_all_threads ? size : std::max(size / 8, smallest_piece));
         lldb::SBError ignored;
         for (uint64_t done = 0; done < size; done += stack.size())
             process_.ReadMemory(sp + done, stack.data(), std::min(stack.size(), size - done), ignored);

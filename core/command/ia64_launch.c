@@ -3,6 +3,7 @@
 #include "command/ia64/lldb_layout.h"
 #include "command/ia64/personas.h"
 #include "support/file.h"
+#include "support/private_folder.h"
 #include "support/text.h"
 
 #include <fcntl.h>
@@ -157,17 +158,6 @@ static bool prepare_lldb(js_served_core *core, const char *folder, js_option_lis
            prepend(arguments, words, JS_COUNT(words), error);
 }
 
-static char *make_folder(js_arena *arena, js_error *error) {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || *parent != '/' || strpbrk(parent, "\"\\`\r\n"))
-        parent = P_tmpdir;
-    char *folder = js_arena_format(arena, "%s/jitscope-XXXXXX", parent);
-    if (folder && mkdtemp(folder))
-        return folder;
-    js_error_set_errno(error, "cannot make a folder in %s", parent);
-    return NULL;
-}
-
 bool js_ia64_rewrite_lldb(js_option_list *arguments, js_arena *arena, js_error *error) {
     const char *path = take_core(arguments);
     if (!path)
@@ -179,7 +169,7 @@ bool js_ia64_rewrite_lldb(js_option_list *arguments, js_arena *arena, js_error *
         !export_path("JITSCOPE_SERVED_SYSROOT", sysroot, error))
         return false;
     js_served_core *core = js_served_open(path, program, sysroot, error);
-    const char *folder = core ? make_folder(arena, error) : NULL;
+    const char *folder = core ? js_private_folder_create(arena, error) : NULL;
     bool is_ready = folder && prepare_lldb(core, folder, arguments, arena, error);
     if (folder && !is_ready)
         remove_folder(folder);
