@@ -33,7 +33,7 @@ target_include_directories(jitscope_core PUBLIC . include PRIVATE ${PROJECT_BINA
 target_compile_definitions(jitscope_core PUBLIC JITSCOPE_VERSION="${PROJECT_VERSION}"
                                                 JITSCOPE_PLUGIN_DIR="${JITSCOPE_PLUGIN_DIR}")
 # libstdc++ is here for its demangler.
-target_link_libraries(jitscope_core PUBLIC PkgConfig::LIBRARIES ${ZYDIS_LIBRARY} stdc++ m)
+target_link_libraries(jitscope_core PUBLIC PkgConfig::LIBRARIES ${ZYDIS_LIBRARY} stdc++ m pthread)
 
 add_library(jitscope_shared SHARED version.c)
 target_link_libraries(jitscope_shared PRIVATE -Wl,--whole-archive jitscope_core -Wl,--no-whole-archive)

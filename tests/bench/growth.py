@@ -1,10 +1,14 @@
 """Every command on .NET and Mono, at the usual size and at ten times that. Arguments choose among SHAPES."""
 
+import gzip
+import json
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from harness import DEBUGGERS, RUNTIMES
+from harness import DEBUGGERS, RUNTIMES, shared
 from harness.growth import BACKTRACE, FACTOR, Job, growth_table, heading, inside, session_costs, shell_costs
 from harness.measure import Report
 from harness.mono import DEBIAN_MONO
@@ -24,12 +28,12 @@ class Jobs:
     on_files: list = field(default_factory=list)
     backtrace: tuple = ()  # the mark and the count for the debugger's own
 
-    def costs(self, process, core=None):
+    def costs(self, process, core=None, debuggers=(GDB, LLDB)):
         """By interface."""
         option = ["--core", core] if core else ["--pid", process.pid]
         target = {"core": core, "exe": process.command[0]} if core else {"pid": process.pid}
         costs = {"shell": shell_costs(self.everywhere + self.in_shell, option) | shell_costs(self.on_files)}
-        for debugger in (GDB, LLDB):
+        for debugger in debuggers:
             # This is where LLDB gets its symbols. GDB has them on opening.
             session = [Job("first command", ["jitscope", "status"], "Runtime")]
             if self.backtrace:
@@ -56,7 +60,7 @@ def method_jobs(runtime, pattern, count):
     return [Job(f"{name} `{pattern}`", [name, pattern], mark, count) for name in names]
 
 
-def sized_costs(runtime, threads, depth, gigabytes=0):
+def sized_costs(runtime, threads, depth, gigabytes=0, **options):
     jobs = stack_jobs(runtime, "Descend", threads * depth)
     jobs.backtrace = "Descend", threads * depth
     jobs.everywhere += method_jobs(runtime, "Sized.Descend", 1)
@@ -64,7 +68,7 @@ def sized_costs(runtime, threads, depth, gigabytes=0):
         jobs.everywhere.append(Job("snapshot", ["snapshot", "-o", process.folder / "snapshot"], "saved"))
         core = process.core("kernel") if gigabytes else None
         assert not core or core.stat().st_size >> 30 >= gigabytes
-        return jobs.costs(process, core)
+        return jobs.costs(process, core, **options)
 
 
 def compiled_jobs(runtime, assembly, count, snapshot):
@@ -97,7 +101,7 @@ def chain_costs(runtime, count):
 
 
 def threads(runtime):
-    sizes = (sized_costs(runtime, count, 100) for count in (64, 64 * FACTOR))
+    sizes = (sized_costs(runtime, count, 100, debuggers=DEBUGGERS) for count in (64, 64 * FACTOR))
     return [growth_table(f"{runtime}: 64 → 640 threads", *sizes)]
 
 
@@ -120,9 +124,36 @@ def core(runtime):
     return [growth_table(f"{runtime}: a core with 1 → 10 GB of heap", *sizes, time_limit=3, memory_limit=1.2)]
 
 
+def file_costs(factor):
+    with gzip.open(shared("data/gcinfo/gcinfo-v4-net10-x64-r2r.jsonl.gz")) as lines:
+        blobs = [json.loads(line)["gcinfo"] + "\n" for line in lines] * factor
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        (home / "blobs").write_text("".join(blobs))
+        for init_file in (".gdbinit", ".lldbinit"):
+            (home / init_file).write_text("# a line of the user's\n" * len(blobs))
+        decode = ["gcinfo", "--hex", home / "blobs", "--format", 4, "--arch", "x64"]
+        everywhere = [Job("gcinfo --hex", decode, "header", len(blobs)), Job("help", ["help"], "stack")]
+        in_shell = [
+            Job("install", ["install"], ".gdbinit"),
+            Job("uninstall", ["uninstall"], ".gdbinit"),
+            Job("complete", ["complete", "--", "st"], "stack"),
+        ]
+        costs = {"shell": shell_costs(everywhere + in_shell, env={"HOME": home, "XDG_CONFIG_HOME": home})}
+        return costs | {heading(each): session_costs(each, [*map(inside, everywhere)]) for each in (GDB, LLDB)}
+
+
+def files():
+    return [growth_table("no target: 3,000 → 30,000 lines of input", file_costs(1), file_costs(FACTOR))]
+
+
 SHAPES = {
-    **{f"{shape.__name__}-dotnet": (shape, DOTNET) for shape in (methods, frames, threads, core)},
-    **{f"{shape.__name__}-mono": (shape, DEBIAN_MONO) for shape in (methods, threads)},
+    **{
+        f"{shape.__name__}-{name}": (shape, runtime)
+        for name, runtime in [("dotnet", DOTNET), ("mono", DEBIAN_MONO)]
+        for shape in (methods, frames, threads, core)
+    },
+    "files": (files,),
 }
 
 

@@ -47,13 +47,13 @@ def _children_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-def shell_costs(jobs, target=()):
+def shell_costs(jobs, target=(), env=None):
     """By name, the cost of running `jitscope` for each job."""
     costs = {}
     for job in jobs:
         before = _children_seconds()
         command, *arguments = job.words
-        done = run(["/usr/bin/time", "-q", "--format=%M", JITSCOPE, command, *target, *arguments])
+        done = run(["/usr/bin/time", "-q", "--format=%M", JITSCOPE, command, *target, *arguments], env=env)
         costs[job.name] = Cost(_children_seconds() - before, int(done.stderr.split()[-1]) / 1024)
         job.check(done.stdout + done.stderr)
     return costs
