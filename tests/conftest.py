@@ -6,7 +6,9 @@ import tempfile
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "expectations")
+pytest.register_assert_rewrite(
+    "harness", "dac_roots", "deployments", "known_roots", "listings", "oracles", "scenes"
+)
 
 from harness import DEBUGGERS, RUNTIMES, SCALE  # noqa: E402
 from harness.dotnet import NET11  # noqa: E402

@@ -4,7 +4,7 @@ import shlex
 import sys
 import tempfile
 
-from harness import DEBUGGERS, JITSCOPE, PROGRAMS, RUNTIMES, Missing, parse_backtrace, program
+from harness import GDB, JITSCOPE, LLDB, NEWEST, PROGRAMS, Missing, parse_backtrace, program
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 
 EXPECTED = ["probe_stop", "Shop.Ledger<int>.Post", "Shop.Program.OnOrder", "probe_call", "Shop.Program.Main"]
@@ -21,14 +21,14 @@ def show(title, debugger, launch, plugin):
 
 def command_line():
     try:
-        return RUNTIMES[-1].command(program("Demo"))
+        return NEWEST.command(program("Demo"))
     except Missing:
         return DEBIAN_MONO.command(DEBIAN_MONO.compile(PROGRAMS / "MonoDemo.cs", MONO_PROGRAMS / "Probe.cs"))
 
 
 def main():
     launch = command_line()
-    for debugger in DEBUGGERS[:2]:
+    for debugger in (GDB, LLDB):
         name = f"{debugger.kind.upper()} {debugger.version}"
         show(f"{name} alone", debugger, launch, plugin=False)
         functions = show(f"{name} with jitscope", debugger, launch, plugin=True)

@@ -1,12 +1,8 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-from harness.arm64 import ARM64_DEBUGGERS, ARM64_RUNTIMES
+from harness import MULTIARCH_DEBUGGERS
+from harness.arm64 import ARM64_RUNTIMES
 from harness.machine import Machine
-
-sys.path.append(str(Path(__file__).parents[1] / "disasm"))
 
 
 @pytest.fixture(scope="session", params=ARM64_RUNTIMES, ids=str)
@@ -14,7 +10,7 @@ def runtime(request):
     return request.param
 
 
-@pytest.fixture(params=ARM64_DEBUGGERS, ids=str)
+@pytest.fixture(params=MULTIARCH_DEBUGGERS, ids=str)
 def debugger(request):
     return request.param
 

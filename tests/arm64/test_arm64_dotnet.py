@@ -2,17 +2,27 @@
 
 import json
 import re
-from types import SimpleNamespace
 
 import pytest
 
 from emulated import usually_on
-from expectations import DEMO, HIJACKED, assert_stack, at, frames_of
-from harness import PROGRAMS, jitscope, jitscope_json, parse_backtrace, program, source_line, stack_threads
+from harness import (
+    OPTIMIZED,
+    PROGRAMS,
+    assert_all_complete,
+    at,
+    frames_of,
+    jitscope,
+    jitscope_json,
+    parse_backtrace,
+    program,
+    source_line,
+    stack_threads,
+)
 from harness.arm64 import NEW_QEMU, QEMU
-from listings import OPTIMIZED, flaws, methods, named_program, referents, whole_listing
-from test_disasm_dotnet import EXPECTED
-from test_dotnet_oracles import HANDLERS, assert_agrees_with_stack_trace
+from harness.expectations import DEMO, HIJACKED, assert_stack
+from listings import EXPECTED, flaws, methods, named_program, referents, whole_listing
+from oracles import HANDLERS, assert_agrees_with_stack_trace
 
 PASS_FAULTS = "handle SIGSEGV nostop noprint pass"
 CAUGHT_NULL = [("NullReference", "caught-null"), ("ValueOf", "fault"), ("NullReference", "null")]
@@ -56,7 +66,7 @@ def test_every_kind_of_frame_against_the_stack_trace(runtime):
         callers = [frame.pc for frame in frames_of(thread)[1:]]
         assert [frame.pc for frame in parse_backtrace(backtrace) if frame.pc] == callers, scene
         if scene not in HANDLERS:
-            assert_agrees_with_stack_trace(SimpleNamespace(lines=lines.splitlines()), thread, scene)
+            assert_agrees_with_stack_trace(lines.splitlines(), thread, scene)
 
 
 @pytest.fixture(scope="module", params=["fault", "hijack"])
@@ -71,7 +81,7 @@ def lying_stack(request, runtime):
             assert_stack(frames, HIJACKED)
 
     arguments = [program("Frames"), "NullReference"] if request.param == "fault" else [program("Hijacked")]
-    # The core can catch the thread in .NET's handler of the signal that asked for it.
+    # The collector keeps signalling a hijacked thread, and in qemu's cores no debugger gets out of a handler.
     for _ in range(20):
         with runtime.start(*arguments) as process:
             core = process.core()
@@ -85,7 +95,7 @@ def lying_stack(request, runtime):
 def test_fault_and_hijack(lying_stack):
     process, core, check = lying_stack
     threads = stack_threads(*process.target(core))
-    assert {thread["end"] for thread in threads.values()} == {"outermost"}
+    assert_all_complete(threads)
     check(frames_of(threads[process.pid]))
 
 
@@ -93,7 +103,7 @@ def test_fault_and_hijack(lying_stack):
 def test_fault_and_hijack_in_a_debugger(lying_stack, debugger):
     process, core, check = lying_stack
     number = list(stack_threads(*process.target(core))).index(process.pid) + 1
-    said = process.examine(debugger, core, debugger.pick(f"thread {number}", f"thread select {number}"), "bt")
+    said = process.examine(debugger, core, debugger.select_thread(number), "bt")
     check(parse_backtrace(said[1]))
 
 

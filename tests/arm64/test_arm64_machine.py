@@ -6,27 +6,27 @@ from collections import Counter
 
 import pytest
 
+from dac_roots import churn_program, compare_report
 from emulated import usually_on
-from expectations import assert_stack, at, frames_of
 from harness import (
     CACHE,
-    PROGRAMS,
     ROOT,
     SCALE,
-    compile_csharp,
+    assert_all_complete,
+    at,
+    frames_of,
     jitscope_json,
     parse_backtrace,
     program,
     require,
-    source_line,
     stack_threads,
 )
 from harness.arm64 import cross_compile
-from test_gc_against_dac import compare_report
-from test_gc_roots import SOURCE, check_objects
+from harness.expectations import assert_stack
+from known_roots import SOURCE, check_objects, roots_program
 
 REGISTERS = [*(f"x{number}" for number in range(31)), "sp"]
-ROOTS = [("Shop.Roots.Post", SOURCE.name, source_line(SOURCE, "post"))]
+ROOTS = [at("Shop.Roots.Post", SOURCE, "post")]
 
 
 def dac_tool(name):
@@ -54,7 +54,7 @@ def dac_tool(name):
 @pytest.fixture(scope="module")
 def stopped(runtime, machine):
     """A program, and its cores by their kinds."""
-    with runtime.start(compile_csharp(SOURCE, PROGRAMS / "Probe.cs"), "Objects", machine=machine) as process:
+    with runtime.start(roots_program(), "Objects", machine=machine) as process:
         yield process, {kind: process.core(kind) for kind in ("createdump", "kernel")}
 
 
@@ -63,7 +63,7 @@ def stopped(runtime, machine):
 def test_stacks_and_roots(stopped, kind):
     process, cores = stopped
     threads = stack_threads(*process.target(cores[kind]))
-    assert {thread["end"] for thread in threads.values()} == {"outermost"}
+    assert_all_complete(threads)
     assert_stack(frames_of(threads[process.pid]), ROOTS)
     check_objects(jitscope_json("gcinfo", *process.target(cores[kind])))
 
@@ -89,8 +89,7 @@ def test_crash(runtime, machine, how):
 @usually_on(9, 11)
 def test_roots_equal_the_dacs(runtime, machine):
     counts = Counter()
-    churn = compile_csharp(SOURCE.with_name("Churn.cs"), PROGRAMS / "Probe.cs")
-    with runtime.start(churn, machine=machine) as process:
+    with runtime.start(churn_program(), machine=machine) as process:
         while counts["equal"] < 15 * SCALE:
             time.sleep(random.uniform(0.5, 1))
             machine.shell(f"kill -STOP {process.pid}")

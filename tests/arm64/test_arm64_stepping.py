@@ -3,9 +3,10 @@
 import pytest
 
 from emulated import usually_on
-from harness import program
+from harness import JIT_AT_ONCE, program
 from harness.arm64 import NEW_QEMU, emulator, published
-from test_dotnet_stepping import EAGER_OSR, JIT_AT_ONCE, check_each_step, ran
+from harness.dotnet import EAGER_OSR
+from harness.shadow import check_dotnet_steps, ran
 
 # qemu's stub loses its way if two threads stop at once, so none may compile in the background.
 TIER_0 = {"DOTNET_TC_CallCounting": 0}
@@ -18,7 +19,7 @@ def step_through(runtime, tmp_path):
         # The first instruction of glibc's lazy binder has no usable CFI.
         settings = {**runtime.env, "QEMU_SET_ENV": "LD_BIND_NOW=1", "TMPDIR": tmp_path, **(env or {})}
         arguments = ["--qemu", "stub", *options, *command]
-        return check_each_step(arguments, f"{runtime} {workload}", env=settings, cwd=tmp_path)
+        return check_dotnet_steps(arguments, env=settings, cwd=tmp_path)
 
     return check
 

@@ -10,6 +10,7 @@ import pytest
 
 from emulated import usually_on
 from harness import SCALE, require, run, tool
+from harness.pe import PeImage
 
 LLVM = Path("/usr/bin")
 PACKED_SIZE = 400
@@ -99,28 +100,17 @@ def check(text, rows):
     return len(expected)
 
 
-def records_of(image):
+def records_of(path):
     """The distinct .xdata records that a ReadyToRun image's exception directory points to."""
-    data = image.read_bytes()
-    (header,) = struct.unpack_from("<I", data, 0x3C)
-    count, optional_size = struct.unpack_from("<H12xH", data, header + 6)
-    sections = [
-        struct.unpack_from("<12xIII", data, header + 24 + optional_size + 40 * i) for i in range(count)
-    ]
-
-    def place(rva):
-        return next(offset + rva - start for start, size, offset in sections if 0 <= rva - start < size)
-
-    table, size = struct.unpack_from("<II", data, header + 160)
-    records = set()
-    for _, rva in struct.iter_unpack("<II", data[place(table) :][: size // 8 * 8]):
-        first, second = struct.unpack_from("<II", data, place(rva))
+    image, records = PeImage(path), set()
+    for _, rva in struct.iter_unpack("<II", image.function_table):
+        first, second = struct.unpack_from("<II", image.memory, rva)
         words = (
             1 + (first >> 22 & 31) + (first >> 27)
             if first >> 22
             else 2 + (second & 0xFFFF) + (second >> 16 & 255)
         )
-        records.add(struct.pack("<I", first & ~(1 << 20)) + data[place(rva) + 4 : place(rva) + 4 * words])
+        records.add(struct.pack("<I", first & ~(1 << 20)) + image.memory[rva + 4 : rva + 4 * words])
     return sorted(records)
 
 

@@ -8,17 +8,19 @@ import pytest
 import mutants
 from compiler_runs import MONO, SAMPLE, mcs_command, snapshot
 from harness import (
-    CACHE,
-    RUNTIMES,
+    NEWEST,
     SCALE,
+    Runtime,
     compile_csharp,
     csharp_compiler,
     jitscope,
     jitscope_json,
-    require,
     run,
     tool,
 )
+from harness.dotnet import packed_library
+
+NET8, EARLIER_PATCH = Runtime(8), "8.0.0"
 
 
 def with_verdict(report, verdict):
@@ -89,7 +91,7 @@ def test_a_second_baseline_cancels_the_programs_own_seed(host, tmp_path):
         run(mcs_command(source, tmp_path / "Seeded.exe"))
         command = [MONO, tmp_path / "Seeded.exe"]
     else:
-        command = RUNTIMES[-1].command(compile_csharp(source))
+        command = NEWEST.command(compile_csharp(source))
     first, again, edited = (
         snapshot(tmp_path / name, [*command, factor]) for name, factor in zip("abc", [1001, 1001, 1003])
     )
@@ -98,16 +100,11 @@ def test_a_second_baseline_cancels_the_programs_own_seed(host, tmp_path):
     assert with_verdict(report, "different") == {"Seeded.MixAndScale"}
 
 
-def earlier_patch():
-    pack = require(CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-x64" / "8.0.0")
-    return pack / "runtimes" / "linux-x64"
-
-
 def test_two_jit_libraries_on_one_runtime(assemblies, generated, tmp_path):
-    runtime, home = RUNTIMES[0], tmp_path / "dotnet"
+    runtime, home = NET8, tmp_path / "dotnet"
     shutil.copytree(runtime.dotnet.parent, home)
     framework = home / runtime.framework.relative_to(runtime.dotnet.parent)
-    os.symlink(earlier_patch() / "native" / "libclrjit.so", framework / "libearlier.so")
+    os.symlink(packed_library("linux-x64", EARLIER_PATCH, "libclrjit.so"), framework / "libearlier.so")
     command = [home / "dotnet", assemblies[0]]
     earlier = snapshot(tmp_path / "earlier", command, env={"DOTNET_JitName": "libearlier.so"})
     report = jitscope_json("asmdiff", earlier, snapshot(tmp_path / "current", command), status=None)
@@ -120,16 +117,16 @@ def test_two_jit_libraries_on_one_runtime(assemblies, generated, tmp_path):
 
 
 def test_methods_pair_across_runtimes(assemblies, generated, tmp_path):
-    sides = [snapshot(tmp_path / str(runtime), runtime.command(assemblies[0])) for runtime in RUNTIMES[::2]]
+    sides = [snapshot(tmp_path / str(runtime), runtime.command(assemblies[0])) for runtime in (NET8, NEWEST)]
     report = jitscope_json("asmdiff", *sides, status=1)
     assert with_verdict(report, "same") | with_verdict(report, "different") >= generated[1] | generated[2]
 
 
 def test_ready_to_run_images_of_two_patch_releases():
-    current = RUNTIMES[0].framework / "System.Text.Json.dll"
+    current = NET8.framework / "System.Text.Json.dll"
     itself = jitscope_json("asmdiff", current, current)
     assert itself["totals"]["same"] == len(itself["methods"]) > 3000
-    earlier = earlier_patch() / "lib" / "net8.0" / current.name
+    earlier = packed_library("linux-x64", EARLIER_PATCH, current.name)
     totals = jitscope_json("asmdiff", earlier, current, status=1)["totals"]
     assert totals["same"] > 10 * totals["different"] > 0 and totals["unresolved"] == 0
     # The struct that it copies gained a field.
@@ -140,8 +137,7 @@ def test_ready_to_run_images_of_two_patch_releases():
 
 
 def test_ready_to_run_images_for_arm64():
-    packs = CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-arm64"
-    old, new = (next(require(packs / version).rglob("System.Linq.dll")) for version in ("8.0.31", "9.0.20"))
+    old, new = (packed_library("linux-arm64", version, "System.Linq.dll") for version in ("8.0.31", "9.0.20"))
     totals = jitscope_json("asmdiff", old, new, status=1)["totals"]
     assert totals["same"] > 0 and totals["different"] > 0 and totals["unresolved"] == 0
-    assert "different CPUs" in jitscope("asmdiff", old, RUNTIMES[0].framework / old.name, status=2).stderr
+    assert "different CPUs" in jitscope("asmdiff", old, NET8.framework / old.name, status=2).stderr

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import BUILD, run
+from harness import BUILD, exports
 from made_snapshots import ARM64 as ARM64_MACHINE
 from made_snapshots import assemble
 
@@ -78,11 +78,8 @@ def near(api, target, left, right, comparator=None, munger=None):
 
 
 def test_it_exports_the_fifteen_names_and_libjitscope_none_of_them():
-    def exported(path):
-        return {line.split()[-1] for line in run(["nm", "-D", "--defined-only", path]).stdout.splitlines()}
-
-    assert exported(LIBRARY) == set(EXPORTS)
-    assert not exported(BUILD / "lib" / "libjitscope.so") & set(EXPORTS)
+    assert exports(LIBRARY) == set(EXPORTS)
+    assert not exports(BUILD / "lib" / "libjitscope.so") & set(EXPORTS)
 
 
 @pytest.mark.parametrize(

@@ -15,27 +15,27 @@ import pytest
 from compiler_runs import MONO, SAMPLE, mcs_command, snapshot
 from harness import (
     CACHE,
+    JIT_AT_ONCE,
     JITSCOPE,
-    RUNTIMES,
+    NEWEST,
     Process,
     compile_csharp,
     jitscope,
     jitscope_json,
-    parse_backtrace,
     program,
     require,
     run,
+    wait_until,
 )
-
-DOTNET = RUNTIMES[-1]
-OPTIMIZED = {"DOTNET_TieredCompilation": 0}
+from harness.mono import Mono
+from harness.process import only_child
 
 
 @pytest.fixture(scope="module")
 def commands(tmp_path_factory):
     executable = tmp_path_factory.mktemp("mono") / "Sample.exe"
     run(mcs_command(SAMPLE, executable))
-    return {"dotnet": DOTNET.command(compile_csharp(SAMPLE)), "mono": [MONO, executable]}
+    return {"dotnet": NEWEST.command(compile_csharp(SAMPLE)), "mono": [MONO, executable]}
 
 
 @pytest.fixture(params=["dotnet", "mono"])
@@ -56,19 +56,8 @@ def traced(output, *command):
     return Process([JITSCOPE, "snapshot", "-o", output, "--", *command])
 
 
-def child_of(pid):
-    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
-
-
 def shell(*commands):
     return ["sh", "-c", "; ".join(shlex.join(map(str, command)) for command in commands)]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.mark.parametrize("ending", ["", "exit", "throw", "crash"])
@@ -83,7 +72,7 @@ def test_output_and_status_pass_through_however_the_program_ends(sample, output,
 
 @pytest.mark.parametrize("release", ["6.12", "5.14", "4.8"])
 def test_other_mono_releases(commands, output, release):
-    mono = require(CACHE / "conda" / f"mono-{release}" / "bin" / "mono")
+    mono = Mono(release).original
     assert "Sample.Step" in methods(snapshot(output, [mono, commands["mono"][1]]))
 
 
@@ -148,7 +137,7 @@ def test_control_c_reaches_the_program_once(output):
         os.execv(JITSCOPE, [JITSCOPE, "snapshot", "-o", output, "--", sys.executable, "-c", counter])
     with open(terminal, "r+b", 0) as keyboard:
         assert keyboard.readline() == b"ready\r\n"
-        wait_until(lambda: "sleeping" in Path(f"/proc/{child_of(pid)}/status").read_text())
+        wait_until(lambda: "sleeping" in Path(f"/proc/{only_child(pid)}/status").read_text())
         keyboard.write(b"\x03")
         assert keyboard.readline().count(b"interrupted") == 1
         assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 4
@@ -158,7 +147,7 @@ def test_a_process_that_the_command_leaves_behind_runs_on(commands, output, tmp_
     os.mkfifo(tmp_path / "go")
     script = f"(read word <go; echo $word >done) >/dev/null 2>&1 & {shlex.join(map(str, commands['mono']))}"
     snapshot(output, ["sh", "-c", script], cwd=tmp_path)
-    (tmp_path / "go").write_text("on\n")
+    run(["sh", "-c", "echo on >go"], cwd=tmp_path)  # which would wait for ever for a reader that is gone
     wait_until((tmp_path / "done").exists)
 
 
@@ -172,7 +161,7 @@ def test_a_setting_that_changes_code_is_recorded_and_seen(commands, tmp_path):
 
 def test_a_stopped_program_stays_stopped_until_it_is_continued(commands, output):
     with traced(output, *commands["mono"], "wait") as process:
-        child = child_of(process.pid)
+        child = only_child(process.pid)
         os.kill(child, signal.SIGSTOP)
         wait_until(lambda: "tracing stop" in Path(f"/proc/{child}/status").read_text())
         process.resume(wait=False)
@@ -202,7 +191,7 @@ def test_tiering_is_warned_of_and_repeatable_turns_it_off(commands, output):
     report = jitscope_json("asmdiff", output, output)
     assert "tiered compilation" in report["warnings"][0]
     assert report["a"]["settings"] == ["DOTNET_EnableAVX2=0"]
-    assert report["a"]["runtime"].startswith(f".NET {DOTNET.major}") and "libclrjit.so" in report["a"]["jit"]
+    assert report["a"]["runtime"].startswith(f".NET {NEWEST.major}") and "libclrjit.so" in report["a"]["jit"]
 
     snapshot(output, commands["dotnet"], env={"DOTNET_ReadyToRun": 1})
     report = jitscope_json("asmdiff", output, output)
@@ -211,7 +200,7 @@ def test_tiering_is_warned_of_and_repeatable_turns_it_off(commands, output):
 
 
 def test_a_process_and_its_core_give_one_snapshot(sample, tmp_path):
-    with Process([*sample, "wait"], env=OPTIMIZED) as process:
+    with Process([*sample, "wait"], env=JIT_AT_ONCE) as process:
         assert jitscope_json("snapshot", "-o", tmp_path / "live", "--pid", process.pid)["methods"] >= 4
         jitscope("asmdiff", "--pid", process.pid, tmp_path / "live")
         jitscope("snapshot", "-o", tmp_path / "core", "--core", process.core("kernel"))
@@ -221,12 +210,10 @@ def test_a_process_and_its_core_give_one_snapshot(sample, tmp_path):
 
 def test_asmdiff_in_a_debugger(debugger, tmp_path):
     saved, assembly, env = tmp_path / "saved.snap", program("Frames"), {"DOTNET_TieredPGO": 0}
-    jitscope("snapshot", "-o", saved, "--", *DOTNET.command(assembly, "Osr"), env=env)
-    with DOTNET.start(assembly, "Osr", env=env) as process:
-        frames = parse_backtrace(debugger.run("bt", pid=process.pid)[0])
-        depth = next(index for index, frame in enumerate(frames) if "Scenes.Osr" in (frame.function or ""))
+    jitscope("snapshot", "-o", saved, "--", *NEWEST.command(assembly, "Osr"), env=env)
+    with NEWEST.start(assembly, "Osr", env=env) as process:
         out = debugger.run(
-            debugger.pick(f"frame {depth}", f"frame select {depth}"),
+            *debugger.select_functions("Scenes.Osr", pid=process.pid),
             f"asmdiff {saved}",
             "asmdiff -u",
             "asmdiff Scenes.Osr Witness.Stop",
@@ -240,7 +227,7 @@ def test_asmdiff_in_a_debugger(debugger, tmp_path):
 
 
 def test_tiers_of_one_method_from_a_shell():
-    with DOTNET.start(program("Frames"), "Osr", env={"DOTNET_TieredPGO": 0}) as process:
+    with NEWEST.start(program("Frames"), "Osr", env={"DOTNET_TieredPGO": 0}) as process:
         command = ["asmdiff", "--pid", process.pid]
         (method,) = jitscope_json(*command, "Scenes.Osr", "--tier", "tier0", status=1)["methods"]
         assert (method["tier_a"], method["tier_b"]) == ("Tier-0", "Tier-1 OSR")

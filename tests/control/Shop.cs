@@ -78,7 +78,7 @@ namespace Shop
                 {
                     for (int round = 0; round < 20; round++)
                     {
-                        new Ledger<int>().Post(round); // @round
+                        new Ledger<int>().Post(round);
                         new Ledger<string>().Post(round);
                         Thread.Sleep(10);
                     }
@@ -102,7 +102,7 @@ namespace Shop
         {
             try { Risky(null, 1); } catch (NullReferenceException) { Console.WriteLine("caught null"); }
             try { Risky(new Item(), 0); } catch (DivideByZeroException) { Console.WriteLine("caught zero"); }
-            Length(IntPtr.Zero); // @native-fault
+            Length(IntPtr.Zero);
         }
 
         [MethodImpl(MethodImplOptions.NoInlining)]

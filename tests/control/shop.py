@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import compile_csharp, source_line
-from harness.mono import DEBIAN_MONO
+from harness.mono import DEBIAN_MONO, RECORD_VARIABLES
 
 SOURCE = Path(__file__).with_name("Shop.cs")
 # Methods reach their last tier within the test's few calls.
 EAGER_TIERS = {"DOTNET_TC_CallCountingDelayMs": "0", "DOTNET_TC_BackgroundWorkerTimeoutMs": "0"}
+WRITABLE_CODE = " rwxs "  # in /proc/PID/maps
 
 
 def writable_code(pid):
-    return [line for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if " rwxs " in line]
+    return [line for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if WRITABLE_CODE in line]
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Shop:
     @property
     def recording_variables(self):
         """Options for the runtime's `start`."""
-        return {"options": ["--debug=mdb-optimizations"]} if self.is_mono else {}
+        return {"options": RECORD_VARIABLES} if self.is_mono else {}
 
     def assembly(self, optimize=False, **options):
         if self.is_mono:
@@ -45,7 +46,7 @@ class Shop:
     def break_at(self, place):
         """A breakpoint on a name, or on the line that has @place."""
         location = f"Shop.cs:{self.line(place[1:])}" if place.startswith("@") else place
-        return self.debugger.pick(f"break {location}", f"b {location}")
+        return f"b {location}"
 
     def launch(self, scene, *commands, optimize=False, env=EAGER_TIERS, **options):
         command = self.runtime.command(self.assembly(optimize, **options), scene)

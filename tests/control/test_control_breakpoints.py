@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from harness import RUNTIMES, parse_backtrace
-from shop import Shop, writable_code
+from harness import JIT_AT_ONCE, NEWEST, parse_backtrace
+from shop import WRITABLE_CODE, Shop, writable_code
 
 NEVER = 1_000_000
 
@@ -59,14 +59,14 @@ def test_a_line_that_was_compiled_twice_is_hit_in_both_copies(shop):
     places = [shop.break_at("@copied-test"), shop.break_at("@copied-finally")]
     counting = [count_without_stopping(shop, number) for number in (1, 2)]
     commands = [*places, *counting, shop.debugger.start, listing(shop)]
-    out = shop.launch("copies", *commands, optimize=True, env={"DOTNET_TieredCompilation": "0"})
+    out = shop.launch("copies", *commands, optimize=True, env=JIT_AT_ONCE)
     # Like a C compiler, mcs starts the line of a `while` with a jump to its test.
     tests = 2 if shop.is_mono else int(re.search(r"calls (\d+)", out.text)[1])
     assert hits(shop, out[-1]) == [tests, 2]
 
 
 def test_a_collection_does_not_make_a_breakpoint_stop_twice(shop):
-    show = shop.debugger.pick("print count", "frame variable count")
+    show = shop.debugger.show("count")
     with shop.runtime.start(shop.assembly(), "spin", **shop.recording_variables) as process:
         out = shop.debugger.run(shop.break_at("@tick"), *["continue", show] * 40, "detach", pid=process.pid)
         counts = [int(said.split()[-1]) for said in out[2:-1:2]]
@@ -109,18 +109,18 @@ def test_unresolvable_breakpoints_say_why(shop):
     assert "no assembly loaded so far has a method Shop.Ledger.Audit" in out.text
 
 
-@pytest.mark.parametrize("runtime", RUNTIMES[-1:], ids=str)
+@pytest.mark.parametrize("runtime", [NEWEST], ids=str)
 def test_condition(runtime, debugger):
     shop = Shop(runtime, debugger)
     place = shop.break_at("@posted")
     commands = debugger.pick([f"{place} if amount == 57"], [place, "breakpoint modify -c 'amount == 57' 1"])
-    show = debugger.pick("print amount", "frame variable amount")
+    show = debugger.show("amount")
     out = shop.launch("attach", *commands, debugger.start, show, "continue")
     assert out[-2].split()[-1] == "57"
     assert "calls 101" in out.text and "exited" in out[-1]
 
 
-@pytest.mark.parametrize("runtime", RUNTIMES[-1:], ids=str)
+@pytest.mark.parametrize("runtime", [NEWEST], ids=str)
 def test_a_missing_pdb_is_named(runtime, debugger):
     shop = Shop(runtime, debugger)
     out = shop.launch(
@@ -130,17 +130,15 @@ def test_a_missing_pdb_is_named(runtime, debugger):
     assert "Shop.Item.Price" in out[2]
 
 
-def test_attach_then_detach_leaves_the_process_as_it_was(shop, tmp_path):
+def test_attach_then_detach_leaves_the_process_as_it_was(shop):
     with shop.runtime.start(shop.assembly(), "attach") as process:
-        go = tmp_path / "go.sh"
-        go.write_text(f"echo > /proc/{process.pid}/fd/0\n")
-        shell = shop.debugger.pick("shell", "platform shell")
         out = shop.debugger.run(
             shop.break_at("@posted"),
-            f"{shell} sh {go}",
+            shop.debugger.shell(process.shell_line_to_resume()),
             "continue",
             "continue",
             "bt 2",
+            shop.debugger.shell(f"cat /proc/{process.pid}/maps"),
             "detach",
             pid=process.pid,
         )
@@ -149,6 +147,7 @@ def test_attach_then_detach_leaves_the_process_as_it_was(shop, tmp_path):
             "Shop.Ledger<int>.Post",
             "Shop.Program.Attach",
         ]
+        assert (WRITABLE_CODE in out[5]) != shop.is_mono
         process.wait_ready()
         assert process.lines == ["calls 101"]
         assert writable_code(process.pid) == []

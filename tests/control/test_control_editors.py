@@ -4,21 +4,20 @@ import contextlib
 
 import pytest
 
-from harness import DEBUGGERS, JITSCOPE, RUNTIMES, require
+from harness import JITSCOPE, LLDBS, NEW_GDB, NEWEST, require
 from harness.dap import Adapter
 from shop import SOURCE, Shop, writable_code
 
 # GDB has an adapter from version 14.
-WITH_ADAPTERS = [debugger for debugger in DEBUGGERS if debugger.name != "gdb"]
+WITH_ADAPTERS = [NEW_GDB, *LLDBS]
 pytestmark = pytest.mark.parametrize("debugger", WITH_ADAPTERS, ids=str)
 
 
 def adapter_and_settings(debugger):
     if debugger.kind == "gdb":
         return Adapter([JITSCOPE, "gdb", "-nx", "-i", "dap"], env=debugger.env), {}
-    plugin = JITSCOPE.parents[1] / "lib" / "jitscope" / "libjitscope-lldb.so"
     settings = {
-        "initCommands": [f"plugin load {plugin}"],
+        "initCommands": [debugger.load_plugin],
         "postRunCommands": ["jitscope sync --editor"],
         "disableASLR": False,
         "sourceInitFile": False,
@@ -52,7 +51,7 @@ def next_stop(adapter):
 
 
 def test_breakpoints_and_steps(debugger):
-    shop = Shop(RUNTIMES[-1], debugger)
+    shop = Shop(NEWEST, debugger)
     with session(shop, ["second"], program=shop.runtime.dotnet, args=[shop.assembly(), "steps"]) as adapter:
         thread, first = next_stop(adapter)
         places = [first]
@@ -72,7 +71,7 @@ def test_breakpoints_and_steps(debugger):
 
 
 def test_the_first_breakpoint_is_set_while_the_program_runs(debugger):
-    shop = Shop(RUNTIMES[-1], debugger)
+    shop = Shop(NEWEST, debugger)
     with (
         shop.runtime.start(shop.assembly(), "spin") as process,
         session(shop, [], pid=process.pid, program=shop.runtime.dotnet) as adapter,

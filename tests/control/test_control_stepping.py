@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from harness import DEBUGGERS, RUNTIMES, parse_backtrace
-from harness.mono import DEBIAN_MONO
+from harness import GDBS, NEWEST, parse_backtrace
+from harness.mono import DEBIAN_MONO, QUIET_CRASHES
 from shop import Shop
 
 
@@ -79,8 +79,8 @@ def test_steps_while_another_thread_collects(shop):
         assert process.finish() == 0
 
 
-@pytest.mark.parametrize("runtime", [RUNTIMES[-1], DEBIAN_MONO], ids=str)
-@pytest.mark.parametrize("debugger", [each for each in DEBUGGERS if each.kind == "gdb"], ids=str)
+@pytest.mark.parametrize("runtime", [NEWEST, DEBIAN_MONO], ids=str)
+@pytest.mark.parametrize("debugger", GDBS, ids=str)
 def test_non_stop_mode(runtime, debugger):
     shop = Shop(runtime, debugger)
     steps = ["step", "bt 1", "finish", "next", "bt 1", "continue -a"]
@@ -98,8 +98,7 @@ def test_finish_shows_the_result(shop):
 
 def test_the_users_own_signal_settings_win(shop):
     commands = [shop.break_at("@main"), shop.debugger.start, shop.debugger.pass_signal("SIGSEGV"), "continue"]
-    # Mono's crash report would run a debugger of its own.
-    out = shop.launch("faults", *commands, env={"MONO_DEBUG": "no-gdb-backtrace"})
+    out = shop.launch("faults", *commands, env=QUIET_CRASHES)
     assert "caught zero" in out.text
     assert re.search(r"terminated with signal SIGSEGV|exited with status = 11|signal SIGABRT", out[3])
 

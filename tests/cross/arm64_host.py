@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness import BUILD, CACHE, RUNTIMES, jitscope, jitscope_json, parse_backtrace, program, require, run
+from harness import BUILD, CACHE, NEWEST, jitscope, jitscope_json, parse_backtrace, program, require, run
 from harness.arm64 import QEMU
 from harness.machine import Machine
 from harness.mono import ARM64_MONO, DEBIAN_MONO
@@ -30,7 +30,7 @@ def assert_same_output(target, method, folder):
 
 
 def test_a_core_of_x64_dotnet_reads_the_same(tmp_path):
-    with RUNTIMES[-1].start(program("Demo")) as process:
+    with NEWEST.start(program("Demo")) as process:
         assert_same_output(["--core", process.core("createdump")], "Shop.Program.Main", tmp_path)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from deployments import files_beside, place
 from harness import Missing, Process, run
+from harness.process import only_child
 
 UNSHARE = ["unshare", "--map-root-user", "--mount", "--pid", "--fork", "--kill-child"]
 # The libraries are not where this machine has its own, so nothing can be found here by chance.
@@ -23,10 +24,6 @@ def require_namespaces():
     if run([*UNSHARE, "true"], status=None).returncode:
         raise Missing("this user may not make namespaces")
     return UNSHARE
-
-
-def _only_child(pid):
-    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
 
 
 def _copy(source, destination):
@@ -59,7 +56,7 @@ class Contained(Process):
         super().__init__([*prefix, *UNSHARE, "sh", "-c", ENTER[how], root, *_INIT, *command], env=inside)
 
     def wait_asleep(self, tid):
-        self.pid = self.tid = _only_child(_only_child(self.child.pid))
+        self.pid = self.tid = only_child(only_child(self.child.pid))
         super().wait_asleep(self.tid)
 
     def core(self, kind):
@@ -70,3 +67,9 @@ class Contained(Process):
         finally:
             self.folder = own_folder
         return Path(shutil.move(written, own_folder))
+
+
+def run_apart(debugger, commands, **target):
+    """Gives all that the debugger says, from a PID namespace in which /proc is no help to it."""
+    words = [*require_namespaces(), "--mount-proc", *debugger.command(commands, **target)]
+    return run(words, env=debugger.env, merge=True).stdout

@@ -5,33 +5,32 @@ import os
 import shutil
 from pathlib import Path
 
-from dotnet.expectations import DEMO, assert_stack, frames_of, is_marshalling
 from harness import (
     CACHE,
     PROGRAMS,
     ROOT,
+    Runtime,
+    at,
     compile_c,
     compile_csharp,
+    dotnet_pack,
+    frames_of,
     jitscope,
     parse_threads,
     program,
     require,
     run,
-    source_line,
 )
 from harness.compilers import build_once
+from harness.expectations import DEMO, assert_stack, is_marshalling
 
 SOURCES = Path(__file__).parent / "programs"
 SDK = CACHE / "dotnet" / "sdk"
-HOSTED = [*DEMO[:2], ("main", "host.c", source_line(SOURCES / "host.c", "host"))]
-
-
-def package(name, version):
-    return require(CACHE / "nuget" / f"microsoft.netcore.app.{name}" / version)
+HOSTED = [*DEMO[:2], at("main", SOURCES / "host.c", "host")]
 
 
 def runtime_files(version, platform):
-    folder = package(f"runtime.{platform}", version) / "runtimes" / platform
+    folder = dotnet_pack(f"Runtime.{platform}", version) / "runtimes" / platform
     return [*folder.glob("native/*"), *folder.glob("lib/*/*.dll")]
 
 
@@ -64,7 +63,7 @@ def _publish(*arguments):
 
 
 def _host(name, version, platform):
-    return package(f"host.{platform}", version) / "runtimes" / platform / "native" / name
+    return dotnet_pack(f"Host.{platform}", version) / "runtimes" / platform / "native" / name
 
 
 def _include_runtime(folder, version, files):
@@ -79,9 +78,9 @@ def _compile_composite(folder, version):
     """The program and the libraries that it calls, in one image."""
     inputs = [folder / f"{name}.dll" for name in ("Demo", "System.Console", "System.Threading")]
     compiled = folder / "compiled"
-    crossgen = package("crossgen2.linux-x64", version) / "tools" / "crossgen2"
     compiled.mkdir()
-    run([crossgen, *inputs, "--composite", "-O", "-r", folder / "*.dll", "-o", compiled / "Demo.r2r.dll"])
+    runtime = Runtime(int(version.partition(".")[0]))
+    runtime.crossgen(inputs, compiled / "Demo.r2r.dll", "--composite", references=folder)
     for path in compiled.iterdir():
         path.replace(folder / path.name)
     compiled.rmdir()

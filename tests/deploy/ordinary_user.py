@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import BUILD, Debugger, run
-
-NOBODY = 65534
+from harness.cli import AS_NOBODY, NOBODY
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,8 @@ class User:
     @property
     def prefix(self):
         """What goes before a command."""
-        become = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
         settings = ["env", f"--chdir={self.home}", f"HOME={self.home}", f"TMPDIR={self.home}"]
-        return [*(become if os.geteuid() == 0 else []), *settings]
+        return [*(AS_NOBODY if os.geteuid() == 0 else []), *settings]
 
     @property
     def program(self):

@@ -7,7 +7,7 @@ import shutil
 import time
 
 from deployments import SDK, SOURCES, files_beside, place, published
-from harness import CACHE, PROGRAMS, SCALE, Process, compile_csharp, jitscope, require
+from harness import CACHE, PROGRAMS, SCALE, Process, compile_csharp, jitscope, nuget, require
 
 STOPS = 40 * SCALE
 
@@ -55,7 +55,7 @@ def test_web_server(tmp_path):
 
 def test_web_server_on_dotnet_11(tmp_path):
     """Its libraries leave their async methods to the runtime."""
-    framework = require(CACHE / "nuget" / "microsoft.aspnetcore.app.runtime.linux-x64" / "11.0.0")
+    framework = nuget("Microsoft.AspNetCore.App.Runtime.linux-x64", "11.0.0")
     host = [path for path in files_beside(published("11.0.0", "self-contained")) if path.name != "Demo.dll"]
     place([*host, web_server(name="Demo")], tmp_path)
     place(

@@ -4,17 +4,17 @@ import re
 
 import pytest
 
-from containers import Contained, make_root, require_namespaces
+from containers import Contained, make_root, run_apart
 from control.shop import Shop, writable_code
 from deployments import published
-from harness import DEBUGGERS, PROGRAMS, RUNTIMES, parse_backtrace, run, source_line
+from harness import GDB, LLDB, NEWEST, PROGRAMS, parse_backtrace, source_line
 from harness.mono import DEBIAN_MONO
 from remotes import Remote
 
-pytestmark = pytest.mark.parametrize("debugger", DEBUGGERS[:2], ids=str)
+pytestmark = pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 
 
-@pytest.mark.parametrize("runtime", [RUNTIMES[-1], DEBIAN_MONO], ids=str)
+@pytest.mark.parametrize("runtime", [NEWEST, DEBIAN_MONO], ids=str)
 def test_through_a_server(runtime, debugger):
     shop = Shop(runtime, debugger)
     with runtime.start(shop.assembly(), "spin") as process, Remote(debugger, process.pid) as remote:
@@ -28,9 +28,7 @@ def test_through_a_server(runtime, debugger):
             "detach",
             *debugger.pick(["info signals 11"], []),
         ]
-        words = debugger.command(commands, exe=process.command[0])
-        # In its own PID namespace, the debugger cannot reach the process through /proc.
-        said = run([*require_namespaces(), "--mount-proc", *words], env=debugger.env, merge=True).stdout
+        said = run_apart(debugger, commands, exe=process.command[0])
         assert f"Shop.cs:{shop.line('tick')}" in said
         assert "Shop.Program.Spin" in said.rpartition("// @tick")[2]
         assert debugger.kind != "gdb" or re.search(r"SIGSEGV\s+Yes\s+Yes\s+Yes", said)
@@ -42,11 +40,9 @@ def test_in_a_container(debugger, tmp_path):
     root = make_root(tmp_path, published("10.0.12", "self-contained"))
     line = source_line(PROGRAMS / "Demo.cs", "post") + 1
     with Contained(root, "/app/Demo") as process:
-        go = tmp_path / "go.sh"
-        go.write_text(f"echo > /proc/{process.pid}/fd/0\n")
         said = debugger.run(
-            debugger.pick("break", "b") + f" Demo.cs:{line}",
-            debugger.pick("shell", "platform shell") + f" sh {go}",
+            f"b Demo.cs:{line}",
+            debugger.shell(process.shell_line_to_resume()),
             "continue",
             "bt 1",
             "detach",

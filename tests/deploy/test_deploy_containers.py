@@ -18,21 +18,23 @@ from deployments import (
     published,
     runtime_files,
 )
-from dotnet.expectations import DEMO, frames_of
 from harness import (
     DEBUGGERS,
+    GDB,
+    LLDB,
     PROGRAMS,
     Process,
     compile_c,
     compile_csharp,
+    frames_of,
     jitscope,
     parse_backtrace,
     run,
     tool,
 )
+from harness.expectations import DEMO
 from ordinary_user import User
 
-GDB, LLDB = DEBUGGERS[:2]
 MANAGED = [place for place in DEMO if place[1] == "Demo.cs"]
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from deployments import HOSTED, assert_commands_work, assert_debugger_works, native_host, published
-from dotnet.expectations import DEMO
-from harness import DEBUGGERS, Process, Runtime, jitscope
+from harness import GDB, LLDB, Process, Runtime, jitscope
+from harness.expectations import DEMO
 
 NET10 = Runtime(10)
 INLINED = [place for place in DEMO if place[0] != "Shop.Program.Checkout"]
@@ -24,11 +24,11 @@ FORMS = [
 
 def assert_works_live_and_dead(process, folder, places):
     assert_commands_work(["--pid", process.pid], folder, places)
-    for debugger in DEBUGGERS[:2]:
+    for debugger in (GDB, LLDB):
         assert_debugger_works(debugger, places=places, pid=process.pid)
     core = process.core("kernel")
     assert_commands_work(["--core", core], folder, places)
-    for debugger in DEBUGGERS[:2]:
+    for debugger in (GDB, LLDB):
         assert_debugger_works(debugger, places=places, core=core, exe=process.command[0])
 
 

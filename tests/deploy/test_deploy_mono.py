@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from containers import Contained, make_root, require_namespaces
-from harness import DEBUGGERS, jitscope, parse_backtrace, require, run, source_line, stack_threads
+from containers import Contained, make_root, run_apart
+from harness import GDB, LLDB, at, jitscope, parse_backtrace, require, stack_threads
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 from remotes import Remote
 
-SCENES = MONO_PROGRAMS / "Scenes.cs"
-MAIN = ("Shop.Scenes.Main", SCENES.name, source_line(SCENES, "main"))
+MAIN = at("Shop.Scenes.Main", MONO_PROGRAMS / "Scenes.cs", "main")
 
 
 @pytest.fixture(scope="module")
@@ -44,17 +43,13 @@ def assert_backtrace(text):
 def test_attach_and_core(root):
     with start(root) as process:
         assert_commands_work("--pid", process.pid)
-        for debugger in DEBUGGERS[:2]:
+        for debugger in (GDB, LLDB):
             assert_backtrace(debugger.run("bt", pid=process.pid)[0])
         assert_commands_work("--core", process.core("kernel"), "--sysroot", root)
 
 
-@pytest.mark.parametrize("debugger", DEBUGGERS[:2], ids=str)
+@pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 def test_through_a_server(root, debugger):
     sysroot = debugger.pick(f"set sysroot {root}", f"platform select --sysroot '{root}' host")
     with start(root) as process, Remote(debugger, process.pid) as remote:
-        words = debugger.command([sysroot, remote.connect, "bt", "detach"])
-        assert_backtrace(
-            run([*require_namespaces(), "--mount-proc", *words], env=debugger.env, merge=True).stdout
-        )
-        print(f"{debugger}: {sum(remote.requests.values())} requests")
+        assert_backtrace(run_apart(debugger, [sysroot, remote.connect, "bt", "detach"]))

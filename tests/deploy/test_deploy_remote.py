@@ -2,20 +2,19 @@
 
 import pytest
 
-from containers import Contained, make_root, require_namespaces
+from containers import Contained, make_root, run_apart
 from deployments import published
-from dotnet.expectations import DEMO, DEMO_WITHOUT_LINES, WIDE, assert_stack
-from harness import DEBUGGERS, PROGRAMS, Process, Runtime, compile_c, parse_threads, program, run
+from harness import GDB, LLDB, PROGRAMS, Process, Runtime, compile_c, parse_threads, program
+from harness.expectations import DEMO, DEMO_WITHOUT_LINES, WIDE, assert_stack
 from remotes import Remote
 
-pytestmark = pytest.mark.parametrize("debugger", DEBUGGERS[:2], ids=str)
+pytestmark = pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 
 
 def backtrace_all(debugger, process, *opening, exe=None):
     """Gives the stacks, and how many requests the whole session took."""
     with Remote(debugger, process.pid) as remote:
-        words = debugger.command([*opening, remote.connect, debugger.backtrace_all, "detach"], exe=exe)
-        said = run([*require_namespaces(), "--mount-proc", *words], env=debugger.env, merge=True).stdout
+        said = run_apart(debugger, [*opening, remote.connect, debugger.backtrace_all, "detach"], exe=exe)
         return parse_threads(said), remote.requests
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from deployments import assert_commands_work, assert_debugger_works, files_beside, place, published
-from harness import DEBUGGERS, Process, jitscope, parse_backtrace
+from harness import GDB, Process, jitscope, parse_backtrace
 
 
 @pytest.mark.parametrize("version", ["8.0.0", "8.0.34", "9.0.23", "10.0.0", "10.0.15"])
@@ -11,10 +11,10 @@ def test_patch(version, tmp_path):
     with Process([published(version, "self-contained")]) as process:
         assert f".NET {version}" in jitscope("status", "--pid", process.pid).stdout
         assert_commands_work(["--pid", process.pid], tmp_path)
-        assert_debugger_works(DEBUGGERS[0], pid=process.pid)
+        assert_debugger_works(GDB, pid=process.pid)
         assert_commands_work(["--core", process.core("kernel")], tmp_path)
     # The globals by which the runtime announces code have moved between patches before.
-    said = DEBUGGERS[0].run("break Ledger.Post", "run", "bt 1", launch=process.command)
+    said = GDB.run("break Ledger.Post", "run", "bt 1", launch=process.command)
     assert parse_backtrace(said[2])[0].function == "Shop.Ledger<int>.Post"
 
 

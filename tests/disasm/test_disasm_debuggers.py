@@ -2,23 +2,16 @@
 
 import re
 
-from harness import RUNTIMES, jitscope, parse_backtrace
-from listings import OPTIMIZED, named_program
+from harness import NEWEST, OPTIMIZED, jitscope
+from listings import named_program
 
 
 def test_the_selected_frame_and_a_named_method(debugger):
-    with RUNTIMES[-1].start(named_program(), env=OPTIMIZED) as process:
+    with NEWEST.start(named_program(), env=OPTIMIZED) as process:
         in_shell = jitscope("disasm", "--pid", process.pid, "Uses.Statics").stdout
-        frames = [frame.function for frame in parse_backtrace(debugger.run("bt", pid=process.pid)[0])]
-        select = debugger.pick("frame {}", "frame select {}")
-        out = debugger.run(
-            select.format(frames.index("probe_stop")),
-            "jitscope disasm",
-            select.format(frames.index("Named.Main")),
-            "jitscope disasm",
-            "jitscope disasm Uses.Statics",
-            pid=process.pid,
-        )
+        native, managed = debugger.select_functions("^probe_stop$", "^Named.Main$", pid=process.pid)
+        commands = [native, "jitscope disasm", managed, "jitscope disasm", "jitscope disasm Uses.Statics"]
+        out = debugger.run(*commands, pid=process.pid)
     for text, name in [(out[1], "probe_stop in "), (out[3], "Named.Main() [")]:
         assert text.startswith(name)
         assert len(re.findall(r"^=> ", text, re.MULTILINE)) == 1

@@ -5,10 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, RUNTIMES, SCALE, compile_csharp, csharp_compiler, jitscope, source_line
-from listings import (
-    HERE,
+from harness import (
+    NEWEST,
     OPTIMIZED,
+    PROGRAMS,
+    RUNTIMES,
+    SCALE,
+    compile_csharp,
+    csharp_compiler,
+    jitscope,
+    source_line,
+)
+from listings import (
+    EXPECTED,
+    HERE,
     assert_lengths_agree_with_objdump,
     encodings,
     flaws,
@@ -19,61 +29,6 @@ from listings import (
     texts,
     whole_listing,
 )
-
-EXPECTED = {
-    "Uses.Calls": {
-        ("method", "Uses.Twice(int)"),
-        ("method", "Uses.Never(string)"),
-        ("method", "Uses.Size<double>(double)"),
-    },
-    "Uses.Recurses": {("method", "Uses.Recurses(int)")},
-    "Uses.Area": {("method", "IShape.Area(int)")},
-    "Uses.Imports": {
-        ("native", "getpid"),
-        ("handle", "methodof(Uses.getpid())"),
-        ("handle", "TrapReturningThreads"),
-    },
-    "Uses.Computes": {("helper", "System.Math.Sin"), ("helper", "System.Math.Cos")},
-    "Uses.Allocates": {
-        ("type", "System.Collections.Generic.Dictionary<string, Pair>"),
-        ("type", "Pair[]"),
-        ("helper", "CORINFO_HELP_NEWSFAST"),
-        ("helper", "CORINFO_HELP_NEWARR_1_VC"),
-    },
-    "Uses.Casts": {("type", "Square"), ("helper", "CORINFO_HELP_CHKCASTCLASS_SPECIAL")},
-    "Uses.Reflects": {("type", "typeof(System.Collections.Generic.List<int>)"), ("type", "typeof(int*)")},
-    "Uses.Delegates": {("method", "Uses.Twice(int)"), ("helper", "delegate shuffle thunk")},
-    "Uses.Speaks": {("string", r'"naïve \"quoted\"\n\u001b[31m"')},
-    "Uses.Throws": {("string", '"only made when thrown"'), ("helper", "CORINFO_HELP_THROW")},
-    "Uses.Indexes": {("string", '"abcdefgh"+0xc'), ("helper", "CORINFO_HELP_RNGCHKFAIL")},
-    "Uses.Scales": {("constant", "2.718281828"), ("constant", "0.1f")},
-    "Uses.Vectors": {("constant", "{1.0f, 2.0f, 3.0f, 4.5f}")},
-    "Uses.Statics": {
-        ("static", "Store.Count"),
-        ("static", "Store.Total"),
-        ("static", "Store.Pair+0x8"),
-        ("static", "boxof(Store.Labelled)"),
-    },
-    "Uses.Stores": {("static", "Store.Thing"), ("helper", "CORINFO_HELP_ASSIGN_REF")},
-    "Uses.Freezes": {("object", "objectin(Frozen.Cells)")},
-    "Uses.Initializes": {("handle", "initflag(Late)"), ("type", "Late"), ("static", "Late.Value")},
-    "Uses.Generics": {
-        ("static", "Cache<Pair>.Hits"),
-        ("static", "Cache<long>.Hits"),
-        ("type", "Cache<long>"),
-    },
-    "Uses.Announces": {("type", "Announced<long>")},
-    "Uses.Fresh<System.__Canon>": {
-        ("handle", "lookup(System.Collections.Generic.List<!!0[]>)"),
-        ("handle", "slotof(System.Collections.Generic.List<!!0[]>)"),
-    },
-    "Uses.Threads": {("handle", "threadstaticsof(PerThread)")},
-    "Uses.Hashes": {
-        ("folded", "System.Marvin.DefaultSeed:low"),
-        ("folded", "System.Marvin.DefaultSeed:high"),
-    },
-    "Uses.Guards": {("handle", "GS cookie")},
-}
 
 
 @pytest.fixture(scope="module")
@@ -194,7 +149,7 @@ def test_lengths_agree_with_objdump_on_vector_code(optimized, tmp_path):
     assert_lengths_agree_with_objdump(encodings(listing), tmp_path)
 
 
-@pytest.mark.parametrize("chosen", RUNTIMES if SCALE > 1 else RUNTIMES[-1:], ids=str)
+@pytest.mark.parametrize("chosen", RUNTIMES if SCALE > 1 else [NEWEST], ids=str)
 def test_all_of_the_compiler_is_decoded_and_named(chosen, tmp_path):
     with chosen.start(*csharp_compiler(), env=OPTIMIZED) as process:
         listing = whole_listing("--pid", process.pid)

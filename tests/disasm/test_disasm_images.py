@@ -2,20 +2,17 @@
 
 import pytest
 
-from harness import CACHE, RUNTIMES, SCALE, require
+from harness import NEWEST, SCALE
+from harness.dotnet import packed_library
 from listings import assert_lengths_agree_with_objdump, encodings, flaws, methods, referents, whole_listing
 
 PATTERN = "*" if SCALE > 1 else "System.Convert.*"
 
 
-def corelib(cpu, version):
-    folder = require(CACHE / "nuget" / f"microsoft.netcore.app.runtime.linux-{cpu}" / version)
-    return next(folder.rglob("System.Private.CoreLib.dll"))
-
-
 @pytest.fixture(params=[("x64", "10.0.12"), ("arm64", "10.0.12"), ("arm", "8.0.6")], ids=lambda pack: pack[0])
 def image(request):
-    return corelib(*request.param)
+    cpu, version = request.param
+    return packed_library(f"linux-{cpu}", version)
 
 
 def test_all_is_decoded_and_named(image):
@@ -39,5 +36,5 @@ def test_cells_and_tables_are_named_alike_on_each_cpu(image):
 
 
 def test_lengths_agree_with_objdump(tmp_path):
-    listing = whole_listing(RUNTIMES[-1].framework / "System.Private.CoreLib.dll", pattern=PATTERN)
+    listing = whole_listing(NEWEST.framework / "System.Private.CoreLib.dll", pattern=PATTERN)
     assert_lengths_agree_with_objdump(encodings(listing), tmp_path)

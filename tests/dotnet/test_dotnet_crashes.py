@@ -2,8 +2,8 @@
 
 import pytest
 
-from expectations import assert_stack, at, frames_of
-from harness import parse_backtrace, program, stack_threads
+from harness import at, frames_of, parse_backtrace, program, stack_threads
+from harness.expectations import assert_stack
 
 
 @pytest.fixture(

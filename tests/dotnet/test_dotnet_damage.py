@@ -7,13 +7,13 @@ import struct
 
 import pytest
 
-from expectations import DEMO, DEMO_WITHOUT_LINES, assert_stack, frames_of
 from harness import (
+    NEWEST,
     PROGRAMS,
-    RUNTIMES,
     SCALE,
     Runtime,
     compile_csharp,
+    frames_of,
     jitscope,
     parse_backtrace,
     parse_threads,
@@ -21,8 +21,7 @@ from harness import (
     stack_threads,
 )
 from harness.cores import CoreFile
-
-NEWEST = RUNTIMES[-1]
+from harness.expectations import DEMO, DEMO_WITHOUT_LINES, assert_stack
 
 
 def copy_of(assembly, folder):

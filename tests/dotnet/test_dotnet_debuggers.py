@@ -5,7 +5,17 @@ import re
 
 import pytest
 
-from expectations import (
+from harness import (
+    CORE_KINDS,
+    NEWEST,
+    RUNTIMES,
+    SCALE,
+    parse_backtrace,
+    parse_threads,
+    program,
+    stack_threads,
+)
+from harness.expectations import (
     DEEP,
     DEMO,
     HIJACKED,
@@ -15,9 +25,7 @@ from expectations import (
     assert_stack,
     reaches_first_frame,
 )
-from harness import CORE_KINDS, RUNTIMES, SCALE, parse_backtrace, parse_threads, program, stack_threads
 
-NEWEST = RUNTIMES[-1]
 # Tier-up inlines methods at a moment that differs from run to run.
 NO_TIER_UP = {"DOTNET_TC_CallCountThreshold": "ffff"}
 
@@ -53,9 +61,8 @@ def test_core(runtime, demo_core, debugger):
 
 def test_up_frame_and_list(runtime, debugger):
     with runtime.start(program("Demo")) as process:
-        places = [frame.place for frame in parse_backtrace(debugger.run("bt", pid=process.pid)[0])]
         # Selecting a frame is the first command, so nothing before it can have loaded the names.
-        select = f"{debugger.pick('frame', 'frame select')} {places.index(DEMO[0])}"
+        (select,) = debugger.select_functions(DEMO[0][0], pid=process.pid)
         said = debugger.run(select, "up", debugger.pick("frame", "frame info"), "list", pid=process.pid)
     assert [parse_backtrace(said[index])[0].place for index in range(3)] == [DEMO[0], DEMO[1], DEMO[1]]
     assert "// @post" in said[0]

@@ -4,12 +4,9 @@ import re
 
 import pytest
 
-from expectations import DEMO, SPIN, assert_stack
-from harness import DEBUGGERS, JITSCOPE, RUNTIMES, Frame, program, require, run
+from harness import GDBS, JITSCOPE, LLDBS, NEW_GDB, NEWEST, Frame, program, require, run
 from harness.dap import Adapter
-
-NEWEST = RUNTIMES[-1]
-GDBS, LLDBS = ([debugger for debugger in DEBUGGERS if debugger.kind == kind] for kind in ("gdb", "lldb"))
+from harness.expectations import DEMO, SPIN, assert_stack
 
 
 def machine_interface(debugger, arguments, *commands):
@@ -36,7 +33,7 @@ def test_mi_launch(runtime, debugger):
     answers = machine_interface(
         debugger,
         launch,
-        "-exec-arguments " + f"{launch[-1]} </dev/null",
+        f"-exec-arguments {launch[-1]} </dev/null",
         "-exec-run",
         "-stack-list-frames",
         "-stack-info-frame",
@@ -71,8 +68,7 @@ def stack_from_adapter(adapter, request, tid=None, **arguments):
 @pytest.mark.parametrize("debugger", LLDBS, ids=str)
 @pytest.mark.parametrize("how", ["launch", "attach", "core"])
 def test_lldb_dap(debugger, how):
-    plugin = JITSCOPE.parents[1] / "lib" / "jitscope" / "libjitscope-lldb.so"
-    settings = {"program": NEWEST.dotnet, "initCommands": [f"plugin load {plugin}"], "sourceInitFile": False}
+    settings = {"program": NEWEST.dotnet, "initCommands": [debugger.load_plugin], "sourceInitFile": False}
     if how != "launch" and debugger.version < 21:
         settings["postRunCommands"] = ["jitscope sync"]
     with (
@@ -90,7 +86,7 @@ def test_lldb_dap(debugger, how):
 
 
 def test_gdb_dap():
-    debugger = GDBS[-1]
+    debugger = NEW_GDB
     with Adapter([JITSCOPE, "gdb", "-nx", "--interpreter=dap"], env=debugger.env) as adapter:
         assert_stack(
             stack_from_adapter(adapter, "launch", program=NEWEST.dotnet, args=[program("Demo")]), DEMO

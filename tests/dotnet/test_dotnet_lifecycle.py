@@ -2,25 +2,25 @@
 
 import os
 import re
-import signal
+import shlex
 import sys
 
 import pytest
 
-from expectations import DEEP, DEMO, assert_stack, frames_of
 from harness import (
+    NEWEST,
     PROGRAMS,
     RUNTIMES,
     Missing,
     Process,
     compile_c,
+    frames_of,
     parse_backtrace,
     program,
     run,
     stack_threads,
 )
-
-NEWEST = RUNTIMES[-1]
+from harness.expectations import DEEP, DEMO, assert_stack
 
 
 def native_program():
@@ -46,16 +46,26 @@ def test_running_again_with_other_code_at_the_same_addresses(runtime, debugger):
     assert "Deep." not in said[6] + said[7]
 
 
+def through_exec(debugger):
+    return debugger.pick("set follow-exec-mode same", "settings set target.process.stop-on-exec false")
+
+
 def after_exec(debugger, launch):
     """The backtraces at the first two stops."""
-    keep_going = debugger.pick("set follow-exec-mode same", "settings set target.process.stop-on-exec false")
-    commands = [keep_going, debugger.break_at("probe_stop"), debugger.start, "bt", "continue", "bt"]
+    commands = [
+        through_exec(debugger),
+        debugger.break_at("probe_stop"),
+        debugger.start,
+        "bt",
+        "continue",
+        "bt",
+    ]
     # lldb-server dies at about one in ten execs by a process with threads, with or without the plugin.
     for _ in range(8):
         said = debugger.run(*commands, launch=launch, status=None)
         if "lost connection" not in said.text:
-            break
-    return parse_backtrace(said[3]), parse_backtrace(said[5])
+            return parse_backtrace(said[3]), parse_backtrace(said[5])
+    pytest.fail(said.text)
 
 
 @pytest.mark.parametrize("runtime", [RUNTIMES[0], NEWEST], ids=str)
@@ -72,9 +82,10 @@ def test_exec_of_a_native_program(debugger):
 
 
 def test_exec_from_a_wrapper(debugger):
-    keep_going = debugger.pick("set follow-exec-mode same", "settings set target.process.stop-on-exec false")
     launch = ["/usr/bin/env", *NEWEST.command(program("Demo"))]
-    said = debugger.run(keep_going, debugger.break_at("probe_stop"), debugger.start, "bt", launch=launch)
+    said = debugger.run(
+        through_exec(debugger), debugger.break_at("probe_stop"), debugger.start, "bt", launch=launch
+    )
     assert_stack(parse_backtrace(said[3]), DEMO)
 
 
@@ -98,8 +109,7 @@ def test_unloaded_code_and_reused_addresses(runtime, debugger, kind):
 
 def test_looking_writes_nothing(runtime, debugger):
     with runtime.start(program("Demo")) as process:
-        os.kill(process.pid, signal.SIGSTOP)
-        os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+        process.freeze()
         digest = [
             sys.executable,
             os.path.join(os.path.dirname(__file__), "memory_digest.py"),
@@ -108,7 +118,7 @@ def test_looking_writes_nothing(runtime, debugger):
         before = run(digest).stdout
         assert_stack(frames_of(stack_threads("--pid", process.pid)[process.tid]), DEMO)
         # The debugger is still attached when the second digest is taken, so it cannot have undone anything.
-        shell = debugger.pick("shell ", "platform shell --host -- ") + " ".join(digest)
+        shell = debugger.shell(shlex.join(digest))
         said = debugger.run(debugger.backtrace_all, "up 3", shell, "detach", pid=process.pid)
     assert "Shop.Program.Main" in said[0]
     assert said[2].split() == before.split()

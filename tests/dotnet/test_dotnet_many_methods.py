@@ -1,13 +1,13 @@
 """Symbol files that are large enough for neighbouring methods to share a section."""
 
-from harness import RUNTIMES, parse_backtrace
+from harness import NEWEST, parse_backtrace
 from harness.sized import METHODS_PER_CLASS, chain
 
 COUNT = 1100
 
 
 def test_a_method_between_those_of_a_large_file_gets_its_name_and_so_do_they(debugger):
-    launch = RUNTIMES[-1].command(chain(COUNT))
+    launch = NEWEST.command(chain(COUNT))
     said = debugger.run(
         debugger.break_at("probe_stop"), debugger.start, "bt", "continue", "bt", launch=launch
     )

@@ -1,14 +1,9 @@
 """Frames and registers against the DAC's stack walk; names and lines against the program's own StackTrace."""
 
-import json
-
 import pytest
 
-from expectations import at, frames_of, is_marshalling
-from harness import csharp_compiler, program, run, stack_threads, tool
-
-# In a handler both oracles show the method's own frame in place of the handler's, and nothing in between.
-HANDLERS = {"Catch", "Filter", "Finally", "NullReference"}
+from harness import JIT_AT_ONCE, at, csharp_compiler, frames_of, program, stack_threads
+from oracles import HANDLERS, assert_agrees_with_dac, assert_agrees_with_stack_trace, managed_frames
 
 
 def scenes(process, last):
@@ -23,75 +18,22 @@ def scenes(process, last):
         process.resume()
 
 
-def managed_frames(thread):
-    frames = thread["frames"]
-    return [frame for frame in frames if frame["kind"] == "managed" and not is_marshalling(frame["function"])]
-
-
-def assert_agrees_with_dac(process, thread, scene):
-    listed = json.loads(run([tool("dac_stack"), process.pid]).stdout)[str(process.tid)]
-    theirs = [{name: int(value, 16) for name, value in frame["registers"].items()} for frame in listed]
-    frames = thread["frames"]
-    ours = {int(frame["sp"], 16): (callee, frame) for callee, frame in zip(frames, frames[1:])}
-    assert len(theirs) >= 2
-    for registers in theirs:
-        callee, frame = ours[registers["rsp"]]
-        found = {name: int(value, 16) for name, value in frame["registers"].items() if name in registers}
-        # Where precompiled code calls C, the DAC has only what a helper noted just before the call.
-        if callee["kind"] == "native" and frame["tier"] == "ReadyToRun":
-            assert 0 <= found["rip"] - registers["rip"] < 100
-            assert found["rbp"] == registers["rbp"]
-        else:
-            assert found == registers, (scene, frame["function"])
-    if scene not in HANDLERS:
-        confirmed = {registers["rsp"] for registers in theirs}
-        assert [frame for frame in managed_frames(thread) if int(frame["sp"], 16) not in confirmed] == [], (
-            scene
-        )
-    return len(theirs)
-
-
-def without_type_arguments(function):
-    """A bracket after a dot begins a name that the compiler made up, such as <Main>b__0."""
-    kept, depth = "", 0
-    for character in function:
-        if depth or (character == "<" and kept[-1:].isalnum()):
-            depth += {"<": 1, ">": -1}.get(character, 0)
-        else:
-            kept += character
-    return kept
-
-
-def assert_agrees_with_stack_trace(process, thread, scene):
-    told = [line.split("\t")[1:] for line in process.lines if line.startswith("frame\t")]
-    theirs = [(without_type_arguments(name), file or None, int(line) or None) for name, file, line in told]
-    frames = frames_of({"frames": managed_frames(thread)})
-    ours = [(without_type_arguments(frame.function), frame.file, frame.line) for frame in frames]
-    if scene == "FromBytes":
-        # The runtime looks for no PDB for an assembly without a path; jitscope follows the path inside it.
-        theirs[theirs.index(("Frames.Scenes.Forward", None, None))] = at(
-            "Frames.Scenes.Forward", "Frames.cs", "forward"
-        )
-    assert ours[0][0] == "Witness.Stop"
-    assert ours[1:] == [place for place in theirs if not is_marshalling(place[0])], scene
-
-
 @pytest.mark.parametrize("optimize", [False, True], ids=["debug", "release"])
 def test_every_kind_of_frame(runtime, optimize):
     with runtime.start(program("Frames", optimize=optimize)) as process:
         for scene, thread in scenes(process, last="Tier1"):
             assert_agrees_with_dac(process, thread, scene)
             if scene not in HANDLERS:
-                assert_agrees_with_stack_trace(process, thread, scene)
+                assert_agrees_with_stack_trace(process.lines, thread, scene)
 
 
-@pytest.mark.parametrize("env", [{}, {"DOTNET_TieredCompilation": 0}], ids=["tiered", "optimized"])
+@pytest.mark.parametrize("env", [{}, JIT_AT_ONCE], ids=["tiered", "optimized"])
 def test_the_csharp_compiler(runtime, env):
     compared = 0
     with runtime.start(*csharp_compiler("--witness"), env=env) as process:
         for scene, thread in scenes(process, last="end"):
             compared += assert_agrees_with_dac(process, thread, scene)
-            assert_agrees_with_stack_trace(process, thread, scene)
+            assert_agrees_with_stack_trace(process.lines, thread, scene)
         assert process.finish() == 0
     print(f"{runtime}: {compared} frames")
     assert compared > 300

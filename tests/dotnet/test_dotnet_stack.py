@@ -6,15 +6,11 @@ import time
 
 import pytest
 
-from expectations import DEEP, DEMO, HIJACKED, SPIN, WIDE, assert_stack, frames_of
-from harness import CORE_KINDS, SCALE, jitscope, program, stack_threads
+from harness import CORE_KINDS, SCALE, assert_all_complete, frames_of, jitscope, program, stack_threads
+from harness.expectations import DEEP, DEMO, HIJACKED, SPIN, WIDE, assert_stack
 
 FIRST_THREADS = {"Deep": DEEP, "Spin": SPIN, "Hijacked": HIJACKED}
 BUSY_CHAIN = [f"Busy.Link{number}" for number in range(1, 6)]
-
-
-def assert_all_complete(threads):
-    assert {tid: thread["end"] for tid, thread in threads.items() if thread["end"] != "outermost"} == {}
 
 
 @pytest.mark.parametrize("optimize", [False, True], ids=["debug", "release"])

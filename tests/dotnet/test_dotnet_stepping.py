@@ -1,43 +1,17 @@
 """The callers are right at every instruction: the walk against a shadow call stack."""
 
 import json
-import re
 
 import pytest
 
-from harness import PROGRAMS, SCALE, compile_c, program, run, tool
-
-JIT_AT_ONCE = {"DOTNET_TieredCompilation": 0}
-# Makes a loop ask for on-stack replacement on its tenth turn.
-EAGER_OSR = {"DOTNET_TC_OnStackReplacement_InitialCounter": 10, "DOTNET_OSR_HitLimit": 1}
+from harness import JIT_AT_ONCE, OPTIMIZED, PROGRAMS, compile_c, program, run, tool
+from harness.dotnet import EAGER_OSR
+from harness.shadow import check_dotnet_steps, ran
 
 
 def step_through(runtime, workload, *options, env=None, optimize=True):
     command = runtime.command(program("Stepping", optimize=optimize), workload)
-    return check_each_step([*options, *command], f"{runtime} {workload}", env=env)
-
-
-def check_each_step(arguments, title, **options):
-    stepper = [tool("shadow_step"), "--over", "libclrjit.so", "--native-visits", SCALE**2 * 2]
-    report = json.loads(run([*stepper, *arguments], timeout=900, **options).stdout)
-    print(f"{title}: {report['steps']}, {report['in_transit']} in transit")
-    assert report["status"] == 0
-    failures = [
-        "{count} x {problem} of {place} ({kind}): {example}; stopped at {innermost}".format(**failure)
-        for failure in report["failures"]
-        # To land in a C++ handler, libgcc overwrites its own return address. From then on it has no caller.
-        if not failure["place"].endswith((" _Unwind_RaiseException", " _Unwind_Resume"))
-    ]
-    if failures:
-        pytest.fail(
-            "\n".join(sorted(failures, key=lambda failure: failure.partition(" x ")[2])), pytrace=False
-        )
-    assert report["in_transit"] < 100
-    return report
-
-
-def ran(report, pattern):
-    return any(re.search(pattern, code) for code in report["code"])
+    return check_dotnet_steps([*options, *command], env=env)
 
 
 @pytest.mark.parametrize(
@@ -50,9 +24,7 @@ def test_prologs_epilogs_and_stubs(runtime, optimize, env):
     assert report["steps"]["stub"] > 0
 
 
-@pytest.mark.parametrize(
-    "env", [JIT_AT_ONCE, {**JIT_AT_ONCE, "DOTNET_ReadyToRun": 0}], ids=["precompiled", "optimized"]
-)
+@pytest.mark.parametrize("env", [JIT_AT_ONCE, OPTIMIZED], ids=["precompiled", "optimized"])
 def test_class_library(runtime, env):
     report = step_through(runtime, "library", env=env)
     assert report["steps"]["managed"] > 3000

@@ -14,7 +14,7 @@ from format_samples import (
     without_names,
     write_mdb,
 )
-from harness import CACHE, RUNTIMES, SCALE, compile_csharp, require, roslyn_files, run, tool
+from harness import CACHE, NEWEST, SCALE, compile_csharp, require, roslyn_files, run, tool
 
 
 def conda_mono_files(release, pattern):
@@ -42,7 +42,7 @@ def assert_mdbs_agree(files):
 
 
 def test_every_name_in_the_framework():
-    assert_names_agree(sorted(RUNTIMES[-1].framework.glob("*.dll")))
+    assert_names_agree(sorted(NEWEST.framework.glob("*.dll")))
 
 
 def test_every_name_that_mcs_compiled():

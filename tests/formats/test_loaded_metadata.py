@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from format_samples import PROGRAMS as OWN_PROGRAMS
-from harness import PROGRAMS, RUNTIMES, compile_csharp, jitscope, jitscope_json, program, stack_threads
+from harness import NEWEST, PROGRAMS, compile_csharp, jitscope, jitscope_json, program, stack_threads
 
 PROBE = PROGRAMS / "Probe.cs"
 
@@ -58,7 +58,7 @@ def test_core_of_a_program_that_was_rebuilt(runtime, builds, tmp_path):
 )
 def test_ruling_out_by_name_loses_no_method(pattern):
     """A pattern that ends in a glob rules nothing out."""
-    runtime = RUNTIMES[-1]
+    runtime = NEWEST
 
     def found(*source, ending):
         methods = jitscope_json("disasm", *source, pattern[:-1] + ending)["methods"]

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from format_samples import SAMPLE, crossgen
+from format_samples import SAMPLE
 from harness import (
     CACHE,
     PROGRAMS,
-    RUNTIMES,
+    Runtime,
     compile_csharp,
     jitscope_json,
     program,
@@ -23,8 +23,9 @@ from harness import (
     stack_threads,
     tool,
 )
+from harness.dotnet import packed_library
 
-NET9, NET10 = RUNTIMES[-2:]
+NET9, NET10 = Runtime(9), Runtime(10)
 CATCH, FILTER, FINALLY, FAULT = range(4)
 # Fixups that the runtime checks before it uses a method, and that no code refers to.
 CHECKS = {0x2A, 0x2B, *range(0x30, 0x37)}
@@ -148,7 +149,7 @@ def test_library_agrees_with_the_compilers_map(runtime, options, tmp_path):
     names = ["System.Linq.dll", "System.Collections.dll"][: 2 if "--composite" in options else 1]
     inputs = [runtime.framework / name for name in names]
     link_all([path for path in runtime.framework.glob("*.dll") if path not in inputs], tmp_path)
-    compiled = crossgen(runtime, inputs, tmp_path / "Compiled.dll", *options)
+    compiled = runtime.crossgen(inputs, tmp_path / "Compiled.dll", "--map", *options)
     image = assert_agrees_with_map(compiled, has_inline_data="arm64" in options)
     assert len(image.methods) > 900 and len(image.cells) > 900
 
@@ -158,7 +159,7 @@ def sample(request, tmp_path_factory):
     assembly = compile_csharp(SAMPLE)
     folder = tmp_path_factory.mktemp("image")
     shutil.copy(assembly.with_suffix(".pdb"), folder)
-    return assert_agrees_with_map(crossgen(request.param, [assembly], folder / "Sample.dll"))
+    return assert_agrees_with_map(request.param.crossgen([assembly], folder / "Sample.dll", "--map"))
 
 
 def test_names_in_full(sample):
@@ -206,8 +207,7 @@ def test_all_of_corelib_is_named(runtime):
 
 @pytest.mark.parametrize("pack", ["linux-arm/8.0.6", "linux-arm64/10.0.12"])
 def test_all_of_an_arm_library_is_named(pack):
-    folder = require(CACHE / "nuget" / f"microsoft.netcore.app.runtime.{pack}")
-    assert_all_named(next(folder.rglob("System.Text.Json.dll")), 3000)
+    assert_all_named(packed_library(*pack.split("/"), "System.Text.Json.dll"), 3000)
 
 
 def test_a_fragment_of_an_arm64_function_is_no_funclet(tmp_path):
@@ -227,8 +227,7 @@ def test_a_fragment_of_an_arm64_function_is_no_funclet(tmp_path):
 
 
 def test_async_methods_of_dotnet_11_are_named():
-    folder = require(CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-x64" / "11.0.0")
-    image = Image(next(folder.rglob("System.Private.CoreLib.dll")))
+    image = Image(packed_library("linux-x64", "11.0.0"))
     assert [note for note in image.notes if "debug info" in note] == []
     signatures = {
         method.signature
@@ -240,7 +239,7 @@ def test_async_methods_of_dotnet_11_are_named():
 
 @pytest.mark.parametrize("other_corelib", [None, NET9], ids=str)
 def test_missing_or_other_build_of_a_sibling_gives_no_wrong_name(other_corelib, tmp_path):
-    compiled = crossgen(NET10, [NET10.framework / "System.Linq.dll"], tmp_path / "Linq.dll", "--inputbubble")
+    compiled = NET10.crossgen([NET10.framework / "System.Linq.dll"], tmp_path / "Linq.dll", "--inputbubble")
     link_all(NET10.framework.glob("*.dll"), tmp_path)
     right = Image(compiled)
     (tmp_path / "System.Private.CoreLib.dll").unlink()
@@ -261,7 +260,7 @@ def test_missing_or_other_build_of_a_sibling_gives_no_wrong_name(other_corelib, 
 
 def test_files_without_code_say_why(tmp_path):
     assert "PublishReadyToRun" in run([tool("list_image"), roslyn_files()[0]], status=2).stderr
-    crossgen(NET10, [compile_csharp(SAMPLE)], tmp_path / "All.r2r.dll", "--composite")
+    NET10.crossgen([compile_csharp(SAMPLE)], tmp_path / "All.r2r.dll", "--composite")
     assert (
         "composite image All.r2r.dll" in run([tool("list_image"), tmp_path / "Sample.dll"], status=2).stderr
     )
@@ -280,7 +279,7 @@ def outline(*source):
 def test_images_in_a_process(options, tmp_path):
     assembly = program("Demo")
     shutil.copytree(assembly.parent, tmp_path, dirs_exist_ok=True)
-    crossgen(NET10, [assembly], tmp_path / ("Demo.r2r.dll" if options else "Demo.dll"), *options)
+    NET10.crossgen([assembly], tmp_path / ("Demo.r2r.dll" if options else "Demo.dll"), *options)
     with NET10.start(tmp_path / "Demo.dll") as process:
         frames = stack_threads("--pid", process.pid)[process.tid]["frames"]
         assert outline("--pid", process.pid) == outline(NET10.framework / "System.Private.CoreLib.dll")

@@ -5,33 +5,12 @@ import struct
 
 import pytest
 
-from harness import CACHE, RUNTIMES, jitscope, require, run
-
-CORELIB = "System.Private.CoreLib.dll"
-
-
-def package(name, version):
-    return require(CACHE / "nuget" / f"microsoft.netcore.app.{name}" / version, "run scripts/setup gcinfo")
+from harness import Runtime, jitscope
+from harness.dotnet import packed_library
+from harness.pe import PeImage
 
 
-class Image:
-    def __init__(self, path):
-        data = path.read_bytes()
-        (header,) = struct.unpack_from("<I", data, 0x3C)
-        section_count, optional_size = struct.unpack_from("<H12xH", data, header + 6)
-        optional = header + 24
-        is_wide = data[optional + 1] == 2
-        (self.base,) = struct.unpack_from("<24xQ" if is_wide else "<28xI", data, optional)
-        self.memory = bytearray(struct.unpack_from("<I", data, optional + 56)[0])
-        for index in range(section_count):
-            address, size, offset = struct.unpack_from("<12xIII", data, optional + optional_size + 40 * index)
-            self.memory[address : address + size] = data[offset : offset + size]
-        table, size = struct.unpack_from("<II", data, optional + (112 if is_wide else 96) + 3 * 8)
-        self.function_table = self.memory[table : table + size].removesuffix(b"\xff" * 4)
-
-    def number(self, address, size):
-        return int.from_bytes(self.memory[address : address + size], "little")
-
+class Image(PeImage):
     def function_ends(self, arch):
         """By start, for bodies and funclets alike."""
         if arch == "x64":
@@ -87,35 +66,15 @@ def check_image(path, arch, version):
     ],
 )
 def test_every_method_of_corelib(platform, release, arch, version):
-    path = next(package(f"runtime.{platform}", release).glob(f"runtimes/**/{CORELIB}"))
-    methods, safepoints = check_image(path, arch, version)
+    methods, safepoints = check_image(packed_library(platform, release), arch, version)
     assert methods > 30_000
     assert safepoints > 50_000
 
 
-@pytest.mark.parametrize(
-    ("release", "runtime", "version"), [("9.0.20", RUNTIMES[1], 3), ("10.0.12", RUNTIMES[2], 4)]
-)
-def test_arm32_from_crossgen(release, runtime, version, tmp_path):
-    compiler = package("crossgen2.linux-x64", release) / "tools" / "crossgen2"
-    compiler.chmod(0o755)
-    output = tmp_path / "arm.dll"
+@pytest.mark.parametrize(("runtime", "version"), [(Runtime(9), 3), (Runtime(10), 4)], ids=str)
+def test_arm32_from_crossgen(runtime, version, tmp_path):
     source = runtime.framework / "System.Linq.Expressions.dll"
-    run(
-        [
-            compiler,
-            source,
-            "-o",
-            output,
-            "-r",
-            runtime.framework / "*.dll",
-            "--targetos",
-            "linux",
-            "--targetarch",
-            "arm",
-            "-O",
-        ]
-    )
-    methods, safepoints = check_image(output, "arm32", version)
+    image = runtime.crossgen([source], tmp_path / "arm.dll", "--targetos", "linux", "--targetarch", "arm")
+    methods, safepoints = check_image(image, "arm32", version)
     assert methods > 5_000
     assert safepoints > 10_000

@@ -3,15 +3,12 @@
 import json
 import re
 import signal
-from pathlib import Path
 
 import pytest
 
-from harness import CORE_KINDS, PROGRAMS, RUNTIMES, compile_csharp, jitscope, jitscope_json, run, source_line
-from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
+from harness import CORE_KINDS, NEWEST, jitscope, jitscope_json, parse_backtrace, run
+from known_roots import check_objects, frames_in, named, roots_program, summary
 
-SOURCE = Path(__file__).with_name("Roots.cs")
-NEWEST = RUNTIMES[-1]
 COLLECTORS = {
     "workstation": {},
     "server": {"DOTNET_gcServer": 1},
@@ -21,50 +18,7 @@ COLLECTORS = {
 
 @pytest.fixture(scope="module")
 def program():
-    return compile_csharp(SOURCE, PROGRAMS / "Probe.cs")
-
-
-def frames_of(report, function):
-    return [
-        frame for thread in report["threads"] for frame in thread["frames"] if frame["function"] == function
-    ]
-
-
-def named(roots):
-    return {root["variable"]: root for root in roots}
-
-
-def summary(root):
-    found = root["object"]
-    return found and (found["type"], found["length"], found["text"])
-
-
-def check_objects(report):
-    (post,) = frames_of(report, "Shop.Roots.Post")
-    assert (post["position"], post["tier"], post["line"]) == (
-        "safepoint",
-        "Optimized",
-        source_line(SOURCE, "post"),
-    )
-    roots = named(post["roots"])
-    assert {name: summary(root) for name, root in roots.items()} == {
-        "title": ("string", 9, "Invoice 7"),
-        "amounts": ("int[]", 3, None),
-        "total": ("Shop.Ledger<int>", None, None),
-    }
-    assert roots["total"]["interior"]
-    assert int(roots["total"]["value"], 16) == int(roots["total"]["object"]["address"], 16) + 8
-
-    (objects,) = frames_of(report, "Shop.Roots.Objects")
-    roots = named(objects["roots"])
-    assert ("string", 6, "frozen") in map(summary, objects["roots"])
-    assert ("string", 500, "x" * 80) in map(summary, objects["roots"])
-    assert summary(roots["grid"]) == ("double[,]", 6, None)
-    assert summary(roots["deep"]) == ("byte[]", 200_000, None)
-    assert summary(roots["names"]) == ("System.Collections.Generic.List<string>", None, None)
-    assert (roots["nothing"]["points_to"], roots["onStack"]["points_to"]) == ("null", "stack")
-    assert [summary(root) for root in objects["roots"] if root["pinned"]] == [("byte[]", 24, None)]
-    assert report["bad_roots"] == 0
+    return roots_program()
 
 
 @pytest.mark.parametrize("collector", COLLECTORS)
@@ -84,18 +38,18 @@ def test_a_core_without_the_heap_raises_no_alarm(program):
         core = process.folder / "small.core"
         run([NEWEST.framework / "createdump", "--normal", "--name", core, process.pid])
         report = jitscope_json("gcinfo", "--core", core)
-    (post,) = frames_of(report, "Shop.Roots.Post")
+    (post,) = frames_in(report, "Shop.Roots.Post")
     assert [root["points_to"] for root in post["roots"]] == ["unknown"] * 3
     assert report["bad_roots"] == 0
 
 
 def test_an_overwritten_object_is_flagged_and_its_neighbours_are_not(program):
     with NEWEST.start(program, "Objects") as process:
-        (post,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
+        (post,) = frames_in(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
         with open(f"/proc/{process.pid}/mem", "r+b", buffering=0) as memory:
             memory.seek(int(named(post["roots"])["title"]["value"], 16))
             memory.write(b"AAAAAAAA")
-        (post,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
+        (post,) = frames_in(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
     reasons = {root["variable"]: root["reason"] for root in post["roots"] if root["bad"]}
     assert reasons == {"title": "its first word is no MethodTable"}
     assert summary(named(post["roots"])["amounts"]) == ("int[]", 3, None)
@@ -110,7 +64,7 @@ def test_text_from_the_heap_cannot_act_on_the_terminal(program):
 @pytest.mark.parametrize("collector", COLLECTORS)
 def test_gc_holes_are_flagged(runtime, program, collector):
     with runtime.start(program, "Holes", env=COLLECTORS[collector]) as process:
-        (frame,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Holes")
+        (frame,) = frames_in(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Holes")
         text = jitscope("gcinfo", "--pid", process.pid).stdout
     bad = [root for root in frame["roots"] if root["bad"]]
     assert {root["variable"] for root in bad if root["points_to"] == "invalid"} == {"stale", "forged"}
@@ -123,7 +77,7 @@ def test_the_root_that_caused_a_crash_is_flagged_in_its_dump(runtime, program, t
     core = tmp_path / "crash.core"
     env = {"DOTNET_DbgEnableMiniDump": 1, "DOTNET_DbgMiniDumpName": core, "TMPDIR": tmp_path}
     run(["prlimit", "--core=0", *runtime.command(program, "Crash")], env=env, status=-signal.SIGABRT)
-    (frame,) = frames_of(jitscope_json("gcinfo", "--core", core), "Shop.Roots.Crash")
+    (frame,) = frames_in(jitscope_json("gcinfo", "--core", core), "Shop.Roots.Crash")
     core.unlink()
     assert {root["value"] for root in frame["roots"] if root["bad"]} == {"0x100000"}
 
@@ -131,8 +85,8 @@ def test_the_root_that_caused_a_crash_is_flagged_in_its_dump(runtime, program, t
 def test_frames_under_a_handler_are_dead(runtime, program):
     with runtime.start(program, "Catch") as process:
         report = jitscope_json("gcinfo", "--pid", process.pid)
-    handler, parent = frames_of(report, "Shop.Roots.Catch")
-    (thrower,) = frames_of(report, "Shop.Roots.Throw")
+    handler, parent = frames_in(report, "Shop.Roots.Catch")
+    (thrower,) = frames_in(report, "Shop.Roots.Throw")
     assert summary(named(handler["roots"])["order"]) == ("string", 7, "order 9")
     assert "handler" in parent["dead"]
     assert "unwound" in thrower["dead"]
@@ -142,7 +96,7 @@ def test_frames_under_a_handler_are_dead(runtime, program):
 
 def test_a_methods_table_and_chart(runtime, program):
     with runtime.start(program, "Objects") as process:
-        (post,) = frames_of(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
+        (post,) = frames_in(jitscope_json("gcinfo", "--pid", process.pid), "Shop.Roots.Post")
         (table,) = jitscope_json("gcinfo", "--pid", process.pid, "Roots.Post")["methods"]
         text = jitscope("gcinfo", "--pid", process.pid, post["pc"]).stdout
         assert "Nothing" in jitscope("gcinfo", "--pid", process.pid, "Roots.Nothing", status=2).stderr
@@ -156,7 +110,7 @@ def test_a_methods_table_and_chart(runtime, program):
 
 
 def test_the_selected_frame(debugger, program):
-    select = debugger.pick("frame 2", "frame select 2")
+    select = debugger.select_frame(2)
     commands = ["gcinfo", select, "gcinfo --json", "jitscope gcinfo --all --json", "gcinfo Roots.Post"]
     output = debugger.run(
         debugger.break_at("probe_stop"), debugger.start, *commands, launch=NEWEST.command(program, "Objects")
@@ -164,7 +118,7 @@ def test_the_selected_frame(debugger, program):
     assert re.search(r"not managed code.*\n#1 +Shop.Roots.Stop", output[2])
     (selected,) = json.loads(output[4])["threads"][0]["frames"]
     everything = json.loads(output[5])
-    assert [selected] == frames_of(everything, "Shop.Roots.Post")
+    assert [selected] == frames_in(everything, "Shop.Roots.Post")
     check_objects(everything)
     assert "Lifetimes" in output[6]
 
@@ -189,7 +143,7 @@ def test_every_instruction_of_a_method(debugger, program):
     assert re.search(r'rdi +0x\w+ +title = string "Again"', output[5])
     reports = [json.loads(text) for text in output.outputs[6:-1:2]]
     frames = [
-        frame for report in reports for frame in frames_of(report, "Shop.Roots.Short") if frame["number"] == 0
+        frame for report in reports for frame in frames_in(report, "Shop.Roots.Short") if frame["number"] == 0
     ]
     positions = " ".join(frame["position"] for frame in frames)
     assert re.fullmatch(r"(prolog )+(between |safepoint )+(epilog ?)+", positions)
@@ -204,16 +158,11 @@ def test_every_instruction_of_a_method(debugger, program):
     assert not any(report["bad_roots"] for report in reports)
 
 
-def test_mono_is_scanned_conservatively(debugger):
-    assembly = DEBIAN_MONO.compile(Path(__file__).with_name("MonoRoots.cs"), MONO_PROGRAMS / "Probe.cs")
-    with DEBIAN_MONO.start(assembly) as process:
-        output = debugger.run("gcinfo --all", "gcinfo --all --json", "gcinfo MonoRoots.Post", pid=process.pid)
-    assert re.search(r"MonoRoots.Post .*\n +The stack is scanned conservatively.*possible roots", output[0])
-    (post,) = frames_of(json.loads(output[1]), "MonoRoots.Post")
-    found = {(summary(root), root["interior"]) for root in post["roots"]}
-    assert found >= {
-        (("string", 9, "Invoice 3"), False),
-        (("int[]", 3, None), False),
-        (("int[]", 3, None), True),
-    }
-    assert "no stack maps" in output[2]
+def test_every_native_frame_above_managed_code(debugger, program):
+    """With the C library's debug info, some of them are inlined."""
+    with NEWEST.start(program, "Objects") as process:
+        frames = parse_backtrace(debugger.run("bt", pid=process.pid)[0])
+        count = [frame.function for frame in frames].index("probe_stop") + 1
+        commands = [each for level in range(count) for each in (debugger.select_frame(level), "gcinfo")]
+        said = debugger.run(*commands, pid=process.pid)
+    assert all("Shop.Roots.Stop" in text for text in said.outputs[1::2]), said.text

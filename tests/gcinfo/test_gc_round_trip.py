@@ -12,7 +12,8 @@ from harness import BUILD, SCALE, jitscope
 ACTIVE, ABORTED, FUNCLET_PARENT, NO_UNTRACKED, FRAME_BASED_ONLY, SCRATCH = (1 << bit for bit in range(6))
 AT_SAFEPOINT, IN_RANGE, ELSEWHERE = range(3)
 
-every_kind = pytest.mark.parametrize(("arch", "version"), [(arch, n) for arch in ARCHES for n in (2, 3, 4)])
+KINDS = [(arch, version) for arch in ARCHES for version in (2, 3, 4, 5) if (arch, version) != ("riscv64", 5)]
+every_kind = pytest.mark.parametrize(("arch", "version"), KINDS)
 
 
 def decode(text, *options):

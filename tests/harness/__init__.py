@@ -1,11 +1,44 @@
 """What the tests, the benchmarks and the demo share. docs/testing.md is the guide."""
 
-from .cli import jitscope, jitscope_json, run, tool
+from .cli import exports, jitscope, jitscope_json, run, tool, wait_until
 from .compilers import compile_c, compile_csharp, probe_library
-from .debuggers import DEBUGGERS, Debugger
-from .dotnet import RUNTIMES, Runtime, csharp_compiler, program, roslyn_files
-from .frames import Frame, parse_backtrace, parse_threads, source_line, stack_threads
-from .places import BUILD, CACHE, JITSCOPE, PROGRAMS, ROOT, SCALE, Missing, require, shared
+from .debuggers import (
+    DEBUGGERS,
+    GDB,
+    GDBS,
+    LLDB,
+    LLDBS,
+    MULTIARCH_DEBUGGERS,
+    MULTIARCH_GDB,
+    NEW_GDB,
+    NEW_LLDB,
+    Debugger,
+)
+from .dotnet import JIT_AT_ONCE, NEWEST, OPTIMIZED, RUNTIMES, Runtime, csharp_compiler, program, roslyn_files
+from .frames import (
+    Frame,
+    assert_all_complete,
+    at,
+    frames_of,
+    parse_backtrace,
+    parse_threads,
+    source_line,
+    stack_threads,
+    without_type_arguments,
+)
+from .places import (
+    BUILD,
+    CACHE,
+    JITSCOPE,
+    PROGRAMS,
+    ROOT,
+    SCALE,
+    Missing,
+    dotnet_pack,
+    nuget,
+    require,
+    shared,
+)
 from .process import CORE_KINDS, Process
 
 __all__ = [
@@ -13,7 +46,18 @@ __all__ = [
     "CACHE",
     "CORE_KINDS",
     "DEBUGGERS",
+    "GDB",
+    "GDBS",
     "JITSCOPE",
+    "JIT_AT_ONCE",
+    "LLDB",
+    "LLDBS",
+    "MULTIARCH_DEBUGGERS",
+    "MULTIARCH_GDB",
+    "NEWEST",
+    "NEW_GDB",
+    "NEW_LLDB",
+    "OPTIMIZED",
     "PROGRAMS",
     "ROOT",
     "RUNTIMES",
@@ -23,11 +67,17 @@ __all__ = [
     "Missing",
     "Process",
     "Runtime",
+    "assert_all_complete",
+    "at",
     "compile_c",
     "compile_csharp",
     "csharp_compiler",
+    "dotnet_pack",
+    "exports",
+    "frames_of",
     "jitscope",
     "jitscope_json",
+    "nuget",
     "parse_backtrace",
     "parse_threads",
     "probe_library",
@@ -39,4 +89,6 @@ __all__ = [
     "source_line",
     "stack_threads",
     "tool",
+    "wait_until",
+    "without_type_arguments",
 ]

@@ -3,22 +3,18 @@
 import os
 import resource
 import signal
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cli import TIMEOUT
+from .cli import TIMEOUT, wait_until
 from .compilers import build_once, compile_c
-from .debuggers import DEBUGGERS, Debugger
-from .places import CACHE, PROGRAMS, require
+from .debuggers import MULTIARCH_GDB
+from .places import CACHE, PROGRAMS, dotnet_pack, require
 from .process import Process
 
 QEMU = Path("/usr/bin/qemu-aarch64")
 NEW_QEMU = CACHE / "conda" / "qemu" / "bin" / "qemu-execve-aarch64"
 SYSROOT = Path("/usr/aarch64-linux-gnu")
-GDB = Debugger("gdb", "gdb", Path("/usr/bin/gdb-multiarch"))
-# The newest GDB is built for x86-64 alone.
-ARM64_DEBUGGERS = [GDB, *(each for each in DEBUGGERS if each.kind == "lldb")]
 
 _HOST_VERSION = "8.0.31"  # as in scripts/setup.d/arm64.sh
 _ASSEMBLY_PLACEHOLDER = b"c3ab8ff13720e8ad9047dd39466b3c8974e592c2fa383d4a3960714caef0c4f2"
@@ -100,17 +96,16 @@ class Emulated(Process, ForeignProgram):
     @property
     def stub(self):
         """The socket on which qemu waits."""
-        path, deadline = self.folder / "stub", time.monotonic() + TIMEOUT
-        while not path.exists():
-            assert self.child.poll() is None and time.monotonic() < deadline, "qemu does not listen"
-            time.sleep(0.005)
+        path = self.folder / "stub"
+        wait_until(lambda: path.exists() or self.child.poll() is not None, "qemu does not listen")
+        assert self.child.returncode is None, "qemu has ended"
         return path
 
     def debug(self, *commands, **options):
         """Runs GDB's commands from the program's first instruction. The program passes through its stops."""
         self.child.stdin.close()
         opening = [f"set sysroot {self.root}", f"target remote {self.stub}"]
-        said = GDB.run(*opening, *commands, exe=self.executable, **options)
+        said = MULTIARCH_GDB.run(*opening, *commands, exe=self.executable, **options)
         del said.outputs[: len(opening)]
         return said
 
@@ -162,8 +157,7 @@ class Arm64Runtime:
 
 def published(assembly):
     """An arm64 program that runs the assembly, in a folder with all that lay beside that."""
-    pack = CACHE / "nuget" / "microsoft.netcore.app.host.linux-arm64" / _HOST_VERSION
-    host = require(pack / "runtimes" / "linux-arm64" / "native" / "apphost")
+    host = dotnet_pack("Host.linux-arm64", _HOST_VERSION) / "runtimes" / "linux-arm64" / "native" / "apphost"
     files = [
         *(path for path in sorted(assembly.parent.iterdir()) if path.name[0] != "."),
         cross_probe_library(),

@@ -6,10 +6,14 @@ import os
 import shlex
 import signal
 import subprocess
+import time
 
 from .places import BUILD, JITSCOPE
 
 TIMEOUT = 180
+NOBODY = 65534
+# What goes before a command that root runs for an ordinary user.
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 # A sanitizer's own exit status is 1, which is also asmdiff's for a difference.
 SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=99:hard_rss_limit_mb=2000",
@@ -19,7 +23,7 @@ SANITIZERS = {
 
 def environment(additions=None):
     """This process's environment, without what would make results depend on the user or the network."""
-    unwanted = ("DOTNET_", "COMPlus_", "DEBUGINFOD_", "PYTHON")
+    unwanted = ("DOTNET_", "COMPlus_", "MONO_", "DEBUGINFOD_", "PYTHON")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
     added = {name: str(value) for name, value in (additions or {}).items()}
     return {**SANITIZERS, **kept, "LC_ALL": "C.UTF-8", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", **added}
@@ -57,6 +61,13 @@ def run(command, *, status=0, env=None, input=None, cwd=None, timeout=TIMEOUT, m
     return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
 
 
+def wait_until(condition, complaint="the wait was in vain"):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, complaint
+        time.sleep(0.002)
+
+
 def jitscope(*arguments, **options):
     """Runs the built jitscope. The options are those of `run`."""
     return run([JITSCOPE, *arguments], **options)
@@ -69,3 +80,8 @@ def jitscope_json(*arguments, **options):
 def tool(name):
     """The program built from tests/tools/NAME.c."""
     return BUILD / "tests" / name
+
+
+def exports(library):
+    listing = run(["nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library])
+    return set(listing.stdout.splitlines())

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cli import run
-from .places import CACHE, JITSCOPE, require
+from .frames import parse_backtrace
+from .places import CACHE, JITSCOPE, PLUGINS, require
 
 _GDB_MARK = "(next command)"
 
@@ -46,6 +47,14 @@ class Debugger:
         """Makes `jitscope gdb` or `jitscope lldb` choose this debugger."""
         return {f"JITSCOPE_{self.kind.upper()}": self.path}
 
+    @property
+    def plugin(self):
+        return PLUGINS / self.pick("jitscope-gdb.py", "libjitscope-lldb.so")
+
+    @property
+    def load_plugin(self):
+        return self.pick(f"source {self.plugin}", f"plugin load {self.plugin}")
+
     def pick(self, gdb, lldb):
         return gdb if self.kind == "gdb" else lldb
 
@@ -60,6 +69,27 @@ class Debugger:
 
     def break_at(self, function):
         return self.pick(f"break {function}", f"breakpoint set -n {function}")
+
+    def select_frame(self, level):
+        return self.pick(f"frame {level}", f"frame select {level}")
+
+    def select_functions(self, *patterns, **target):
+        """For each pattern, the command that selects the innermost frame whose function it matches.
+
+        The levels depend on whether the C library has inlined frames, so this runs the debugger once.
+        """
+        names = [frame.function or "" for frame in parse_backtrace(self.run("bt", **target)[0])]
+        levels = (next(i for i, name in enumerate(names) if re.search(each, name)) for each in patterns)
+        return [*map(self.select_frame, levels)]
+
+    def select_thread(self, number):
+        return self.pick(f"thread {number}", f"thread select {number}")
+
+    def show(self, variable):
+        return self.pick(f"print {variable}", f"frame variable {variable}")
+
+    def shell(self, line):
+        return self.pick(f"shell {line}", f"platform shell --host -- {line}")
 
     def pass_signal(self, name):
         return self.pick(
@@ -110,3 +140,8 @@ DEBUGGERS = [
     Debugger("gdb_new", "gdb", CACHE / "conda" / "gdb" / "bin" / "gdb"),
     Debugger("lldb_new", "lldb", CACHE / "conda" / "lldb" / "bin" / "lldb"),
 ]
+GDB, LLDB, NEW_GDB, NEW_LLDB = DEBUGGERS
+GDBS, LLDBS = [GDB, NEW_GDB], [LLDB, NEW_LLDB]
+MULTIARCH_GDB = Debugger("gdb_multiarch", "gdb", Path("/usr/bin/gdb-multiarch"))
+# For other CPUs. The newest GDB is built for x86-64 alone.
+MULTIARCH_DEBUGGERS = [MULTIARCH_GDB, *LLDBS]

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Optional
 
 from .cli import jitscope_json
+from .places import PROGRAMS
 
 _GDB_FRAME = re.compile(
     r"#\d+ +(?:(?P<pc>0x[0-9a-f]+) in )?(?:(?P<function>.*?) \(.*?\)|<signal handler called>)"
@@ -57,8 +58,35 @@ def stack_threads(*target, **options):
     return {thread["tid"]: thread for thread in jitscope_json("stack", *target, **options)["threads"]}
 
 
+def frames_of(thread):
+    """A thread of `jitscope stack --json` in the form of a debugger's backtrace."""
+    return [Frame.of(frame) for frame in thread["frames"]]
+
+
+def assert_all_complete(threads):
+    """Each of `stack_threads` was walked to its first frame."""
+    assert threads
+    assert {tid: thread["end"] for tid, thread in threads.items() if thread["end"] != "outermost"} == {}
+
+
+def without_type_arguments(function):
+    """A bracket after a dot begins a name that the compiler made up, such as <Main>b__0."""
+    kept, depth = "", 0
+    for character in function:
+        if depth or (character == "<" and kept[-1:].isalnum()):
+            depth += {"<": 1, ">": -1}.get(character, 0)
+        else:
+            kept += character
+    return kept
+
+
 def source_line(path, mark):
     """The number of the line that has the comment "@MARK"."""
     lines = Path(path).read_text().splitlines()
     (number,) = (index for index, line in enumerate(lines, 1) if re.search(rf"@{mark}(?![\w-])", line))
     return number
+
+
+def at(function, source, mark):
+    """The place of a frame that stands on a marked line. A relative `source` is in tests/programs."""
+    return function, Path(source).name, source_line(PROGRAMS / source, mark)

@@ -1,18 +1,19 @@
 """The builds of Mono that scripts/setup installs, and the programs to run on them."""
 
-import resource
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from .arm64 import Emulated, cross_compile, cross_probe_library, emulator
-from .cli import TIMEOUT, environment, run
+from .cli import run
 from .compilers import build_once, compile_c, probe_library
-from .places import CACHE, ROOT, Missing, require
-from .process import Process
+from .places import CACHE, ROOT, require
+from .process import Process, require_kernel_cores
 
 MONO_PROGRAMS = ROOT / "tests" / "mono" / "programs"
+RECORD_VARIABLES = ["--debug=mdb-optimizations"]
+# Otherwise Mono's crash report runs whichever debugger it finds.
+QUIET_CRASHES = {"MONO_DEBUG": "no-gdb-backtrace"}
 
 
 def mono_sources(name):
@@ -75,16 +76,8 @@ class Mono:
         libraries = self._libraries()
 
         def make(output):
-            run(
-                [
-                    Mono(self.release).original,
-                    Mono(self.release).mcs,
-                    "-unsafe",
-                    *flags,
-                    f"-out:{output}",
-                    *sources,
-                ]
-            )
+            host = Mono(self.release)
+            run([host.original, host.mcs, "-unsafe", *flags, f"-out:{output}", *sources])
             for path in libraries:
                 shutil.copy(path, output.parent)
 
@@ -104,13 +97,13 @@ class Mono:
 
     def crash(self, folder, *arguments):
         """Runs Crash.cs in `folder`, and gives the core that the kernel wrote."""
-        if not Path("/proc/sys/kernel/core_pattern").read_text().startswith("core"):
-            raise Missing("the kernel does not write cores here: sysctl kernel.core_pattern=core")
-        # Mono's crash report would run whichever debugger it finds.
-        env = environment({"MONO_DEBUG": "no-gdb-backtrace"})
-        limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
-        command = ["prlimit", f"--core={limit}", *self.command(self.program("Crash"), *arguments)]
-        subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=TIMEOUT, check=False)
+        limit = ["prlimit", f"--core={require_kernel_cores()}"]
+        run(
+            [*limit, *self.command(self.program("Crash"), *arguments)],
+            cwd=folder,
+            env=QUIET_CRASHES,
+            status=None,
+        )
         return next(Path(folder).glob("core*"))
 
 
@@ -127,7 +120,7 @@ class Arm64Mono(Mono):
 
     @property
     def settings(self):
-        return {"MONO_CFG_DIR": self.sysroot / "etc", "MONO_DEBUG": "no-gdb-backtrace"}
+        return {"MONO_CFG_DIR": self.sysroot / "etc", **QUIET_CRASHES}
 
     @property
     def prefix(self):

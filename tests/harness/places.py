@@ -14,6 +14,7 @@ PROGRAMS = ROOT / "tests" / "programs"
 BUILD = _place("JITSCOPE_BUILD", ROOT / "build")
 CACHE = _place("JITSCOPE_CACHE", _place("XDG_CACHE_HOME", Path.home() / ".cache") / "jitscope")
 JITSCOPE = BUILD / "bin" / "jitscope"
+PLUGINS = BUILD / "lib" / "jitscope"
 _SETTINGS = BUILD / "CMakeCache.txt"
 IS_SANITIZED = _SETTINGS.exists() and "JITSCOPE_SANITIZE:BOOL=ON" in _SETTINGS.read_text()
 
@@ -29,6 +30,15 @@ def require(path, remedy="run scripts/setup"):
     if not Path(path).exists():
         raise Missing(f"{path} is missing: {remedy}")
     return Path(path)
+
+
+def nuget(package, version):
+    """The folder of a package that scripts/setup fetched."""
+    return require(CACHE / "nuget" / package.lower() / version)
+
+
+def dotnet_pack(name, version):
+    return nuget(f"Microsoft.NETCore.App.{name}", version)
 
 
 def shared(relative):

@@ -7,13 +7,25 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from .cli import TIMEOUT, environment, run
+from .cli import TIMEOUT, environment, run, wait_until
 from .places import Missing
 
 CORE_KINDS = ["kernel", "gcore", "createdump"]
+
+
+def only_child(pid):
+    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
+
+
+def require_kernel_cores():
+    """Gives the limit on their size that may be set."""
+    pattern = Path("/proc/sys/kernel/core_pattern").read_text()
+    limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    if not pattern.startswith("core") or limit != resource.RLIM_INFINITY:
+        raise Missing("the kernel does not write cores here: sysctl kernel.core_pattern=core")
+    return limit
 
 
 class Process:
@@ -78,10 +90,18 @@ class Process:
         return Path(f"/proc/{self.pid}/task/{tid}/stat").read_text().rpartition(")")[2].split()[0]
 
     def wait_asleep(self, tid):
-        deadline = time.monotonic() + TIMEOUT
-        while self.thread_state(tid) != "S":
-            assert time.monotonic() < deadline, f"thread {tid} of {self.command} does not go to sleep"
-            time.sleep(0.002)
+        wait_until(lambda: self.thread_state(tid) == "S", f"thread {tid} of {self.command} stays awake")
+
+    def freeze(self):
+        """Stops every thread, until SIGCONT."""
+        os.kill(self.pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED)
+
+    def shell_line_to_resume(self):
+        """Does what `resume` does, from a debugger's shell. LLDB's has no redirection."""
+        script = self.folder / "resume.sh"
+        script.write_text(f"echo >/proc/{self.pid}/fd/0\n")
+        return f"sh {script}"
 
     def resume(self, wait=True):
         """Lets the program leave its stop, and waits for the next."""
@@ -112,10 +132,7 @@ class Process:
         return self._kernel_core(lambda: self.resume(wait=False))
 
     def _kernel_core(self, end):
-        pattern = Path("/proc/sys/kernel/core_pattern").read_text().strip()
-        limit = resource.prlimit(self.pid, resource.RLIMIT_CORE)[1]
-        if not pattern.startswith("core") or limit != resource.RLIM_INFINITY:
-            raise Missing("the kernel does not write cores here: sysctl kernel.core_pattern=core")
+        limit = require_kernel_cores()
         resource.prlimit(self.pid, resource.RLIMIT_CORE, (limit, limit))
         end()
         self.child.wait(TIMEOUT)

@@ -5,22 +5,30 @@ import json
 import os
 import random
 import re
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, DEBUGGERS, ROOT, SCALE, Debugger, compile_c, parse_backtrace, parse_threads, run
+from harness import (
+    GDB,
+    LLDBS,
+    MULTIARCH_DEBUGGERS,
+    MULTIARCH_GDB,
+    ROOT,
+    SCALE,
+    compile_c,
+    parse_backtrace,
+    parse_threads,
+    run,
+    wait_until,
+)
 from ia64_cores import Core, Machine, link
 from ia64_recorded import PROGRAMS, core_path, program_path, records, registers
 from ia64_scenes import Scene, call_from, through_library
 
-GDB = Debugger("gdb_multiarch", "gdb", Path("/usr/bin/gdb-multiarch"))
-LLDBS = [each for each in DEBUGGERS if each.kind == "lldb"]
-PLUGIN = BUILD / "lib" / "jitscope" / "jitscope-gdb.py"
 FRAMES_SCRIPT = Path(__file__).parent / "gdb_frames.py"
 
-each_debugger = pytest.mark.parametrize("debugger", [GDB, *LLDBS], ids=str)
+each_debugger = pytest.mark.parametrize("debugger", MULTIARCH_DEBUGGERS, ids=str)
 each_lldb = pytest.mark.parametrize("lldb", LLDBS, ids=str)
 
 
@@ -85,8 +93,8 @@ def test_gdb_shows_the_recorded_frames(name):
     stride = 97 if name.startswith("deep") else 1
     for record in sample(name):
         script = [f"source {FRAMES_SCRIPT}", f"python print_frames({stride})"]
-        out = run_on(GDB, record, "thread apply all bt", "info threads", *script)
-        check_backtraces(GDB, out[0], record)
+        out = run_on(MULTIARCH_GDB, record, "thread apply all bt", "info threads", *script)
+        check_backtraces(MULTIARCH_GDB, out[0], record)
         for thread, shown in zip(record["threads"], json.loads(out[3].splitlines()[0])):
             frames = thread["frames"]
             assert re.search(rf"Thread {thread['tid']} .*:{frames[0]['line']}$", out[1], re.MULTILINE)
@@ -114,7 +122,7 @@ def test_lldb_shows_the_recorded_frames(lldb, name):
 def test_commands_follow_the_selected_thread_and_frame(debugger):
     (record,) = records("threads109")
     commands = ["jitscope registers --json", "jitscope unwindinfo", "jitscope stack"]
-    out = run_on(debugger, record, debugger.pick("thread 3", "thread select 3"), "up 2", *commands)
+    out = run_on(debugger, record, debugger.select_thread(3), "up 2", *commands)
     true = record["threads"][2]["frames"][2]
     shown = json.loads(re.search("^{.*", out[2], re.MULTILINE)[0])["registers"]
     assert {name: shown[name]["value"] for name in registers(true)} == registers(true)
@@ -124,7 +132,7 @@ def test_commands_follow_the_selected_thread_and_frame(debugger):
 
 
 def run_plain_gdb(*words):
-    return run([GDB.path, "-nx", "-batch", *words], merge=True).stdout
+    return run([MULTIARCH_GDB.path, "-nx", "-batch", *words], merge=True).stdout
 
 
 def last_backtrace(text):
@@ -145,12 +153,21 @@ def test_plain_gdb_with_the_plugin_just_works(way):
     other, record = records("signal108")[:2]
     program, core = program_path("signal108"), core_path(record)
     words = {
-        "loaded first": ["-ix", PLUGIN, program, core],
-        "loaded last": [program, core, "-x", PLUGIN],
-        "core-file": ["-ix", PLUGIN, "-ex", f"file {program}", "-ex", f"core-file {core}"],
-        "program last": ["-ix", PLUGIN, "-c", core, "-ex", f"file {program}"],
-        "target core": ["-ix", PLUGIN, program, "-ex", f"target core {core}"],
-        "second core": ["-ix", PLUGIN, program, core_path(other), "-ex", "bt", "-ex", f"core-file {core}"],
+        "loaded first": ["-ix", GDB.plugin, program, core],
+        "loaded last": [program, core, "-x", GDB.plugin],
+        "core-file": ["-ix", GDB.plugin, "-ex", f"file {program}", "-ex", f"core-file {core}"],
+        "program last": ["-ix", GDB.plugin, "-c", core, "-ex", f"file {program}"],
+        "target core": ["-ix", GDB.plugin, program, "-ex", f"target core {core}"],
+        "second core": [
+            "-ix",
+            GDB.plugin,
+            program,
+            core_path(other),
+            "-ex",
+            "bt",
+            "-ex",
+            f"core-file {core}",
+        ],
     }[way]
     text = run_plain_gdb(*words, "-ex", "show auto-load safe-path", *BT)
     assert last_backtrace(text) == functions(record)
@@ -164,7 +181,7 @@ def test_gdb_falls_back_when_another_reader_is_loaded():
         "-iex",
         f"jit-reader-load {reader}",
         "-ix",
-        PLUGIN,
+        GDB.plugin,
         program_path("rbs107"),
         core_path(record),
     ]
@@ -252,7 +269,7 @@ def test_a_huge_core_is_neither_copied_nor_changed(debugger, tmp_path):
     commands = [
         "bt",
         "x/gx 0x6000000f00000000",
-        f"{debugger.pick('shell', 'platform shell')} du -sk {scratch}",
+        debugger.shell(f"du -sk {scratch}"),
         debugger.pick(f"set *(long *){bsp} = 1", f"memory write {bsp} 1"),
     ]
     out = debugger.run(
@@ -263,10 +280,7 @@ def test_a_huge_core_is_neither_copied_nor_changed(debugger, tmp_path):
     assert int(out[2].split()[0]) < 1024
     assert re.search("Cannot access memory|failed", out[3])
     assert fingerprints() == before
-    deadline = time.monotonic() + 20
-    while any(scratch.glob("jitscope-*")) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not any(scratch.glob("jitscope-*"))
+    wait_until(lambda: not any(scratch.glob("jitscope-*")), "temporary files remain")
 
 
 @each_debugger
@@ -293,7 +307,7 @@ def test_arguments_and_inlined_calls_in_a_recursion_that_leaves_sp_alone(debugge
         machine.alloc(3, 1)
         machine[33], machine[34] = machine.pfs, machine.br[0]
     machine.stop(program["recurse_return"] + 1)
-    commands = ["bt", "up 4", debugger.pick("print depth", "frame variable depth"), "jitscope registers"]
+    commands = ["bt", "up 4", debugger.show("depth"), "jitscope registers"]
     out = debugger.run(*commands, core=core.save(tmp_path / "core"), exe=program.path)
     assert [frame.line for frame in parse_backtrace(out[0])] == [13, 5, 12, 5, 12, 5, 12, 20]
     assert re.findall(r"depth=(?:depth@entry=)?(\d)", out[0]) == ["3", "2", "1", "0"]
@@ -302,7 +316,7 @@ def test_arguments_and_inlined_calls_in_a_recursion_that_leaves_sp_alone(debugge
 
 
 def test_a_gdb_without_ia64_says_what_to_install():
-    gdb, record = DEBUGGERS[0], records("pred102")[0]
-    assert "install gdb-multiarch" in run_on(gdb, record).text
-    words = [gdb.path, "-nx", "-batch", "-ix", PLUGIN, program_path("pred102"), core_path(record)]
+    record = records("pred102")[0]
+    assert "install gdb-multiarch" in run_on(GDB, record).text
+    words = [GDB.path, "-nx", "-batch", "-ix", GDB.plugin, program_path("pred102"), core_path(record)]
     assert "install gdb-multiarch" in run(words, merge=True, status=None).stdout

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, RUNTIMES, program, run
+from harness import BUILD, NEWEST, program, run
 
 
 @pytest.fixture(scope="session")
@@ -24,5 +24,5 @@ def prefix(folder):
 
 @pytest.fixture(scope="module")
 def demo():
-    with RUNTIMES[-1].start(program("Demo")) as process:
+    with NEWEST.start(program("Demo")) as process:
         yield process

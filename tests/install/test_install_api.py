@@ -7,14 +7,9 @@ import shlex
 import pytest
 
 from gc_encoder import encode, random_method
-from harness import jitscope, run
+from harness import exports, jitscope, run
 
 EXAMPLE = "share/doc/jitscope/examples/live_slots"
-
-
-def exports(library):
-    listing = run(["nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", library])
-    return set(listing.stdout.splitlines())
 
 
 def declared(headers):

@@ -6,9 +6,7 @@ import re
 
 import pytest
 
-from harness import DEBUGGERS, jitscope, run
-
-GDBS = [debugger for debugger in DEBUGGERS if debugger.kind == "gdb"]
+from harness import GDB, GDBS, jitscope, run
 
 
 def commands_in(overview):
@@ -26,9 +24,9 @@ def squeezed(text):
 @functools.cache
 def debugger_help():
     """What the core itself says of each command in a debugger."""
-    names = list(commands_in(GDBS[0].run("jitscope help")[0]))
+    names = list(commands_in(GDB.run("jitscope help")[0]))
     assert {"break", "stack"} <= set(names)
-    return dict(zip(names, GDBS[0].run(*(f"jitscope help {name}" for name in names)).outputs))
+    return dict(zip(names, GDB.run(*(f"jitscope help {name}" for name in names)).outputs))
 
 
 def test_manual_page_has_every_command_and_option(prefix):

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from expectations import DEMO, assert_stack
 from harness import jitscope, parse_backtrace, run
+from harness.expectations import DEMO, assert_stack
 
 SETTINGS = {
     "none": {},

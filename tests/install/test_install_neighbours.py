@@ -4,21 +4,9 @@ import re
 
 import pytest
 
-from expectations import DEMO, assert_stack
-from harness import (
-    BUILD,
-    CACHE,
-    DEBUGGERS,
-    PROGRAMS,
-    RUNTIMES,
-    compile_c,
-    parse_backtrace,
-    program,
-    require,
-)
+from harness import CACHE, GDBS, LLDBS, NEWEST, PROGRAMS, compile_c, parse_backtrace, program, require
+from harness.expectations import DEMO, assert_stack
 
-GDBS, LLDBS = ([debugger for debugger in DEBUGGERS if debugger.kind == kind] for kind in ("gdb", "lldb"))
-PLUGINS = BUILD / "lib" / "jitscope"
 either_first = pytest.mark.parametrize("order", [1, -1], ids=["loaded-last", "loaded-first"])
 
 
@@ -30,9 +18,9 @@ def sos_plugin():
 @either_first
 @pytest.mark.parametrize("debugger", LLDBS, ids=str)
 def test_beside_sos(debugger, order, demo):
-    loads = [f"plugin load {path}" for path in (sos_plugin(), PLUGINS / "libjitscope-lldb.so")][::order]
+    loads = [f"plugin load {sos_plugin()}", debugger.load_plugin][::order]
     looks = ["bt", "clrstack", "jitscope gcinfo", "help gcinfo"]
-    said = debugger.run(*loads, f"attach {demo.pid}", *looks, plugin=False, exe=RUNTIMES[-1].dotnet)
+    said = debugger.run(*loads, f"attach {demo.pid}", *looks, plugin=False, exe=NEWEST.dotnet)
     backtrace, clrstack, roots, gcinfo_help = said.outputs[3:]
     assert_stack(parse_backtrace(backtrace), DEMO)
     assert "Shop.Program.Checkout(Int32)" in clrstack
@@ -40,19 +28,10 @@ def test_beside_sos(debugger, order, demo):
     assert "jitscope" not in gcinfo_help
 
 
-def test_gcinfo_in_every_native_frame_above_managed_code(debugger, demo):
-    """With the C library's debug info, some of them are inlined."""
-    frames = parse_backtrace(debugger.run("bt", pid=demo.pid)[0])
-    count = [frame.function for frame in frames].index("probe_stop") + 1
-    select = debugger.pick("frame", "frame select")
-    said = debugger.run(*(it for n in range(count) for it in (f"{select} {n}", "gcinfo")), pid=demo.pid)
-    assert all("Shop.Ledger<int>.Post" in text for text in said.outputs[1::2]), said.text
-
-
 def run_gdb(debugger, theirs, order, *commands):
     """Runs Demo up to its stop, with jitscope and the command `theirs` before that."""
-    loads = [theirs, f"source {PLUGINS / 'jitscope-gdb.py'}"][::order]
-    launch = RUNTIMES[-1].command(program("Demo"))
+    loads = [theirs, debugger.load_plugin][::order]
+    launch = NEWEST.command(program("Demo"))
     said = debugger.run(*loads, "break probe_stop", "run", *commands, launch=launch, plugin=False)
     assert not re.search("Traceback|Python Exception|Error while", said.text), said.text
     return said.outputs[3:]

@@ -6,11 +6,10 @@ import shutil
 
 import pytest
 
-from expectations import DEMO, assert_stack
-from harness import BUILD, CACHE, DEBUGGERS, ROOT, RUNTIMES, jitscope, parse_backtrace, program, run
+from harness import BUILD, CACHE, GDB, LLDB, NEWEST, ROOT, jitscope, parse_backtrace, program, run
+from harness.cli import AS_NOBODY
+from harness.expectations import DEMO, assert_stack
 from ia64_recorded import core_path, program_path, records
-
-GDB, LLDB = DEBUGGERS[:2]
 
 
 def as_user(command, **options):
@@ -19,7 +18,7 @@ def as_user(command, **options):
     if os.geteuid() == 0:
         # The runtimes are in root's home, which is closed to others.
         words += ["--tmpfs", os.path.expanduser("~"), "--dir", CACHE, "--ro-bind", CACHE, CACHE]
-        words += ["--cap-add", "ALL", "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"]
+        words += ["--cap-add", "ALL", *AS_NOBODY]
     return run([*words, *command], merge=True, **options).stdout
 
 
@@ -53,7 +52,7 @@ def tarball(packages, folder):
 @pytest.fixture(scope="module")
 def launch(folder):
     copy = shutil.copytree(program("Demo").parent, folder / "demo")
-    return RUNTIMES[-1].command(copy / "Demo.dll")
+    return NEWEST.command(copy / "Demo.dll")
 
 
 def test_the_user_has_neither_privilege_nor_tree():

@@ -7,9 +7,8 @@ import shutil
 
 import pytest
 
-from harness import CACHE, DEBUGGERS, JITSCOPE, ROOT, RUNTIMES, Runtime, program, require, run
+from harness import CACHE, GDB, JITSCOPE, NEWEST, ROOT, Runtime, program, require, run
 
-GDB = DEBUGGERS[0]
 MARK = "(next command)"
 SECTIONS = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## |\Z)", (ROOT / "docs/walkthroughs.md").read_text()))
 BUILDING, *STORIES = SECTIONS
@@ -81,7 +80,7 @@ def test_backtraces_in_the_readme():
     block = re.search(r"(?ms)^```text\n(.*?)^```", (ROOT / "README.md").read_text())[1]
     without, with_jitscope = re.split(r"(?m)^\(gdb\) bt.*\n", block)[1:]
     for shown, plugin in [(without, False), (with_jitscope, True)]:
-        launch = RUNTIMES[-1].command(program("Demo"))
+        launch = NEWEST.command(program("Demo"))
         assert_shows(shown, GDB.run("break probe_stop", "run", "bt", launch=launch, plugin=plugin)[2])
 
 

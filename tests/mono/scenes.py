@@ -1,30 +1,17 @@
 """What the stacks of Scenes.cs and Crash.cs should be, on any build of Mono."""
 
 import functools
-import os
 import re
 
-from harness import parse_backtrace, run, source_line
+from harness import Frame, at, parse_backtrace, run, without_type_arguments
 from harness.mono import MONO_PROGRAMS
 
 SCENES, CRASH, FAULTS = (MONO_PROGRAMS / name for name in ("Scenes.cs", "Crash.cs", "faults.c"))
-# In these, Mono's trace leaves out the frames that are still on the stack below the handler.
-HANDLER_SCENES = {"Unwinding", "Filter", "Null", "Divide", "Index"}
-
-
-def place(frame):
-    return frame["function"], frame["file"] and os.path.basename(frame["file"]), frame["line"]
 
 
 def managed_places(thread):
     assert thread["end"] == "outermost"
-    return [place(frame) for frame in thread["frames"] if frame["kind"] == "managed"]
-
-
-def without_type_arguments(name):
-    while (shorter := re.sub(r"(?<=\w)<[^<>]*>", "", name)) != name:
-        name = shorter
-    return name
+    return [Frame.of(frame).place for frame in thread["frames"] if frame["kind"] == "managed"]
 
 
 @functools.cache
@@ -43,13 +30,16 @@ def own_traces(mono):
 def assert_agrees(scene, thread, expected):
     # Mono counts a P/Invoke or an internal call as a frame, which for us is a stub.
     frames = [
-        (without_type_arguments(frame["function"].removeprefix("[managed-to-native] ")), *place(frame)[1:])
+        (
+            without_type_arguments(frame["function"].removeprefix("[managed-to-native] ")),
+            *Frame.of(frame).place[1:],
+        )
         for frame in thread["frames"]
         if frame["kind"] == "managed" or (frame["function"] or "").startswith("[managed-to-native]")
     ]
     assert [name for name, *_ in frames[:2]] == ["Probe.Stop", "Witness.Stop"]
     frames = frames[2:]
-    if scene in HANDLER_SCENES:
+    if scene in THROWERS:  # Mono leaves out the frames that are still on the stack below the handler
         handler = next(i for i, frame in enumerate(frames) if re.search("Filter|Finally", frame[0]))
         parent = next(i for i, frame in enumerate(frames) if i > handler and frame[0] == frames[handler][0])
         del frames[handler + 1 : parent + 1]
@@ -60,10 +50,6 @@ def assert_agrees(scene, thread, expected):
         expected = [(name.removeprefix("System.Object."), *rest) for name, *rest in expected]
     assert thread["end"] == "outermost"
     assert frames == expected, scene
-
-
-def at(function, path, mark):
-    return function, path.name, source_line(path, mark)
 
 
 def places(text):
@@ -79,6 +65,24 @@ INTEROP = [
     at("Shop.Scenes.Interop", SCENES, "interop"),
     at("Shop.Scenes.Main", SCENES, "main"),
 ]
+
+
+# The frame that throws, in each scene that stops in a handler.
+THROWERS = {
+    "Filter": at("Shop.Scenes.Throw", SCENES, "throw"),
+    "Unwinding": at("Shop.Scenes.Throw", SCENES, "throw"),
+    "Null": at("Shop.Scenes.Length", SCENES, "null"),
+    "Divide": at("Shop.Scenes.Divide", SCENES, "divide"),
+    "Index": at("Shop.Scenes.Sum", SCENES, "index"),
+}
+
+
+def assert_has_possible_roots(report):
+    """For what `gcinfo` prints of Roots.cs."""
+    assert "scanned conservatively" in report
+    for description in ('"young"', '"old"', "Roots.Node", "long[]", "byte[]", "List<int>"):
+        assert description in report
+    assert "Roots.Impostor" not in report
 
 
 def callers_of_the_crash(mark):

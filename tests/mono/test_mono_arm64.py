@@ -6,32 +6,36 @@ import shutil
 
 import pytest
 
-from harness import ROOT, SCALE, jitscope, jitscope_json, run, stack_threads, tool
-from harness.arm64 import ARM64_DEBUGGERS
+from harness import (
+    MULTIARCH_DEBUGGERS,
+    ROOT,
+    SCALE,
+    assert_all_complete,
+    at,
+    frames_of,
+    jitscope,
+    jitscope_json,
+    run,
+    stack_threads,
+)
 from harness.machine import Machine
 from harness.mono import ARM64_MONO, DEBIAN_MONO, Arm64Mono
+from harness.shadow import check_each_step
 from scenes import (
     FAULT,
     INTEROP,
     SCENES,
+    THROWERS,
     assert_agrees,
+    assert_has_possible_roots,
     assert_in_order,
-    at,
     managed_places,
     own_traces,
-    place,
     places,
 )
 
-THROWERS = {"Filter": ("Throw", "throw"), "Null": ("Length", "null"), "Index": ("Sum", "index")}
-THROWERS |= {"Unwinding": ("Throw", "throw"), "Divide": ("Divide", "divide")}
 # In these Mono stops other threads, and the program hangs under qemu's stub.
 THREADED = ["Domain", "Collections"]
-
-
-def thrower_of(scene):
-    function, mark = THROWERS[scene]
-    return at(f"Shop.Scenes.{function}", SCENES, mark)
 
 
 def stopped_thread(threads):
@@ -56,7 +60,7 @@ def check_scenes(build, assembly, scenes):
         thread = threads[scene] = stopped_thread(json.loads(listing)["threads"])
         assert_agrees(scene, thread, expected[scene])
         assert_shows(backtrace, thread)
-        assert scene not in THROWERS or thrower_of(scene) in managed_places(thread)
+        assert scene not in THROWERS or THROWERS[scene] in managed_places(thread)
     return threads
 
 
@@ -115,8 +119,8 @@ def test_the_kernels_core_in_the_cli_and_the_debuggers(machine, scene):
     with start_on(machine, "Scenes", scene) as guest:
         core = guest.core("kernel")
         threads = stack_threads(*guest.target(core))
-        backtraces = {each: guest.examine(each, core, each.backtrace_all)[0] for each in ARM64_DEBUGGERS}
-    assert {thread["end"] for thread in threads.values()} == {"outermost"}
+        backtraces = {each: guest.examine(each, core, each.backtrace_all)[0] for each in MULTIARCH_DEBUGGERS}
+    assert_all_complete(threads)
     thread = threads[guest.tid]
     assert_agrees(scene, thread, own_traces(ARM64_MONO)[scene])
     for debugger, backtrace in backtraces.items():
@@ -129,17 +133,16 @@ def test_the_kernels_core_in_the_cli_and_the_debuggers(machine, scene):
 def test_the_core_of_a_fault_in_c(machine):
     with start_on(machine, "Crash", "segv") as guest:
         core = guest.crash_core()
-        assert_in_order(FAULT, list(map(place, stack_threads(*guest.target(core))[guest.tid]["frames"])))
-        for debugger in ARM64_DEBUGGERS:
+        frames = frames_of(stack_threads(*guest.target(core))[guest.tid])
+        assert_in_order(FAULT, [frame.place for frame in frames])
+        for debugger in MULTIARCH_DEBUGGERS:
             assert_in_order(FAULT, places(guest.examine(debugger, core, "bt")[0]))
 
 
 def test_words_that_point_into_the_heap_are_possible_roots():
     with ARM64_MONO.start(ARM64_MONO.program("Roots")) as process:
         report = jitscope("gcinfo", *process.target(process.core()), "--thread", process.tid).stdout
-    for description in ('"young"', '"old"', "Roots.Node", "long[]", "byte[]", "List<int>"):
-        assert description in report
-    assert "Roots.Impostor" not in report
+    assert_has_possible_roots(report)
 
 
 def test_two_runs_have_the_same_code_and_every_address_has_a_name(tmp_path):
@@ -161,6 +164,11 @@ def test_two_runs_have_the_same_code_and_every_address_has_a_name(tmp_path):
     assert re.search(r"bl +System\.", main)
 
 
+def is_faked_by_mono(failure):
+    """Its handler rewrites a signal's context. A failed check is shown in place of the call it jumps to."""
+    return failure["kind"] == "signal" or failure["place"].endswith("throw_corlib_exception []+0xb0")
+
+
 @pytest.mark.parametrize(
     ("workload", "stubs"),
     [
@@ -172,16 +180,8 @@ def test_two_runs_have_the_same_code_and_every_address_has_a_name(tmp_path):
 )
 def test_the_callers_are_right_at_each_instruction(workload, stubs, tmp_path):
     command = ARM64_MONO.command(ARM64_MONO.program("Stepping"), *workload, stub="stub")
-    stepper = [tool("shadow_step"), "--fold-local-calls", "--native-visits", SCALE, "--qemu", "stub"]
+    stepper = ["--fold-local-calls", "--native-visits", SCALE, "--qemu", "stub"]
     if workload == ["cold"]:
         stepper += ["--over", ARM64_MONO.executable.name]
-    report = json.loads(run([*stepper, *command], cwd=tmp_path, timeout=600).stdout)
-    print(f"{workload[0]}: {report['steps']}, {report['in_transit']} in transit")
-    # Mono's handler rewrites a signal's context. A failed check is shown in place of the call it jumps to.
-    unexpected = [
-        failure
-        for failure in report["failures"]
-        if failure["kind"] != "signal" and not failure["place"].endswith("throw_corlib_exception []+0xb0")
-    ]
-    assert (report["status"], unexpected) == (0, [])
+    report = check_each_step([*stepper, *command], is_excused=is_faked_by_mono, cwd=tmp_path)
     assert {f"[trampoline] {name} []" for name in stubs} <= report["code"].keys()

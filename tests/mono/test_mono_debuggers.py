@@ -1,12 +1,22 @@
 """`bt` and `list` through Mono's frames, in the real GDB and LLDB."""
 
+import json
 import re
 
 import pytest
 
-from harness import DEBUGGERS, parse_threads, run, stack_threads
-from harness.mono import DEBIAN_MONO, MONO_RELEASES, Mono
-from scenes import FAULT, INTEROP, SCENES, assert_in_order, at, callers_of_the_crash, places
+from harness import DEBUGGERS, GDB, LLDB, at, parse_threads, run, stack_threads
+from harness.mono import DEBIAN_MONO, MONO_RELEASES, QUIET_CRASHES, Mono
+from scenes import (
+    FAULT,
+    INTEROP,
+    SCENES,
+    THROWERS,
+    assert_has_possible_roots,
+    assert_in_order,
+    callers_of_the_crash,
+    places,
+)
 
 # Each debugger meets the distribution's Mono, and each other release meets one debugger or two.
 PAIRS = [
@@ -26,7 +36,7 @@ def test_launch(build, debugger):
         debugger.break_at("probe_stop"),
         debugger.start,
         "bt",
-        debugger.pick("frame 3", "frame select 3"),
+        debugger.select_frame(3),
         debugger.pick("list", "source info"),
         launch=build.command(build.program("Scenes"), "Interop"),
     )
@@ -67,7 +77,7 @@ def test_the_core_of_a_fault_in_c(build, tmp_path):
 
 def test_the_core_of_an_abort(tmp_path):
     core = DEBIAN_MONO.crash(tmp_path, "abort")
-    for debugger in DEBUGGERS[:2]:
+    for debugger in (GDB, LLDB):
         out = debugger.run("bt", core=core, exe=DEBIAN_MONO.executable)
         assert_in_order(callers_of_the_crash("abort"), places(out[0]))
     core.unlink()
@@ -82,7 +92,8 @@ def test_a_fault_in_c_stops_and_is_still_shown_when_mono_aborts(debugger, signal
     # After a signal, LLDB's batch mode runs only the commands that are given for a crash.
     end = words.index(debugger.pick("--args", "--"))
     words[end:end] = debugger.pick(["-ex", "bt"], ["-k", "bt", "-k", "kill"])
-    text = run(words, env={**debugger.env, "MONO_DEBUG": "no-gdb-backtrace"}, merge=True, status=None).stdout
+    text = run(words, env={**debugger.env, **QUIET_CRASHES}, merge=True, status=None).stdout
+    assert signal in text
     assert_in_order(FAULT, places(text.rpartition(signal)[2]))
 
 
@@ -106,9 +117,8 @@ def test_the_collectors_signals_pass_silently(build, debugger):
 def test_a_filter(debugger, scene):
     with DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), scene) as process:
         found = places(debugger.run("bt", pid=process.pid)[0])
-    thrower = {"Filter": ("Throw", "throw"), "Null": ("Length", "null"), "Index": ("Sum", "index")}[scene]
     handler, main = at("Shop.Scenes.Filter", SCENES, "filter"), at("Shop.Scenes.Main", SCENES, "main")
-    below = [at(f"Shop.Scenes.{thrower[0]}", SCENES, thrower[1]), at("Shop.Scenes.Filter", SCENES, "fail")]
+    below = [THROWERS[scene], at("Shop.Scenes.Filter", SCENES, "fail")]
     # LLDB goes from the filter to its method's caller, as Mono's own traces do.
     assert_in_order([handler, *debugger.pick(below, []), main], found)
 
@@ -130,8 +140,23 @@ def test_the_interpreter_is_reported(debugger):
 
 def test_monos_own_gdb_script_does_not_slow_the_program(tmp_path):
     """Debian's mono-dbg installs it, and it sets MONO_XDEBUG, under which Mono writes xdb.il."""
-    gdb, launch = DEBUGGERS[0], DEBIAN_MONO.command(DEBIAN_MONO.program("Scenes"), "Plain")
-    gdb.run("run", launch=launch, cwd=tmp_path)
+    launch = DEBIAN_MONO.command(DEBIAN_MONO.program("Scenes"), "Plain")
+    GDB.run("run", launch=launch, cwd=tmp_path)
     assert not (tmp_path / "xdb.il").exists()
-    gdb.run("run", launch=launch, cwd=tmp_path, plugin=False)
+    GDB.run("run", launch=launch, cwd=tmp_path, plugin=False)
     assert (tmp_path / "xdb.il").exists()
+
+
+def test_gcinfo_lists_possible_roots(debugger):
+    with DEBIAN_MONO.start(DEBIAN_MONO.program("Roots")) as process:
+        out = debugger.run("gcinfo --all", "gcinfo --all --json", "gcinfo Roots.Hold", pid=process.pid)
+    assert_has_possible_roots(out[0])
+    roots = [root for frame in json.loads(out[1])["threads"][0]["frames"] for root in frame["roots"]]
+    assert {(root["object"]["type"], root["object"]["length"], root["interior"]) for root in roots} >= {
+        ("string", 5, False),
+        ("byte[]", 50_000, False),
+        ("long[]", 100_000, True),
+        ("Roots.Node", None, True),
+    }
+    assert "x" * 79 in [root["object"]["text"] for root in roots]
+    assert "no stack maps" in out[2]

@@ -7,6 +7,7 @@ import pytest
 
 from harness import PROGRAMS, Process, compile_c, jitscope, run, stack_threads, tool
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS, MONO_RELEASES, Mono
+from scenes import assert_has_possible_roots
 
 
 def methods_of(process):
@@ -95,10 +96,7 @@ def test_an_unknown_layout_without_dwarf_is_reported():
 def test_words_that_point_into_the_heap_are_possible_roots(build):
     with build.start(build.program("Roots")) as process:
         report = jitscope("gcinfo", "--pid", process.pid, "--thread", process.tid).stdout
-    assert "conservativ" in report
-    for description in ('"young"', '"old"', "Roots.Node", "long[]", "byte[]", "List<int>"):
-        assert description in report
-    assert "Roots.Impostor" not in report
+    assert_has_possible_roots(report)
 
 
 def test_new_code_and_assemblies_are_announced_from_the_start(mono):

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from harness import jitscope, run, source_line, stack_threads
+from harness import at, jitscope, run, source_line, stack_threads
 from harness.mono import DEBIAN_MONO, MONO_RELEASES, MONO_VARIANTS, Mono, mono_sources
-from scenes import SCENES, assert_agrees, managed_places, own_traces
+from scenes import SCENES, THROWERS, assert_agrees, managed_places, own_traces
 
 
 def scenes_of(process):
@@ -56,19 +56,10 @@ def test_the_class_library_is_aot_code(mono):
     assert [frame["tier"] for frame in frames if frame["function"] == "System.Array.Sort<T>"] == ["AOT"]
 
 
-@pytest.mark.parametrize(
-    ("scene", "thrower", "mark"),
-    [
-        ("Filter", "Throw", "throw"),
-        ("Unwinding", "Throw", "throw"),
-        ("Null", "Length", "null"),
-        ("Divide", "Divide", "divide"),
-        ("Index", "Sum", "index"),
-    ],
-)
-def test_a_handler_is_shown_above_the_thrower(mono, scene, thrower, mark):
+@pytest.mark.parametrize("scene", THROWERS)
+def test_a_handler_is_shown_above_the_thrower(mono, scene):
     thread = our_traces(mono)[scene]
-    assert (f"Shop.Scenes.{thrower}", SCENES.name, source_line(SCENES, mark)) in managed_places(thread)
+    assert THROWERS[scene] in managed_places(thread)
     assert "[trampoline] call_filter" in [frame["function"] for frame in thread["frames"]]
 
 
@@ -87,7 +78,7 @@ def test_a_core_gives_the_same_frames_as_the_process(mono, kind):
     with mono.start(mono.program("Scenes"), "Library") as process:
         live = managed_places(stack_threads("--pid", process.pid)[process.tid])
         assert managed_places(stack_threads("--core", process.core(kind))[process.tid]) == live
-    assert live[-1] == ("Shop.Scenes.Main", SCENES.name, source_line(SCENES, "main"))
+    assert live[-1] == at("Shop.Scenes.Main", SCENES, "main")
 
 
 @pytest.mark.parametrize("mono", [DEBIAN_MONO, Mono("4.8")], ids=str)
@@ -110,7 +101,7 @@ def test_an_unloaded_domain_leaves_no_methods():
         visit = ["disasm", "--pid", process.pid, "Shop.Guest.Visit"]
         assert "Witness.Stop" in jitscope(*visit).stdout
         process.resume()
-        assert "Witness.Stop" not in jitscope(*visit, status=None).stdout
+        assert "matches 'Shop.Guest.Visit'" in jitscope(*visit, status=2).stderr
 
 
 def test_the_interpreter_is_reported():
@@ -167,16 +158,7 @@ def test_lines_come_from_a_portable_pdb(copy, debug):
     mono = Mono("6.12")
     copy.with_name("Scenes.exe.mdb").unlink()
     compiler = mono.mcs.with_name("csc.exe")
-    run(
-        [
-            mono.original,
-            compiler,
-            "-nologo",
-            "-unsafe",
-            f"-debug:{debug}",
-            f"-out:{copy}",
-            *mono_sources("Scenes"),
-        ]
-    )
+    options = ["-nologo", "-unsafe", f"-debug:{debug}", f"-out:{copy}"]
+    run([mono.original, compiler, *options, *mono_sources("Scenes")])
     with DEBIAN_MONO.start(copy, "Plain") as process:
         assert f"Scenes.cs:{source_line(SCENES, 'plain')}" in plain_frame(process)[0]

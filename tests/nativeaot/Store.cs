@@ -31,7 +31,7 @@ class Ledger<T>
     [MethodImpl(NoInlining)]
     public int Post(T entry, Action next)
     {
-        next(); // @ledger
+        next();
         return entry.GetHashCode();
     }
 
@@ -66,7 +66,7 @@ static unsafe class Store
     [UnmanagedCallersOnly]
     static int Callback(int amount)
     {
-        Stop("calls"); // @callback
+        Stop("calls");
         return amount;
     }
 
@@ -129,17 +129,17 @@ static unsafe class Store
             }
             finally
             {
-                Stop("finally"); // @finally
+                Stop("finally");
             }
         }
         catch (InvalidOperationException error) when (Filter("filter"))
         {
-            Stop("catch"); // @catch
+            Stop("catch");
             Use(order, error);
         }
         try
         {
-            sales += Length(null); // @null
+            sales += Length(null);
         }
         catch (NullReferenceException)
         {
@@ -167,7 +167,7 @@ static unsafe class Store
     [MethodImpl(NoInlining)]
     static IPriced Pick(int kind)
     {
-        sales++; // @pick
+        sales++;
 #if CHANGED
         Use("pears and apples");
 #else
@@ -210,7 +210,7 @@ static unsafe class Store
     {
         x = Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(x + 2) + 2) + 2) + 2) + 2) + 2);
         x = Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(Math.Sqrt(x + 2) + 2) + 2) + 2) + 2) + 2);
-        stopIfHijacked(); // @victim
+        stopIfHijacked();
         return x;
     }
 
@@ -222,7 +222,7 @@ static unsafe class Store
     {
         for (double x = 0; ;)
         {
-            x = Victim(x); // @loop
+            x = Victim(x);
             collector?.Start();
             collector = null;
         }
@@ -314,7 +314,7 @@ static unsafe class Store
                 break;
             case "Crash":
                 Probe.Stop();
-                sales += Length(null); // @crash
+                sales += Length(null);
                 break;
         }
     }

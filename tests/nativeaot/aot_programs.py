@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import CACHE, PROGRAMS, compile_c, compile_csharp, require, run
+from harness import PROGRAMS, compile_c, compile_csharp, dotnet_pack, nuget, run
 from harness.compilers import build_once
 
 SOURCE = Path(__file__).with_name("Store.cs")
@@ -49,9 +49,7 @@ class Compiler:
 
     @property
     def package(self):
-        return require(
-            CACHE / "nuget" / "runtime.linux-x64.microsoft.dotnet.ilcompiler" / VERSIONS[self.major]
-        )
+        return nuget("runtime.linux-x64.Microsoft.DotNet.ILCompiler", VERSIONS[self.major])
 
     @property
     def ilc(self):
@@ -62,8 +60,8 @@ class Compiler:
     def runtime_folders(self):
         if self.major < 10:
             return [self.package / "sdk", self.package / "framework"]
-        pack = CACHE / "nuget" / f"microsoft.netcore.app.runtime.nativeaot.linux-{self.cpu}"
-        runtime = require(pack / VERSIONS[self.major] / "runtimes" / f"linux-{self.cpu}")
+        pack = dotnet_pack(f"Runtime.NativeAOT.linux-{self.cpu}", VERSIONS[self.major])
+        runtime = pack / "runtimes" / f"linux-{self.cpu}"
         return [runtime / "native", *runtime.glob("lib/*")]
 
     def tool(self, name):

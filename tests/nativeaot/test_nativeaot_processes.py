@@ -1,6 +1,5 @@
 """Running NativeAOT programs and their cores, against their own stack traces and roots that are known."""
 
-import json
 import re
 
 import pytest
@@ -9,21 +8,22 @@ from aot_programs import SOURCE, Compiler
 from harness import (
     SCALE,
     Process,
+    assert_all_complete,
     jitscope,
     jitscope_json,
     parse_backtrace,
-    run,
     source_line,
     stack_threads,
-    tool,
+    without_type_arguments,
 )
+from harness.shadow import check_each_step
 
 both_forms = pytest.mark.parametrize("form", ["build", "bare"])
 
 
 def plain(name):
     """Without generic arguments, which a stack trace spells in its own way."""
-    return re.sub(r"`\d+|(?<=\w)<[^<>]*>|\[\w+\]$", "", name)
+    return re.sub(r"`\d+|\[\w+\]$", "", without_type_arguments(name))
 
 
 def managed(thread):
@@ -32,10 +32,6 @@ def managed(thread):
 
 def own_names(thread):
     return [plain(frame["function"]) for frame in managed(thread) if frame["function"].startswith("Shop.")]
-
-
-def assert_complete(threads):
-    assert {thread["end"] for thread in threads.values()} == {"outermost"}
 
 
 # Inside a handler, the runtime's own trace leaves out the frames that threw.
@@ -55,7 +51,7 @@ def test_stacks_are_the_programs_own(compiler, form):
             traced = [plain(name) for name in re.findall(r"at (Shop\.[^(]*)", "\n".join(process.lines))]
             traced[2:2] = [f"Shop.Store.{name}" for name in THROWERS.get(scene, [])]
             threads = stack_threads("--pid", process.pid)
-            assert_complete(threads)
+            assert_all_complete(threads)
             assert own_names(threads[process.pid]) == traced
             # .NET 11 can keep lines in the program itself.
             if form == "build" or compiler.major >= 11:
@@ -70,14 +66,14 @@ def test_stacks_are_the_programs_own(compiler, form):
 def test_hijacked_return(compiler):
     with Process([compiler.bare(), "Hijack"]) as process:
         threads = stack_threads("--core", process.core("kernel"))
-    assert_complete(threads)
+    assert_all_complete(threads)
     assert own_names(threads[process.pid])[:2] == ["Shop.Store.Victim", "Shop.Store.Loop"]
 
 
 def test_crash(compiler):
     with Process([compiler.build(), "Crash"]) as process:
         threads = stack_threads("--core", process.crash_core())
-    assert_complete(threads)
+    assert_all_complete(threads)
     places = [(frame["function"], frame["line"]) for frame in managed(threads[process.pid])]
     assert ("Shop.Store.Length", source_line(SOURCE, "fault")) in places
     assert own_names(threads[process.pid]) == ["Shop.Store.Length", "Shop.Store.Main"]
@@ -88,7 +84,7 @@ def test_random_stops(compiler):
     with Process([compiler.bare(), "Busy"]) as process:
         for _ in range(20 * SCALE):
             threads = stack_threads("--pid", process.pid)
-            assert_complete(threads)
+            assert_all_complete(threads)
             for thread in threads.values():
                 names = [name.removeprefix("Shop.Store.") for name in own_names(thread)]
                 if "Link3" in names:
@@ -100,9 +96,7 @@ def test_random_stops(compiler):
 
 def test_callers_are_right_at_every_instruction():
     """Managed code, a throw, and the runtime's C++, which has no unwind tables once it is stripped."""
-    command = [tool("shadow_step"), "--native-visits", 1, Compiler(10).bare(), "Steps"]
-    report = json.loads(run(command, timeout=900).stdout)
-    assert (report["status"], report["failures"]) == (0, [])
+    report = check_each_step(["--native-visits", 1, Compiler(10).bare(), "Steps"])
     assert min(report["steps"]["managed"], report["steps"]["native"]) > 1000
 
 

@@ -29,7 +29,7 @@ static class Awaiting
     static async Task<int> Fetch<T>(T key, int amount)
     {
         string label = "order " + amount;
-        Witness.Stop("Started"); // @started
+        Witness.Stop("Started");
         await Gate.Task;
         Witness.Stop("Resumed"); // @resumed
         GC.KeepAlive(key);
@@ -40,7 +40,7 @@ static class Awaiting
     [MethodImpl(MethodImplOptions.NoInlining)]
     static Task<int> Forward(string key)
     {
-        int amount = key.Length + 6; // @amount
+        int amount = key.Length + 6;
         return Fetch(key, amount); // @fetch
     }
 
@@ -48,7 +48,7 @@ static class Awaiting
     static async ValueTask<int> Total(List<string> keys)
     {
         int total = await Forward(keys[0]); // @forward
-        Witness.Stop("Returned"); // @returned
+        Witness.Stop("Returned");
         Probe.Stop(); // @native
         return total + keys.Count;
     }

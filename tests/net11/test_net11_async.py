@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from dotnet.expectations import frames_of
 from harness import (
-    CACHE,
-    DEBUGGERS,
+    GDB,
+    JIT_AT_ONCE,
+    LLDB,
     PROGRAMS,
+    at,
     compile_csharp,
+    frames_of,
     jitscope,
     jitscope_json,
     parse_backtrace,
-    require,
-    run,
     source_line,
     stack_threads,
 )
@@ -37,19 +37,7 @@ def awaiting(optimize):
 def precompiled(tmp_path_factory):
     assembly = awaiting(optimize=True)
     folder = shutil.copytree(assembly.parent, tmp_path_factory.mktemp("precompiled") / "program")
-    package = require(CACHE / "nuget" / "microsoft.netcore.app.crossgen2.linux-x64" / "11.0.0")
-    run(
-        [
-            package / "tools" / "crossgen2",
-            assembly,
-            "-O",
-            "-r",
-            NET11.framework / "*.dll",
-            "-o",
-            folder / assembly.name,
-        ]
-    )
-    return folder / assembly.name
+    return NET11.crossgen([assembly], folder / assembly.name)
 
 
 def own_places(thread):
@@ -61,7 +49,7 @@ def own_places(thread):
 @pytest.mark.parametrize("form", ["debug", "optimized", "precompiled"])
 def test_frames_and_roots_before_and_after_an_await(form, precompiled):
     assembly = precompiled if form == "precompiled" else awaiting(optimize=form != "debug")
-    with NET11.start(assembly, env={"DOTNET_TieredCompilation": 0}) as process:
+    with NET11.start(assembly, env=JIT_AT_ONCE) as process:
         for scene in ("Started", "Resumed", "Returned"):
             assert process.lines[0] == f"scene {scene}"
             thread = stack_threads("--pid", process.pid, "--thread", process.tid)[process.tid]
@@ -109,19 +97,18 @@ def test_two_runs_have_the_same_code(tmp_path):
     assert [method for method in methods if method["verdict"] in ("different", "unresolved")] == []
 
 
-@pytest.mark.parametrize("debugger", DEBUGGERS[:2], ids=str)
+@pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 def test_breakpoints_steps_and_variables(debugger):
     def at_line(mark):
-        place = f"{SOURCE.name}:{source_line(SOURCE, mark)}"
-        return debugger.pick(f"break {place}", f"b {place}")
+        return f"b {SOURCE.name}:{source_line(SOURCE, mark)}"
 
-    show = debugger.pick("print", "frame variable")
+    show = debugger.show
     said = debugger.run(
         *(at_line(mark) for mark in ("forward", "resumed", "native")),
         *(debugger.start, "bt"),
-        *("step", "next", "next", "bt 1", f"{show} amount"),
-        *("continue", "bt", f"{show} amount", f"{show} label"),
-        *("continue", f"{show} total", "step", "bt 1"),
+        *("step", "next", "next", "bt 1", show("amount")),
+        *("continue", "bt", show("amount"), show("label")),
+        *("continue", show("total"), "step", "bt 1"),
         launch=NET11.command(awaiting(optimize=False)),
     )
     assert [frame.function for frame in parse_backtrace(said[4])[:3]] == [
@@ -129,14 +116,10 @@ def test_breakpoints_steps_and_variables(debugger):
         THUNK,
         "Awaiting.Main",
     ], said.text
-    assert parse_backtrace(said[8])[0].place == (
-        "Awaiting.Forward",
-        SOURCE.name,
-        source_line(SOURCE, "fetch"),
-    )
+    assert parse_backtrace(said[8])[0].place == at("Awaiting.Forward", SOURCE, "fetch")
     resumed = parse_backtrace(said[11])
-    assert resumed[0].place == (FETCH, SOURCE.name, source_line(SOURCE, "resumed"))
-    assert ("Awaiting.Main", SOURCE.name, source_line(SOURCE, "open")) in [frame.place for frame in resumed]
+    assert resumed[0].place == at(FETCH, SOURCE, "resumed")
+    assert at("Awaiting.Main", SOURCE, "open") in [frame.place for frame in resumed]
     assert [said[index].split()[-1] for index in (9, 12, 15)] == ["7", "7", "14"]
     assert '"order 7"' in said[13]
     assert parse_backtrace(said[17])[0].function == "probe_stop"

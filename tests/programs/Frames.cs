@@ -17,12 +17,12 @@ namespace Frames;
 class Box<T>
 {
     [MethodImpl(NoInlining)]
-    public void Open(Action next) => next(); // @open
+    public void Open(Action next) => next();
 
     public class Lid<U>
     {
         [MethodImpl(NoInlining)]
-        public static void Lift<V>(Action next) => next(); // @lift
+        public static void Lift<V>(Action next) => next();
     }
 }
 
@@ -33,20 +33,20 @@ interface IShape
 
 struct Square : IShape
 {
-    void IShape.Draw() => Witness.Stop("Accessors"); // @draw
+    void IShape.Draw() => Witness.Stop("Accessors");
 }
 
 class Members
 {
-    static Members() => new Members(); // @cctor
+    static Members() => new Members();
 
-    Members() => _ = Size; // @ctor
+    Members() => _ = Size;
 
     int Size
     {
         get
         {
-            Scenes.Show(new Square()); // @getter
+            Scenes.Show(new Square());
             return 1;
         }
     }
@@ -62,15 +62,15 @@ class Node
 public static unsafe class Scenes
 {
     [MethodImpl(NoInlining)]
-    internal static void Show(IShape shape) => shape.Draw(); // @show
+    internal static void Show(IShape shape) => shape.Draw();
 
-    static void Tier0() => Witness.Stop("Tier0"); // @tier0
+    static void Tier0() => Witness.Stop("Tier0");
 
     [MethodImpl(AggressiveOptimization | NoInlining)]
     static int Optimized()
     {
         int before = Environment.TickCount;
-        Witness.Stop("Optimized"); // @optimized
+        Witness.Stop("Optimized");
         return Environment.TickCount - before;
     }
 
@@ -79,7 +79,7 @@ public static unsafe class Scenes
     {
         int before = Environment.TickCount;
         if (stop)
-            Witness.Stop("Tier1"); // @tier1
+            Witness.Stop("Tier1");
         return Environment.TickCount - before;
     }
 
@@ -104,16 +104,16 @@ public static unsafe class Scenes
         {
             sum += i;
             if (i == 199_999)
-                Witness.Stop("Osr"); // @osr
+                Witness.Stop("Osr");
         }
         return sum;
     }
 
     static void ReadyToRun()
     {
-        new List<string> { "b", "a" }.Sort((left, right) => // @sort
+        new List<string> { "b", "a" }.Sort((left, right) =>
         {
-            Witness.Stop("ReadyToRun"); // @compare
+            Witness.Stop("ReadyToRun");
             return 0;
         });
     }
@@ -194,15 +194,15 @@ public static unsafe class Scenes
     static void Lambdas()
     {
         string scene = "Lambdas";
-        void Local() => Witness.Stop(scene); // @local
-        Action closure = () => Local(); // @closure
-        closure(); // @lambdas
+        void Local() => Witness.Stop(scene);
+        Action closure = () => Local();
+        closure();
     }
 
     static IEnumerable<int> Numbers()
     {
         yield return 1;
-        Witness.Stop("Iterator"); // @iterator
+        Witness.Stop("Iterator");
     }
 
     static void Iterator() => Numbers().Sum();
@@ -222,7 +222,7 @@ public static unsafe class Scenes
     {
         var method = new DynamicMethod("Conjured", typeof(int), new[] { typeof(Action) });
         EmitForwarder(method.GetILGenerator());
-        method.CreateDelegate<Func<Action, int>>()(() => Witness.Stop("Dynamic")); // @dynamic
+        method.CreateDelegate<Func<Action, int>>()(() => Witness.Stop("Dynamic"));
     }
 
     static void Emitted()
@@ -244,20 +244,20 @@ public static unsafe class Scenes
 
     static int ThroughDelegate(int argument)
     {
-        Witness.Stop("Interop"); // @delegate
+        Witness.Stop("Interop");
         return argument;
     }
 
     [UnmanagedCallersOnly]
-    static int ThroughPointer(int argument) => CallDelegate(ThroughDelegate, argument); // @pointer
+    static int ThroughPointer(int argument) => CallDelegate(ThroughDelegate, argument);
 
-    static void Interop() => Probe.Call(&ThroughPointer, 1); // @interop
+    static void Interop() => Probe.Call(&ThroughPointer, 1);
 
     [MethodImpl(AggressiveOptimization | NoInlining)]
     static int Stackalloc(int size)
     {
         Span<byte> bytes = stackalloc byte[size];
-        Witness.Stop("Stackalloc"); // @stackalloc
+        Witness.Stop("Stackalloc");
         return bytes[size / 2];
     }
 
@@ -313,6 +313,6 @@ static class Tasks
     public static async Task Resume()
     {
         await Task.Yield();
-        Witness.Stop("Async"); // @async
+        Witness.Stop("Async");
     }
 }

@@ -1,7 +1,5 @@
 #include "dac.h"
 
-#include "support/utf8.h"
-
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,9 +26,9 @@ enum {
 };
 
 enum { UNKNOWN_QUERY = 0, UNKNOWN_RELEASE = 2 };
-enum { PROCESS_FLUSH = 3, PROCESS_TASK_BY_TID = 7, PROCESS_NAME_BY_ADDRESS = 15 };
+enum { PROCESS_FLUSH = 3, PROCESS_TASK_BY_TID = 7 };
 enum { TASK_CREATE_WALK = 11, WALK_CONTEXT = 3, WALK_NEXT = 5, WALK_MANAGED_METHODS = 2 };
-enum { DLL_PROCESS_ATTACH = 1, NAME_LIMIT = 4096 };
+enum { DLL_PROCESS_ATTACH = 1 };
 
 /* Windows' CONTEXT. The DAC serves only its own CPU. */
 #ifdef __aarch64__
@@ -220,18 +218,5 @@ bool dac_walk(dac *self, int64_t tid, dac_frame_visitor *visit, void *context) {
     }
     com_release(walk);
     com_release(task);
-    return true;
-}
-
-bool dac_name(dac *self, uint64_t address, js_buffer *name) {
-    uint16_t units[NAME_LIMIT];
-    uint32_t count = 0;
-    uint64_t displacement;
-    if (COM_METHOD(self->process, PROCESS_NAME_BY_ADDRESS, uint64_t, uint32_t, uint32_t, uint32_t *,
-                   uint16_t *,
-                   uint64_t *)(self->process, address, 0, NAME_LIMIT, &count, units, &displacement) != S_OK ||
-        count == 0)
-        return false;
-    js_text_from_utf16(name, units, count - 1);
     return true;
 }

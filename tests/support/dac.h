@@ -36,7 +36,4 @@ void dac_close(dac *self);
 typedef void dac_frame_visitor(void *context, const js_registers *registers);
 bool dac_walk(dac *self, int64_t tid, dac_frame_visitor *visit, void *context);
 
-/* Appends the DAC's name for the code at `address`, which has the signature. */
-bool dac_name(dac *self, uint64_t address, js_buffer *name);
-
 #endif

@@ -1,4 +1,4 @@
-/* The small files in tests/fuzz/samples, which tests/formats/format_samples.py makes. */
+/* The small files in tests/fuzz/samples, which tests/formats/make_format_samples.py makes. */
 #ifndef TESTS_FORMAT_SAMPLES_H
 #define TESTS_FORMAT_SAMPLES_H
 

@@ -1,28 +1,19 @@
 /* usage: dac_stack PID
  *
- * Prints the DAC's managed frames as JSON: {"TID": [{"name": ..., "registers": {"rip": "0x..", ...}}]} */
+ * Prints the DAC's managed frames as JSON: {"TID": [{"rip": "0x..", ...}]} */
 #include "dac.h"
 #include "target/process.h"
 
 #include <err.h>
 #include <jansson.h>
 
-typedef struct listing {
-    dac *oracle;
-    json_t *frames;
-} listing;
-
-static void list_frame(void *context, const js_registers *registers) {
-    listing *self = context;
+static void list_frame(void *frames, const js_registers *registers) {
     json_t *values = json_object();
     for (unsigned number = 0; number < dac_cpu->register_count; number++)
         if (js_register_known(registers, number))
             json_object_set_new(values, dac_cpu->register_names[number],
                                 json_sprintf("%#" PRIx64, registers->values[number]));
-    JS_AUTO_BUFFER name = {0};
-    dac_name(self->oracle, registers->values[dac_cpu->pc], &name);
-    json_array_append_new(self->frames,
-                          json_pack("{ss so}", "name", js_buffer_text(&name), "registers", values));
+    json_array_append_new(frames, values);
 }
 
 int main(int argc, char **argv) {
@@ -39,7 +30,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < threads->count; i++) {
         json_auto_t *frames = json_array();
         json_auto_t *tid = json_sprintf("%" PRId64, threads->items[i].tid);
-        if (dac_walk(&oracle, threads->items[i].tid, list_frame, &(listing){&oracle, frames}))
+        if (dac_walk(&oracle, threads->items[i].tid, list_frame, frames))
             json_object_set(stacks, json_string_value(tid), frames);
     }
     json_dumpf(stacks, stdout, JSON_INDENT(1));

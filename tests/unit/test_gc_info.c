@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-enum { ROUNDS = 60000, SIZE_LIMIT = 120 };
+enum { ROUNDS = 60000, SIZE_LIMIT = 120, FORMATS = JS_GC_FORMAT_NEWEST - JS_GC_FORMAT_OLDEST + 1 };
 
 static void random_bytes_decode_or_are_refused(void **state) {
     (void)state;
@@ -22,7 +22,8 @@ static void random_bytes_decode_or_are_refused(void **state) {
             long bits = nrand48(seed);
             bytes[i] = bits & bits >> 8;
         }
-        sound += gc_exercise(bytes, size, JS_GC_FORMAT_OLDEST + round % 3, round % JS_GC_ARCH_COUNT);
+        sound += gc_exercise(bytes, size, JS_GC_FORMAT_OLDEST + round % FORMATS,
+                             round / FORMATS % JS_GC_ARCH_COUNT);
         free(bytes);
     }
     assert_in_range(sound, ROUNDS / 10, ROUNDS - ROUNDS / 10);

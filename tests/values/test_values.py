@@ -5,13 +5,21 @@ from pathlib import Path
 
 import pytest
 
-from frame_levels import selectors
-from harness import DEBUGGERS, RUNTIMES, compile_csharp, jitscope, jitscope_json, source_line
-from harness.mono import DEBIAN_MONO, MONO_RELEASES, Mono
+from harness import (
+    GDB,
+    LLDB,
+    NEW_GDB,
+    NEW_LLDB,
+    NEWEST,
+    RUNTIMES,
+    compile_csharp,
+    jitscope,
+    jitscope_json,
+    source_line,
+)
+from harness.mono import DEBIAN_MONO, MONO_RELEASES, RECORD_VARIABLES, Mono
 
 SOURCE = Path(__file__).with_name("Values.cs")
-RECORDS_VARIABLES = ["--debug=mdb-optimizations"]
-GDB, LLDB, NEW_GDB, NEW_LLDB = DEBUGGERS
 
 # For the innermost frame of each method: an expression, and what both debuggers print or else each of them.
 EXPECTED = {
@@ -91,28 +99,28 @@ EXPECTED = {
 
 def start(runtime):
     if isinstance(runtime, Mono):
-        return runtime.start(runtime.compile(SOURCE), options=RECORDS_VARIABLES)
+        return runtime.start(runtime.compile(SOURCE), options=RECORD_VARIABLES)
     return runtime.start(compile_csharp(SOURCE, optimize=False))
 
 
 def command(runtime, source):
     if isinstance(runtime, Mono):
-        return runtime.command(runtime.compile(source), options=RECORDS_VARIABLES)
+        return runtime.command(runtime.compile(source), options=RECORD_VARIABLES)
     return runtime.command(compile_csharp(source, optimize=False))
 
 
-def frames_of(debugger, *methods, **target):
-    return selectors(debugger, [rf"^Shop\..*[.<]{method}(?!>)" for method in methods], **target)
+def select_methods(debugger, *methods, **target):
+    return debugger.select_functions(*(rf"^Shop\..*[.<]{method}(?!>)" for method in methods), **target)
 
 
 def check_everything(debugger, **target):
     commands, wanted = [], {}
-    for select, values in zip(frames_of(debugger, *EXPECTED, **target), EXPECTED.values()):
+    for select, values in zip(select_methods(debugger, *EXPECTED, **target), EXPECTED.values()):
         commands.append(select)
         for expression, value in values.items():
             wanted[len(commands)] = debugger.pick(*value) if isinstance(value, tuple) else value
-            commands.append(f"{debugger.pick('print', 'frame variable')} {expression}")
-    said = debugger.run(*commands, env={"LC_ALL": "C.UTF-8"}, **target)
+            commands.append(debugger.show(expression))
+    said = debugger.run(*commands, **target)
     # GDB writes u"text" and u'Z'.
     printed = {index: re.sub(r"\bu(?=[\"'])", "", said[index].splitlines()[0]) for index in wanted}
     wrong = {
@@ -138,7 +146,7 @@ def test_live(runtime, debugger):
         check_everything(debugger, pid=process.pid)
 
 
-@pytest.mark.parametrize("runtime", [RUNTIMES[-1], DEBIAN_MONO], ids=str)
+@pytest.mark.parametrize("runtime", [NEWEST, DEBIAN_MONO], ids=str)
 def test_core(runtime):
     with start(runtime) as process:
         core = process.core("kernel")
@@ -148,8 +156,8 @@ def test_core(runtime):
 
 @pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 def test_lists_and_expressions(debugger):
-    with start(RUNTIMES[-1]) as process:
-        scopes, post = frames_of(debugger, "Scopes", "Post", pid=process.pid)
+    with start(NEWEST) as process:
+        scopes, post = select_methods(debugger, "Scopes", "Post", pid=process.pid)
         said = debugger.run(
             "bt",
             scopes,
@@ -191,7 +199,7 @@ def test_breakpoint_condition(runtime, debugger):
 
 
 @pytest.mark.parametrize(
-    ("runtime", "debugger"), [(RUNTIMES[-1], GDB), (RUNTIMES[0], LLDB), (DEBIAN_MONO, GDB)], ids=str
+    ("runtime", "debugger"), [(NEWEST, GDB), (RUNTIMES[0], LLDB), (DEBIAN_MONO, GDB)], ids=str
 )
 def test_class_that_is_loaded_later(runtime, debugger):
     up = debugger.pick("frame function Late.Run", "frame select 2")

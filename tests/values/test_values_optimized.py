@@ -6,13 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from frame_levels import selectors
-from harness import DEBUGGERS, RUNTIMES, compile_csharp
-from harness.mono import DEBIAN_MONO, Mono
+from harness import GDB, JIT_AT_ONCE, LLDB, NEWEST, RUNTIMES, compile_csharp
+from harness.mono import DEBIAN_MONO, RECORD_VARIABLES, Mono
 
 SOURCE = Path(__file__).with_name("Optimized.cs")
-GDB, LLDB = DEBUGGERS[:2]
-OPTIMIZED = {"DOTNET_TieredCompilation": "0"}
 
 ARGUMENTS = {
     "a": 101,
@@ -30,12 +27,12 @@ TRUE_VALUES = {**ARGUMENTS, "item": 1, "first": 1101, "half": 51.75, "second": 1
 
 @pytest.mark.parametrize(
     ("runtime", "env"),
-    [*((each, OPTIMIZED) for each in RUNTIMES), (RUNTIMES[0], {}), (RUNTIMES[-1], {}), (DEBIAN_MONO, {})],
-    ids=lambda value: "optimized" if value is OPTIMIZED else str(value or "plain"),
+    [*((each, JIT_AT_ONCE) for each in RUNTIMES), (RUNTIMES[0], {}), (NEWEST, {}), (DEBIAN_MONO, {})],
+    ids=lambda value: "optimized" if value is JIT_AT_ONCE else str(value or "plain"),
 )
 def test_every_instruction(runtime, env):
     if isinstance(runtime, Mono):
-        launch = runtime.command(runtime.compile(SOURCE), options=["--debug=mdb-optimizations"])
+        launch = runtime.command(runtime.compile(SOURCE), options=RECORD_VARIABLES)
     else:
         launch = runtime.command(compile_csharp(SOURCE))
     script = SOURCE.with_name("every_instruction.py")
@@ -61,9 +58,8 @@ def test_every_instruction(runtime, env):
 @pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 def test_after_on_stack_replacement(runtime, debugger):
     with runtime.start(compile_csharp(SOURCE), "loop") as process:
-        (select,) = selectors(debugger, ["Optimized.Loop"], pid=process.pid)
-        show = debugger.pick("print", "frame variable")
-        commands = [f"{show} {name}" for name in ("limit", "total", "i", "cell->content")]
+        (select,) = debugger.select_functions("Optimized.Loop", pid=process.pid)
+        commands = [debugger.show(name) for name in ("limit", "total", "i", "cell->content")]
         said = debugger.run(select, *commands, "jitscope disasm", pid=process.pid)
     assert "OSR" in said[5]
     assert [said[index].split()[-1] for index in range(1, 5)] == ["1000000", "1800007", "900000", "4242"]
@@ -71,6 +67,6 @@ def test_after_on_stack_replacement(runtime, debugger):
 
 @pytest.mark.parametrize("debugger", [GDB, LLDB], ids=str)
 def test_says_what_is_optimized_away(debugger):
-    with RUNTIMES[-1].start(compile_csharp(SOURCE), env=OPTIMIZED) as process:
+    with NEWEST.start(compile_csharp(SOURCE), env=JIT_AT_ONCE) as process:
         said = debugger.run("bt", pid=process.pid)
     assert re.search(r"Optimized\.Main ?\(arguments=<(optimized out|unavailable)>\)", said[0])

@@ -30,10 +30,12 @@ static unsafe class Roots
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static int Hold(string young, object tenured, object list, ref int inside, ref long farInside, byte[] large, IntPtr fake)
+    static int Hold(string young, object tenured, object list, ref int inside, ref long farInside, byte[] large, IntPtr fake,
+                    string note)
     {
         Probe.Stop();
-        return young.Length + tenured.GetHashCode() + list.GetHashCode() + inside + (int)farInside + large.Length + fake.GetHashCode();
+        return young.Length + tenured.GetHashCode() + list.GetHashCode() + inside + (int)farInside + large.Length +
+               fake.GetHashCode() + note.Length;
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -50,7 +52,8 @@ static unsafe class Roots
         preparer.Join();
         GC.Collect();
         GC.Collect();
+        var note = new string('x', 79) + "\U0001F600"; // whose last character is cut in two when it is shown
         Hold(new string("young".ToCharArray()), old[0], old[1], ref new Node().Count, ref (new long[100000])[90000],
-             new byte[50000], (IntPtr)old[2]);
+             new byte[50000], (IntPtr)old[2], note);
     }
 }

@@ -11,5 +11,5 @@ int main(int argc, char **argv) {
     mono_config_parse(NULL);
     void *domain = mono_jit_init_version("host", "v4.0.30319");
     void *assembly = argc > 1 ? mono_domain_assembly_open(domain, argv[1]) : NULL;
-    return assembly ? mono_jit_exec(domain, assembly, argc - 1, argv + 1) : 2; /* @exec */
+    return assembly ? mono_jit_exec(domain, assembly, argc - 1, argv + 1) : 2;
 }

@@ -2,13 +2,7 @@
 
 import re
 
-from harness import PROGRAMS, Frame, source_line
-
-
-def at(function, file, mark):
-    """The place of a frame that stands on the line with the comment "@MARK"."""
-    return function, file, source_line(PROGRAMS / file, mark)
-
+from .frames import Frame, at
 
 PROBE_CALL = at("probe_call", "probe.c", "call")
 DEMO = [
@@ -42,11 +36,6 @@ def _wide():
 
 
 WIDE = _wide()
-
-
-def frames_of(thread):
-    """A thread of `jitscope stack --json` in the form of a debugger's backtrace."""
-    return [Frame.of(frame) for frame in thread["frames"]]
 
 
 def is_marshalling(function):
