@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <iostream>
 #include <list>
 
 namespace jitscope {
@@ -53,15 +54,29 @@ template <js_step_kind kind> bool beforeStepping(void *baton, const char **argum
            withProcess(baton, [](Process &process) { process.willStep(process.selectedThread(), kind); });
 }
 
-bool beforeDetaching(void *baton, const char ** /*arguments*/) {
-    return withProcess(baton, [](Process &process) { process.willDetach(); });
-}
-
 std::string valueOf(const char **arguments, const std::string &short_name, const std::string &long_name) {
     for (; arguments && arguments[0] && arguments[1]; arguments++)
         if (*arguments == short_name || *arguments == long_name)
             return arguments[1];
     return "";
+}
+
+// A running process can be restored only afterwards, which LLDB does not announce.
+bool detachRunning(lldb::SBTarget target) {
+    auto turn = takeTurn();
+    lldb::SBProcess process = target.GetProcess();
+    auto is_served = [&](Process &each) { return each.target == target && each.inferior(); };
+    if (process.GetState() != lldb::eStateRunning ||
+        std::none_of(processes().begin(), processes().end(), is_served) || process.Detach().Fail())
+        return false;
+    processes().remove_if(is_served);
+    return true;
+}
+
+bool beforeDetaching(void *baton, const char **arguments) {
+    bool is_plain = valueOf(arguments, "-s", "--keep-stopped").empty();
+    return (is_plain && detachRunning(debuggerOf(baton).GetSelectedTarget())) ||
+           withProcess(baton, [](Process &process) { process.willDetach(); });
 }
 
 bool beforeBacktrace(void *baton, const char **arguments) {
@@ -150,8 +165,18 @@ void onExit(lldb::user_id_t /*debugger*/, void *baton) {
             process.willDetach();
 }
 
+// An editor's Disconnect gives no notice at all. LLDB has shut down by now.
+void afterExit() {
+    for (Process &process : processes())
+        if (process.inferior()) {
+            js_inferior_has_detached(process.inferior());
+            std::cerr << process.messages;
+        }
+}
+
 // The end of a batch run detaches without any command. LLDB has this callback from version 19.
 void watchForExit(lldb::SBDebugger &debugger) {
+    [[maybe_unused]] static int once = std::atexit(afterExit);
     using Adder = int (*)(lldb::SBDebugger *, void (*)(lldb::user_id_t, void *), void *);
     if (auto add = reinterpret_cast<Adder>(
             dlsym(RTLD_DEFAULT, "_ZN4lldb10SBDebugger18AddDestroyCallbackEPFvmPvES1_")))

@@ -39,6 +39,7 @@ static bool open_session(js_inferior *inferior) {
 
 static void close_session(js_inferior *inferior) {
     js_session *session = inferior->session;
+    js_inferior_has_detached(inferior);
     if (session) {
         js_breakpoints_explain(&inferior->breakpoints, session->target);
         js_inferior_tell_notes(inferior);

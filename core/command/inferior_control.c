@@ -2,7 +2,9 @@
 #include "command/inferior.h"
 
 #include "control/faults.h"
+#include "control/late_undo.h"
 #include "target/host_threads.h"
+#include "target/hosted.h"
 #include "target/native.h"
 #include "target/proc_status.h"
 
@@ -158,9 +160,12 @@ bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int signal) {
     return runtime && js_fault_is_managed(inferior->session->unwinder, runtime, &thread);
 }
 
+static void note_changed(js_inferior *inferior, const js_error *cause) {
+    js_target_note(inferior->session->target, "the process is not quite as it was: %s", cause->message);
+}
+
 void js_inferior_will_detach(js_inferior *inferior, int64_t tid) {
-    bool has_changes = inferior->changes.bytes.count || inferior->changes.unprotected.count;
-    if (!has_changes || !begin(inferior, tid))
+    if (!js_changes_remain(&inferior->changes) || !begin(inferior, tid))
         return;
     /* Breakpoints must come out while their pages are writable, and they go with their symbols. */
     js_traps_drop(&inferior->traps, ~0U);
@@ -169,9 +174,21 @@ void js_inferior_will_detach(js_inferior *inferior, int64_t tid) {
     js_inferior_forget_stacks(inferior);
     inferior->has_unpublished = inferior->is_synced = false;
     js_error error;
-    if (!js_changes_undo(&inferior->changes, &error))
-        js_target_note(inferior->session->target, "the process is not quite as it was: %s", error.message);
+    /* A process of this machine gets another try afterwards. */
+    if (!js_changes_undo(&inferior->changes, &error) &&
+        !(inferior->source.pid && js_changes_remain(&inferior->changes)))
+        note_changed(inferior, &error);
     end(inferior, true, &error);
+}
+
+void js_inferior_has_detached(js_inferior *inferior) {
+    if (!inferior->session || !inferior->source.pid ||
+        js_hosted_has_replaced_program(inferior->session->target))
+        return;
+    js_error error;
+    if (!js_changes_undo_late(&inferior->changes, inferior->source.pid, &error))
+        note_changed(inferior, &error);
+    js_inferior_tell_notes(inferior);
 }
 
 bool js_breakpoint_is_managed(const char *location) {

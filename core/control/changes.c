@@ -131,10 +131,17 @@ static bool restore_bytes(js_changes *changes, js_error *error) {
     return true;
 }
 
+bool js_changes_remain(const js_changes *changes) {
+    return changes->bytes.count || changes->unprotected.count;
+}
+
 bool js_changes_undo(js_changes *changes, js_error *error) {
     bool undone = restore_bytes(changes, error);
+    js_map_deinit(&changes->bytes);
+    size_t left = 0;
     for (size_t i = 0; i < changes->unprotected.count; i++)
-        undone &= protect_again(changes, changes->unprotected.items[i], error);
-    js_changes_deinit(changes);
-    return undone;
+        if (!protect_again(changes, changes->unprotected.items[i], error))
+            changes->unprotected.items[left++] = changes->unprotected.items[i];
+    changes->unprotected.count = left;
+    return undone && !left;
 }

@@ -24,7 +24,9 @@ void js_changes_deinit(js_changes *changes);
 bool js_changes_write(void *changes, uint64_t address, const void *bytes, size_t size, js_error *error);
 /* Under W^X, code is in shared memory that not even a debugger can write. This lifts that for one mapping. */
 bool js_changes_allow_breakpoint(js_changes *changes, uint64_t address, js_error *error);
-/* The debugger must have taken its breakpoints out. */
+bool js_changes_remain(const js_changes *changes);
+/* The debugger must have taken its breakpoints out. Pages that stay writable are remembered for another try.
+ */
 bool js_changes_undo(js_changes *changes, js_error *error);
 
 #endif

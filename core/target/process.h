@@ -10,7 +10,7 @@ js_target *js_process_attach(int pid, const char *sysroot, js_error *error);
 /* For a process that someone else keeps stopped. Its threads have registers only if the calling thread
  * is their tracer. */
 js_target *js_process_observe(int pid, const char *sysroot, js_error *error);
-/* Whether an observed process has called exec, after which the target reads nothing. */
+/* Whether an observed process has called exec or has ended, after which the target reads nothing. */
 bool js_process_has_replaced_program(js_target *target);
 
 #endif

@@ -133,6 +133,9 @@ JS_API bool js_inferior_passes_fault(js_inferior *inferior, int64_t tid, int sig
 JS_API bool js_thread_has_pending_signal(int64_t tid);
 /* Undoes every change. */
 JS_API void js_inferior_will_detach(js_inferior *inferior, int64_t tid);
+/* Undoes what is left in a process of this machine that the debugger has let go, and otherwise does nothing.
+ * It uses only the host's `write`. js_inferior_destroy does this too. */
+JS_API void js_inferior_has_detached(js_inferior *inferior);
 /* For a host that is not told of libraries: the functions to stop at, and then set the breakpoints. NULL past
  * the last. */
 JS_API const char *js_runtime_started_function(size_t index);
