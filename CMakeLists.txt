@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(jitscope VERSION 0.2.0 LANGUAGES C CXX
+project(jitscope VERSION 0.2.1 LANGUAGES C CXX
         DESCRIPTION "Managed and Itanium frames in GDB and LLDB")
 
 option(JITSCOPE_WERROR "Treat compiler warnings as errors" OFF)
