@@ -60,10 +60,8 @@ void js_place_judge_deinit(js_place_judge *judge) {
 
 static js_bytes code_of(js_place_judge *judge) {
     const js_method *method = judge->values->method;
-    void *bytes = judge->code.data ? NULL : js_buffer_extend(&judge->code, method->code.size);
-    if (bytes)
-        js_buffer_truncate(&judge->code, js_target_read_some(method->runtime->target, method->code.start,
-                                                             bytes, method->code.size));
+    if (!judge->code.data)
+        js_target_append_some(method->runtime->target, method->code.start, method->code.size, &judge->code);
     return js_buffer_bytes(&judge->code);
 }
 

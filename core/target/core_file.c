@@ -345,3 +345,8 @@ js_target *js_core_file_open(const char *path, const char *executable, const cha
                        path);
     return target;
 }
+
+js_bytes js_core_file_auxv(const js_target *target) {
+    const core *self = target->source;
+    return self->notes.auxv;
+}

@@ -35,14 +35,19 @@ static bool read_files(js_core_notes *notes, js_bytes note, js_error *error) {
     return js_cursor_check(&paths, "the list of mapped files", error);
 }
 
-static void read_auxiliary_vector(js_core_notes *notes, js_bytes note) {
-    for (js_cursor cursor = js_cursor_at(note, 0); js_cursor_remaining(&cursor);) {
-        uint64_t type = js_cursor_u64(&cursor), value = js_cursor_u64(&cursor);
-        if (type == AT_ENTRY)
-            notes->entry_point = value;
-        else if (type == AT_SYSINFO_EHDR)
-            notes->vdso = value;
+uint64_t js_auxv_value(js_bytes auxv, uint64_t type) {
+    for (js_cursor cursor = js_cursor_at(auxv, 0); js_cursor_remaining(&cursor);) {
+        uint64_t found = js_cursor_u64(&cursor), value = js_cursor_u64(&cursor);
+        if (found == type)
+            return value;
     }
+    return 0;
+}
+
+static void read_auxiliary_vector(js_core_notes *notes, js_bytes note) {
+    notes->auxv = note;
+    notes->entry_point = js_auxv_value(note, AT_ENTRY);
+    notes->vdso = js_auxv_value(note, AT_SYSINFO_EHDR);
 }
 
 static bool read_note(js_core_notes *notes, const js_cpu *cpu, unsigned type, js_bytes note,

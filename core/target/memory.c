@@ -84,6 +84,14 @@ size_t js_target_read_some(js_target *target, uint64_t address, void *buffer, si
     return done;
 }
 
+size_t js_target_append_some(js_target *target, uint64_t address, size_t size, js_buffer *out) {
+    size_t start = out->size;
+    void *space = js_buffer_extend(out, size);
+    size_t done = space ? js_target_read_some(target, address, space, size) : 0;
+    js_buffer_truncate(out, start + done);
+    return done;
+}
+
 static bool fail_at(js_target *target, uint64_t address, js_error *error) {
     js_error_set(error, JS_UNREADABLE, "cannot read memory at 0x%" PRIx64, address);
     if (error && target->ops->explain)

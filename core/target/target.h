@@ -61,6 +61,8 @@ void js_target_invalidate(js_target *target);
 uint64_t js_target_epoch(const js_target *target);
 
 size_t js_target_read_some(js_target *target, uint64_t address, void *buffer, size_t size);
+/* Appends as many of the leading bytes as can be read, and gives their count. */
+size_t js_target_append_some(js_target *target, uint64_t address, size_t size, js_buffer *out);
 bool js_target_read(js_target *target, uint64_t address, void *buffer, size_t size, js_error *error);
 bool js_target_read_u64(js_target *target, uint64_t address, uint64_t *value, js_error *error);
 /* Appends a NUL-terminated string of at most `limit` bytes. */

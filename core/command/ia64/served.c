@@ -2,40 +2,18 @@
 
 #include "support/file.h"
 #include "target/core_file.h"
+#include "target/core_notes.h"
 
 #include <gelf.h>
 
-static Elf *begin_elf(int descriptor) {
-    elf_version(EV_CURRENT);
-    return descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ, NULL);
-}
-
 unsigned js_ia64_file_type(const char *path) {
     JS_AUTO_CLOSE int descriptor = js_file_open(path, NULL);
-    Elf *elf = begin_elf(descriptor);
+    elf_version(EV_CURRENT);
+    Elf *elf = descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ, NULL);
     GElf_Ehdr header;
     bool is_ia64 = gelf_getehdr(elf, &header) && header.e_machine == EM_IA_64;
     elf_end(elf);
     return is_ia64 ? header.e_type : ET_NONE;
-}
-
-static void find_auxv(Elf_Data *notes, js_buffer *auxv) {
-    GElf_Nhdr note;
-    size_t name, contents;
-    for (size_t next = 0; notes && (next = gelf_getnote(notes, next, &note, &name, &contents));)
-        if (note.n_type == NT_AUXV && !auxv->size)
-            js_buffer_append(auxv, (const char *)notes->d_buf + contents, note.n_descsz);
-}
-
-static void read_auxv(const char *path, js_buffer *auxv) {
-    JS_AUTO_CLOSE int descriptor = js_file_open(path, NULL);
-    Elf *elf = begin_elf(descriptor);
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_NOTE)
-            find_auxv(elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_NHDR),
-                      auxv);
-    elf_end(elf);
 }
 
 static bool open_core(js_served_core *core, const char *path, const char *executable, const char *sysroot,
@@ -45,10 +23,11 @@ static bool open_core(js_served_core *core, const char *path, const char *execut
         return false;
     if (js_target_cpu(core->target) != &js_cpu_ia64)
         return js_fail(error, JS_UNSUPPORTED, "%s is not an IA-64 core", path);
-    read_auxv(path, &core->auxv);
+    core->auxv = js_core_file_auxv(core->target);
     if (!(core->stacks = calloc(core->threads->count, sizeof(js_served_stack *))))
         return js_fail_memory(error);
-    return js_buffer_check(&core->auxv, error) && (core->walker = js_ia64_walker_create(core->target, error));
+    core->walker = js_ia64_walker_create(core->target, error);
+    return core->walker;
 }
 
 js_served_core *js_served_open(const char *path, const char *executable, const char *sysroot,
@@ -69,7 +48,6 @@ void js_served_close(js_served_core *core) {
         free(core->stacks[i]);
     }
     free(core->stacks);
-    js_buffer_deinit(&core->auxv);
     js_ia64_walker_destroy(core->walker);
     js_target_destroy(core->target);
     free(core);
@@ -98,13 +76,7 @@ js_ia64_unwinder *js_served_seek(js_served_core *core, size_t thread, size_t lev
 }
 
 uint64_t js_served_auxv(const js_served_core *core, uint64_t type) {
-    js_cursor cursor = js_cursor_at(js_buffer_bytes(&core->auxv), 0);
-    while (js_cursor_remaining(&cursor)) {
-        uint64_t found = js_cursor_u64(&cursor), value = js_cursor_u64(&cursor);
-        if (found == type)
-            return value;
-    }
-    return 0;
+    return js_auxv_value(core->auxv, type);
 }
 
 const js_module *js_served_program(js_served_core *core) {

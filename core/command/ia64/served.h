@@ -25,7 +25,7 @@ typedef struct js_served_core {
     js_ia64_walker *walker;
     const js_threads *threads;
     js_served_stack **stacks; /* by thread, once walked */
-    js_buffer auxv;
+    js_bytes auxv;
 } js_served_core;
 
 /* ET_CORE, ET_EXEC and so on for an IA-64 ELF file; ET_NONE for any other path. */

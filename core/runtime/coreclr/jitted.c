@@ -11,10 +11,7 @@ enum { HEADER_FUNCTION_COUNT = 32, HEADER_FUNCTIONS = 36, CLAUSE_LIMIT = 1 << 20
 /* An address is reused as soon as it is freed, often with the same MethodDesc and size. */
 static uint64_t fingerprint(js_coreclr *clr, const js_code *code, const js_coreclr_method_desc *desc) {
     JS_AUTO_BUFFER contents = {0};
-    void *instructions = js_buffer_extend(&contents, code->size);
-    if (instructions)
-        js_buffer_truncate(&contents,
-                           js_target_read_some(clr->target, code->start, instructions, code->size));
+    js_target_append_some(clr->target, code->start, code->size, &contents);
     if (desc->classification == JS_METHOD_DYNAMIC)
         js_coreclr_method_name(clr, desc, &contents, NULL, NULL);
     else

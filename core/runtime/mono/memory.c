@@ -60,13 +60,11 @@ bool js_mono_window_grow(js_mono_window *window, js_error *error) {
     size_t have = window->bytes.size, more = have ? have * (GROWTH - 1) : FIRST_SIZE;
     if (have + more > SIZE_LIMIT)
         return false;
-    uint8_t *space = js_buffer_extend(&window->storage, more);
-    if (!space)
-        return js_fail_memory(error);
-    size_t got = js_target_read_some(window->target, window->address + have, space, more);
+    size_t got = js_target_append_some(window->target, window->address + have, more, &window->storage);
+    if (!js_buffer_check(&window->storage, error))
+        return false;
     if (!have && !got)
-        js_target_read(window->target, window->address, space, 1, error);
-    js_buffer_truncate(&window->storage, have + got);
+        js_target_read(window->target, window->address, &(uint8_t){0}, 1, error);
     window->bytes = js_buffer_bytes(&window->storage);
     return got;
 }

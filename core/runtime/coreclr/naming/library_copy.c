@@ -51,9 +51,7 @@ js_library_copy js_library_read(js_target *target, const js_module *module, js_l
     if (!js_library_locate(target, module, part, &header) || header.sh_size > SECTION_LIMIT)
         return copy;
     copy.address = header.sh_addr;
-    void *data = js_buffer_extend(&copy.bytes, header.sh_size);
-    if (data)
-        js_buffer_truncate(&copy.bytes, js_target_read_some(target, copy.address, data, header.sh_size));
+    js_target_append_some(target, copy.address, header.sh_size, &copy.bytes);
     if (part == JS_LIBRARY_POINTERS)
         relocate(target, module, &copy);
     return copy;
