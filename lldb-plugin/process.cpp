@@ -142,6 +142,7 @@ Process::Process(const lldb::SBProcess &process) : process_(process), unique_id_
 Process::~Process() {
     js_inferior_destroy(inferior_);
     deleteIdleTraps();
+    thread_names_.show();
     printMessages();
 }
 
@@ -242,6 +243,7 @@ void Process::sync() {
     if (!has_runtime_)
         return;
     noticeStop();
+    messages += thread_names_.check(process_);
     if (inferior_)
         js_inferior_sync(inferior_);
 }

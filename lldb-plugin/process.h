@@ -3,6 +3,7 @@
 #define JITSCOPE_LLDB_PROCESS_H
 
 #include "jitscope/debugger.h"
+#include "thread_names.h"
 
 #include <lldb/API/LLDB.h>
 
@@ -132,6 +133,7 @@ class Process : public Console {
     std::map<const char *, std::string> overridden_; // the user's settings, while a step needs others
     bool is_deferring_traps_ = false, is_step_guessed_ = false, is_leaving_callee_ = false;
     std::optional<std::string> pausing_for_;
+    ThreadNames thread_names_;
     js_host host_{};
     js_inferior *inferior_ = nullptr;
 };

@@ -27,6 +27,14 @@ void js_value_string(const void *units, size_t count, char *text, size_t size) {
     snprintf(text, size, "%s", js_buffer_text(&quoted));
 }
 
+bool js_value_is_printable(const char *text) {
+    JS_AUTO_BUFFER valid = {0};
+    JS_AUTO_BUFFER shown = {0};
+    js_text_valid(&valid, text, strlen(text));
+    js_text_printable(&shown, js_buffer_text(&valid), valid.size);
+    return !valid.failed && shown.size == valid.size;
+}
+
 /* Flags with the sign and the count of decimals, then the top 32 bits of the digits, then the other 64. */
 bool js_value_decimal(const uint8_t bytes[JS_DECIMAL_SIZE], char *text, size_t size) {
     enum { SCALE = 2, SIGN = 3, NEGATIVE = 0x80, SCALE_LIMIT = 28, HIGH = 4, LOW = 8, LENGTH_LIMIT = 32 };

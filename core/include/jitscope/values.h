@@ -14,5 +14,8 @@ JS_API bool js_value_decimal(const uint8_t bytes[JS_DECIMAL_SIZE], char *text, s
 /* What a variable of type `object` refers to: a string's text, or else the object's type in brackets. False
  * if the address is not known to be an object's. */
 JS_API bool js_inferior_describe_object(js_inferior *inferior, uint64_t address, char *text, size_t size);
+/* Whether text can go to a terminal as it is. It may have been cut within a character, as a thread's name is.
+ */
+JS_API bool js_value_is_printable(const char *text);
 
 #endif
