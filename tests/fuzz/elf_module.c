@@ -3,6 +3,7 @@
 #include "disasm/listing.h"
 #include "disasm/native.h"
 #include "runtime/runtime.h"
+#include "target/target_state.h"
 #include "unwind/follow.h"
 #include "unwind/native_rule.h"
 #include "unwind/x64_derived.h"
@@ -92,22 +93,34 @@ static void read_managed(js_runtime *runtime) {
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+/* A target's page cache is costly to make under a sanitizer, so each is used again, without its modules. */
+static js_target *target_for(js_bytes input) {
     static const js_target_ops ops = {
         .read = read_memory, .mappings = list_mappings, .locate = locate_nothing};
+    static js_bytes file;
+    static js_target *targets[2];
+    file = input;
+    bool is_arm64 = js_le16(file.data + offsetof(Elf64_Ehdr, e_machine)) == EM_AARCH64;
+    if (!targets[is_arm64] &&
+        !(targets[is_arm64] = js_target_create(is_arm64 ? &js_cpu_arm64 : &js_cpu_x64, &ops, &file, NULL)))
+        abort();
+    js_target_invalidate(targets[is_arm64]);
+    return targets[is_arm64];
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < sizeof(Elf64_Ehdr))
         return 0;
     js_error error;
-    js_bytes file = {data, size};
-    bool is_arm64 = js_le16(data + offsetof(Elf64_Ehdr, e_machine)) == EM_AARCH64;
-    js_target *target = js_target_create(is_arm64 ? &js_cpu_arm64 : &js_cpu_x64, &ops, &file, &error);
-    const js_module *module = target ? js_module_by_index(target, 0) : NULL;
+    js_target *target = target_for((js_bytes){data, size});
+    const js_module *module = js_module_by_index(target, 0);
     js_runtime *runtime = module ? js_runtime_open(&js_runtime_nativeaot, target, NULL, &error) : NULL;
     if (module)
         read_native(target, module);
     if (runtime)
         read_managed(runtime);
     js_runtime_destroy(runtime);
-    js_target_destroy(target);
+    js_native_destroy(target->native);
+    target->native = NULL;
     return 0;
 }

@@ -1,6 +1,6 @@
 """Makes the samples that are simple enough to write from their formats' descriptions.
 
-The assemblies and symbol files come from compilers, through tests/formats/format_samples.py.
+The assemblies and symbol files come from compilers, through tests/formats/make_format_samples.py.
 """
 
 import struct

@@ -1,7 +1,5 @@
 """Every command, with its allocations failing. docs/fuzzing.md has the method."""
 
-from pathlib import Path
-
 import pytest
 
 from allocation_sweep import Job, sweep
@@ -9,9 +7,9 @@ from aot_programs import Compiler
 from harness import (
     BUILD,
     JITSCOPE,
+    NEWEST,
     PROGRAMS,
     ROOT,
-    RUNTIMES,
     SCALE,
     Process,
     jitscope,
@@ -24,6 +22,7 @@ from harness import (
 from harness.arm64 import ARM64_RUNTIMES
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 from harness.places import IS_SANITIZED
+from thread_states import is_left_running
 
 pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer must be the first to see each allocation")
 
@@ -35,7 +34,7 @@ GC_BLOB = b"567b78a6d204478da9330051b2fbeb00\n"
 
 @pytest.fixture(scope="module")
 def dotnet():
-    with RUNTIMES[-1].start(program("Demo")) as process:
+    with NEWEST.start(program("Demo")) as process:
         yield process
 
 
@@ -56,7 +55,7 @@ def files(tmp_path_factory):
     run(["tar", "-xf", IA64 / "cores.tar.xz", "-C", folder, IA64_CORE])
     for name, optimize in (("A", False), ("B", True)):
         assembly = program("Demo", optimize=optimize)
-        with RUNTIMES[-1].start(assembly, env={"DOTNET_TieredCompilation": 0}) as process:
+        with NEWEST.start(assembly, env={"DOTNET_TieredCompilation": 0}) as process:
             jitscope("snapshot", "-o", folder / name, "--pid", process.pid)
     return {
         "A": folder / "A",
@@ -116,13 +115,6 @@ def words_for(line, *target):
     return line.replace("PC", next(frame["pc"] for frame in frames if frame["kind"] == "managed")).split()
 
 
-def is_left_alone(process):
-    statuses = [path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/status")]
-    return all(
-        "TracerPid:\t0\n" in status and "stop" not in status.split("State:")[1][:20] for status in statuses
-    )
-
-
 @pytest.mark.parametrize("line", ON_TARGETS)
 def test_commands_on_a_core(dotnet_core, line, tmp_path):
     sweep(Job([JITSCOPE, *words_for(line, "--core", dotnet_core), "--core", dotnet_core]), tmp_path, 12)
@@ -147,8 +139,8 @@ def test_commands_on_other_cores(other_core, line, tmp_path):
 @pytest.mark.parametrize("line", ["stack --thread TID", "disasm PC", "gcinfo --thread TID"])
 def test_a_live_mono_process_is_left_running(mono, line, tmp_path):
     words = words_for(line.replace("TID", str(mono.tid)), "--pid", mono.pid)
-    assert is_left_alone(mono)
-    job = Job([JITSCOPE, *words, "--pid", mono.pid], state=lambda: is_left_alone(mono))
+    assert is_left_running(mono)
+    job = Job([JITSCOPE, *words, "--pid", mono.pid], state=lambda: is_left_running(mono))
     job.prepare = lambda: mono.wait_asleep(mono.tid)
     sweep(job, tmp_path, 12)
 
@@ -162,13 +154,13 @@ def test_a_snapshot_is_whole_or_leaves_the_old_file(dotnet, tmp_path):
     job = Job(
         [JITSCOPE, "snapshot", "-o", folder / "file", "--pid", dotnet.pid],
         prepare=lambda: (folder / "file").write_text("old"),
-        state=lambda: (contents(folder), is_left_alone(dotnet)),
+        state=lambda: (contents(folder), is_left_running(dotnet)),
     )
     sweep(job, tmp_path, 20, untouched=[({"file": (False, b"old")}, True)])
 
 
 def test_a_launched_command_is_captured_or_the_cause_is_named(tmp_path):
-    command = RUNTIMES[-1].command(program("Demo"))
+    command = NEWEST.command(program("Demo"))
     job = Job([JITSCOPE, "snapshot", "-o", tmp_path / "file", "--", *command], input=b"\n")
     # The program prints its thread's id, and the runtime compiles a few methods more or fewer.
     job.ignored = rb"ready \d+|saved \d+"
@@ -229,7 +221,7 @@ def test_the_interface_for_debuggers(dotnet_core, lines, tmp_path):
 @pytest.mark.parametrize(
     ("start", "source", "mark"),
     [
-        (lambda: RUNTIMES[-1].start(program("Demo")), PROGRAMS / "Demo.cs", "order"),
+        (lambda: NEWEST.start(program("Demo")), PROGRAMS / "Demo.cs", "order"),
         (
             lambda: DEBIAN_MONO.start(DEBIAN_MONO.program("Scenes"), "Generics"),
             MONO_PROGRAMS / "Scenes.cs",

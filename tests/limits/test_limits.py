@@ -89,11 +89,11 @@ def lines_of(file, paths, name="M", size=0, change=lambda contents: contents):
         mdb.Method(0x06000000 + number, name, number, ((1, 0),)) for number in range(1, len(paths) + 1)
     ]
     contents = change(mdb.write([mdb.Source(path) for path in paths], methods))
-    return capped("lines", file(contents, size), status=None)
+    return capped("lines", file(contents, size), status=0)
 
 
 def test_names_in_a_symbol_file(file):
-    assert "longer than" not in lines_of(file, ["a" * 8192])
+    assert "a" * 8192 in lines_of(file, ["a" * 8192])
     assert "longer than 8192 bytes" in lines_of(file, ["a" * 8193])
     assert "longer than 8192 bytes" in lines_of(file, ["a"], name="M" * 8193)
 

@@ -4,17 +4,16 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
-from harness import PROGRAMS, ROOT, RUNTIMES, Process, compile_csharp, program
+from harness import OPTIMIZED, PROGRAMS, ROOT, RUNTIMES, Process, compile_csharp, program
 from harness.arm64 import ARM64_RUNTIMES
 from harness.dotnet import NET11
-from harness.mono import ARM64_MONO, DEBIAN_MONO, Mono
+from harness.mono import ARM64_MONO, DEBIAN_MONO, RECORD_VARIABLES, Mono
 
 sys.path.append(str(ROOT / "tests" / "nativeaot"))
 
 from aot_programs import COMPILERS  # noqa: E402
 
 VALUES, NAMED = ROOT / "tests" / "values" / "Values.cs", ROOT / "tests" / "disasm" / "Named.cs"
-OPTIMIZED = {"DOTNET_TieredCompilation": 0, "DOTNET_ReadyToRun": 0}
 
 
 class Scene(NamedTuple):
@@ -75,7 +74,7 @@ def _native_aot(compiler, form, scene):
 
 
 _MONO_VALUES = _values(
-    DEBIAN_MONO, lambda: DEBIAN_MONO.start(DEBIAN_MONO.compile(VALUES), options=["--debug=mdb-optimizations"])
+    DEBIAN_MONO, lambda: DEBIAN_MONO.start(DEBIAN_MONO.compile(VALUES), options=RECORD_VARIABLES)
 )
 SCENES = [
     *(scene for runtime in dict.fromkeys([*RUNTIMES, NET11]) for scene in _dotnet(runtime, runtime)),

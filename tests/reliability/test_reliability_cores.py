@@ -66,5 +66,6 @@ def test_in_a_debugger(scene, debugger, tmp_path):
 
         whole = look()
         assert '"héllo"' in whole and "Shop.Node" in whole
-        changed = sum(answer != whole for answer in try_damage(scene, subject, 1 + SCALE, look, tmp_path))
-    print(f"{changed} of {1 + SCALE} ways changed the output")
+        # More ways follow until one shows, so that a miss by chance does not fail the test.
+        changes = (answer != whole for answer in try_damage(scene, subject, 16 + SCALE, look, tmp_path))
+        assert sum(itertools.islice(changes, 1 + SCALE)) or any(changes), "the damage missed"

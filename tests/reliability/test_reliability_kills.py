@@ -3,17 +3,27 @@
 import os
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import JITSCOPE, PROGRAMS, ROOT, RUNTIMES, Process, compile_c, jitscope, program, run
+from harness import (
+    JITSCOPE,
+    NEWEST,
+    PROGRAMS,
+    ROOT,
+    Process,
+    compile_c,
+    jitscope,
+    program,
+    run,
+    wait_until,
+)
+from harness.cli import NOBODY
 from harness.mono import DEBIAN_MONO
 from system_calls import injecting, killed_at, moments
+from thread_states import is_left_running, statuses
 
-NEWEST = RUNTIMES[-1]
-NOBODY = 65534
 FORMER = b"the former contents"
 # The calls that matter, and how many to try beside the first and the last.
 ATTACHING = {"ptrace": 6, "waitid": 2, "pread64": 1}
@@ -44,15 +54,8 @@ def output(tmp_path):
     return Output(tmp_path / "out")
 
 
-def statuses(process):
-    for tid in os.listdir(f"/proc/{process.pid}/task"):
-        yield Path(f"/proc/{process.pid}/task/{tid}/status").read_text()
-
-
 def assert_running(process):
-    for status in statuses(process):
-        assert "TracerPid:\t0\n" in status
-        assert "State:\tt" not in status and "State:\tT" not in status
+    assert is_left_running(process)
 
 
 def kill_everywhere(command, tmp_path, calls, check):
@@ -134,9 +137,7 @@ def test_killing_the_whole_group_while_the_file_has_two_names(snapshot, output):
     # With -DDD strace is in a session of its own, and the process is jitscope.
     pause = injecting("/^rename", "delay_enter=500ms", "-f", "-DDD")
     with Process(["setsid", *pause, *snapshot], wait=False) as saving:
-        while len(os.listdir(output.path.parent)) == 1:
-            assert saving.child.poll() is None
-            time.sleep(0.005)
+        wait_until(lambda: len(os.listdir(output.path.parent)) > 1, "the file never had a second name")
         os.killpg(saving.pid, signal.SIGKILL)
         assert saving.finish() == -signal.SIGKILL
     assert output.check()

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from harness import DEBUGGERS, RUNTIMES, Process, jitscope, jitscope_json, stack_threads
-from harness.mono import DEBIAN_MONO, Mono
+from harness.mono import DEBIAN_MONO, RECORD_VARIABLES, Mono
 from hostile_program import HOSTILE, hostile_program
 
 ACTS_ON_A_TERMINAL = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u202a-\u202e]")
@@ -23,7 +23,7 @@ def assert_harmless(text):
 
 
 def command_for(runtime, changed=False):
-    options = {"options": ["--debug=mdb-optimizations"]} if isinstance(runtime, Mono) else {}
+    options = {"options": RECORD_VARIABLES} if isinstance(runtime, Mono) else {}
     return runtime.command(hostile_program(runtime, changed), **options)
 
 
@@ -53,10 +53,9 @@ def strings_in(value):
 )
 def test_commands(process, command, kinds):
     words = [*command.split(), "--pid", process.pid]
-    text, data = (jitscope(*words, *options, status=None, merge=True).stdout for options in ([], ["--json"]))
+    status = int(command.startswith("asmdiff"))
+    text, data = (jitscope(*words, *more, status=status, merge=True).stdout for more in ([], ["--json"]))
     assert_harmless(text + data)
-    if command == "gcinfo Space*.Method*" and isinstance(process.runtime, Mono):
-        return  # Mono keeps no such table
     strings = " ".join(strings_in(json.JSONDecoder().raw_decode(data)[0]))
     for kind in kinds:
         assert kind + "\\" in text
