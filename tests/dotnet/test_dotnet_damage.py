@@ -9,10 +9,9 @@ import pytest
 
 from harness import (
     NEWEST,
-    PROGRAMS,
     SCALE,
     Runtime,
-    compile_csharp,
+    copy_of,
     frames_of,
     jitscope,
     parse_backtrace,
@@ -22,10 +21,6 @@ from harness import (
 )
 from harness.cores import CoreFile
 from harness.expectations import DEMO, DEMO_WITHOUT_LINES, assert_stack
-
-
-def copy_of(assembly, folder):
-    return shutil.copytree(assembly.parent, folder) / assembly.name
 
 
 def demo_frames(runtime, assembly):
@@ -70,32 +65,6 @@ def test_bad_pdb_in_a_debugger(debugger, tmp_path):
         said = debugger.run("bt", "jitscope status", pid=process.pid)
     assert_stack(parse_backtrace(said[0]), DEMO_WITHOUT_LINES)
     assert "Demo.pdb" in said[1]
-
-
-@pytest.fixture(scope="module")
-def odd_demo(tmp_path_factory):
-    """CRLF sources and a program, both in a folder with spaces, accents and quotes in its name."""
-    folder = tmp_path_factory.mktemp("odd") / "Zoë's `café` (1) $HOME"
-    folder.mkdir()
-    for name in ("Demo.cs", "Probe.cs"):
-        (folder / name).write_bytes((PROGRAMS / name).read_bytes().replace(b"\n", b"\r\n"))
-    return copy_of(compile_csharp(folder / "Demo.cs", folder / "Probe.cs"), folder / "bïn dir")
-
-
-def test_odd_paths(runtime, odd_demo):
-    with runtime.start(odd_demo) as process:
-        assert_stack(frames_of(stack_threads("--pid", process.pid)[process.tid]), DEMO)
-        assert_stack(frames_of(stack_threads("--core", process.core("kernel"))[process.tid]), DEMO)
-
-
-def test_odd_paths_in_a_debugger(debugger, odd_demo):
-    with NEWEST.start(odd_demo) as process:
-        assert_stack(parse_backtrace(debugger.run("bt", pid=process.pid)[0]), DEMO)
-
-
-def test_windows_paths_in_a_pdb(debugger):
-    with NEWEST.start(program("Demo", flags=[rf"-pathmap:{PROGRAMS}=C:\My Projects\Shop"])) as process:
-        assert_stack(parse_backtrace(debugger.run("bt", pid=process.pid)[0]), DEMO)
 
 
 def test_core_from_another_machine(runtime, tmp_path):

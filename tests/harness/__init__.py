@@ -1,7 +1,7 @@
 """What the tests, the benchmarks and the demo share. docs/testing.md is the guide."""
 
 from .cli import exports, jitscope, jitscope_json, run, tool, wait_until
-from .compilers import compile_c, compile_csharp, probe_library
+from .compilers import compile_c, compile_csharp, copy_of, probe_library
 from .debuggers import (
     DEBUGGERS,
     GDB,
@@ -71,6 +71,7 @@ __all__ = [
     "at",
     "compile_c",
     "compile_csharp",
+    "copy_of",
     "csharp_compiler",
     "dotnet_pack",
     "exports",

@@ -45,6 +45,11 @@ def compile_c(*sources, name=None, flags=("-O0",), compiler="cc"):
     return build_once(name, sources, command, lambda output: run([*command, "-o", output]))
 
 
+def copy_of(program, folder):
+    """The program in a new folder, with all that lay beside it, for a test to change."""
+    return shutil.copytree(program.parent, folder) / program.name
+
+
 def probe_library():
     return compile_c(PROGRAMS / "probe.c", name="libprobe.so")
 
