@@ -120,7 +120,7 @@ def test_everything_is_named_and_two_runs_compare_equal(runtime, tmp_path):
     assert {name for name, wanted in EXPECTED.items() if wanted - found[name]} <= other_shapes
     verdicts = jitscope_json("asmdiff", tmp_path / "a", tmp_path / "b", "Uses.*", status=None)["methods"]
     assert len(verdicts) > len(EXPECTED)
-    assert {each["name"] for each in verdicts if each["verdict"] != "same"} <= other_shapes
+    assert {each["name"] for each in verdicts if each["verdict"] != "same"} <= {"Uses.Delegates"}
 
 
 @usually_on(8)

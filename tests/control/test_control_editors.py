@@ -1,47 +1,12 @@
-"""The recipes in docs/debuggers.md, driven as an editor does."""
-
-import contextlib
+"""Breakpoints and steps through the debug adapters."""
 
 import pytest
 
-from harness import JITSCOPE, LLDBS, NEW_GDB, NEWEST, require
-from harness.dap import Adapter
-from shop import SOURCE, Shop, writable_code
+from editor import WITH_ADAPTERS, session, set_breakpoints
+from harness import NEWEST
+from shop import Shop, writable_code
 
-# GDB has an adapter from version 14.
-WITH_ADAPTERS = [NEW_GDB, *LLDBS]
 pytestmark = pytest.mark.parametrize("debugger", WITH_ADAPTERS, ids=str)
-
-
-def adapter_and_settings(debugger):
-    if debugger.kind == "gdb":
-        return Adapter([JITSCOPE, "gdb", "-nx", "-i", "dap"], env=debugger.env), {}
-    settings = {
-        "initCommands": [debugger.load_plugin],
-        "postRunCommands": ["jitscope sync --editor"],
-        "disableASLR": False,
-        "sourceInitFile": False,
-    }
-    return Adapter([require(debugger.path.with_name("lldb-dap"))]), settings
-
-
-@contextlib.contextmanager
-def session(shop, first, **process):
-    """Launches or attaches, with breakpoints on the marked lines `first`."""
-    adapter, settings = adapter_and_settings(shop.debugger)
-    with adapter:
-        adapter.request("initialize", adapterID="test", linesStartAt1=True, pathFormat="path")
-        start = adapter.send("attach" if "pid" in process else "launch", **process, **settings)
-        adapter.event("initialized")
-        set_breakpoints(adapter, shop, first)
-        adapter.request("configurationDone")
-        adapter.response(start)
-        yield adapter
-
-
-def set_breakpoints(adapter, shop, marks):
-    lines = [{"line": shop.line(mark)} for mark in marks]
-    adapter.request("setBreakpoints", source={"path": SOURCE}, breakpoints=lines)
 
 
 def next_stop(adapter):
@@ -81,10 +46,7 @@ def test_the_first_breakpoint_is_set_while_the_program_runs(debugger):
         process.wait_asleep(process.tid)
         set_breakpoints(adapter, shop, ["tick"])
         assert next_stop(adapter)[1] == ("Shop.Program.Tick", shop.line("tick"))
-        if debugger.kind == "lldb":
-            adapter.request("evaluate", expression="`process detach", context="repl")
-        else:
-            adapter.request("disconnect", terminateDebuggee=False)
-            adapter.wait_for_end()
+        adapter.request("disconnect", terminateDebuggee=False)
+        adapter.wait_for_end()
         assert writable_code(process.pid) == []
         assert process.finish() == 0
