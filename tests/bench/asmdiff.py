@@ -5,14 +5,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from harness import JITSCOPE, ROOT, RUNTIMES, run, tool
+from harness import JITSCOPE, NEWEST, ROOT, RUNTIMES, run, tool
 from harness.measure import Report, instructions, median_seconds, peak_megabytes, silent
 
 sys.path.append(str(ROOT / "tests" / "asmdiff"))
 from compiler_runs import roslyn_command, snapshot  # noqa: E402
 
 REPEATABLE = {"DOTNET_TieredCompilation": 0, "DOTNET_TieredPGO": 0, "DOTNET_ReadyToRun": 0}
-OLD, NEW = RUNTIMES[0], RUNTIMES[-1]
+OLD, NEW = RUNTIMES[0], NEWEST
 
 
 def comparison(report, folder):

@@ -8,8 +8,8 @@ from functools import partial
 from harness import (
     CACHE,
     DEBUGGERS,
+    NEWEST,
     PROGRAMS,
-    RUNTIMES,
     compile_c,
     csharp_compiler,
     program,
@@ -17,16 +17,12 @@ from harness import (
     run,
     source_line,
 )
+from harness.growth import heading
 from harness.measure import Report, median_seconds
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
 
-RUNTIME = RUNTIMES[-1]
 STEPS = 500
 NEVER = 1_000_000
-
-
-def name_of(debugger):
-    return f"{debugger.kind} {debugger.version}"
 
 
 def ten_pending(debugger):
@@ -37,21 +33,21 @@ def ten_pending(debugger):
 
 
 def to_the_end(debugger, *commands, **options):
-    """lldb-server now and then dies as the program exits, so the status is not looked at."""
+    """lldb-server now and then fails near the end, so the program's status is not looked at."""
     said = debugger.run(*commands, debugger.start, **options).text
     assert re.search(r"exited (normally|with status)", said), said
 
 
 def dotnet_compiler(report, debugger):
-    work = partial(to_the_end, debugger, launch=RUNTIME.command(*csharp_compiler()))
+    work = partial(to_the_end, debugger, launch=NEWEST.command(*csharp_compiler()))
     plain, idle, armed = median_seconds(
         partial(work, debugger.pass_signal("SIG34"), plugin=False),
         work,
         partial(work, *ten_pending(debugger)),
         rounds=3,
     )
-    report.slower(f"{name_of(debugger)} Roslyn, no breakpoint, against no plugin", idle, plain, 1.05)
-    report.slower(f"{name_of(debugger)} Roslyn, ten pending, against no plugin", armed, plain, 1.2)
+    report.slower(f"{heading(debugger)} Roslyn, no breakpoint, against no plugin", idle, plain, 1.05)
+    report.slower(f"{heading(debugger)} Roslyn, ten pending, against no plugin", armed, plain, 1.2)
 
 
 def empty_breakpoint_on_monos_hook(debugger):
@@ -76,7 +72,7 @@ def mono_compiler(report, debugger, folder):
     without_xdebug = debugger.pick(["set exec-wrapper env -u MONO_XDEBUG"], [])
     empty = partial(work, *signals, *without_xdebug, *empty_breakpoint_on_monos_hook(debugger), plugin=False)
     times = median_seconds(partial(work, *ten_pending(debugger)), empty, rounds=2)
-    report.slower(f"{name_of(debugger)} mcs, ten pending, against an empty hook", *times, 1.2)
+    report.slower(f"{heading(debugger)} mcs, ten pending, against an empty hook", *times, 1.2)
 
 
 def seconds_a_step(debugger, launch, source):
@@ -93,11 +89,11 @@ def seconds_a_step(debugger, launch, source):
 
 
 def stepping(report, debugger):
-    managed = (RUNTIME.command(program("Crowded", optimize=False)), PROGRAMS / "Crowded.cs")
+    managed = (NEWEST.command(program("Crowded", optimize=False)), PROGRAMS / "Crowded.cs")
     native = ([compile_c(PROGRAMS / "crowded.c")], PROGRAMS / "crowded.c")
     rounds = [[seconds_a_step(debugger, *twin) for twin in (managed, native)] for _ in range(3)]
     report.slower(
-        f"{name_of(debugger)} next, 50,000 methods, against C", *map(statistics.median, zip(*rounds)), 1.5
+        f"{heading(debugger)} next, 50,000 methods, against C", *map(statistics.median, zip(*rounds)), 1.5
     )
 
 

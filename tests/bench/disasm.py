@@ -2,17 +2,23 @@
 
 import re
 
-from harness import DEBUGGERS, JITSCOPE, RUNTIMES, csharp_compiler, jitscope, program
+from harness import (
+    GDB,
+    JITSCOPE,
+    LLDB,
+    NEWEST,
+    OPTIMIZED,
+    csharp_compiler,
+    jitscope,
+    program,
+)
 from harness.growth import Job, heading, session_costs
 from harness.measure import Report, instructions, median_seconds, silent
-
-RUNTIME = RUNTIMES[-1]
-OPTIMIZED = {"DOTNET_TieredCompilation": 0, "DOTNET_ReadyToRun": 0}
 
 
 def first_use(report, what, process, name):
     address = re.search(r"0x\w+", jitscope("disasm", "--pid", process.pid, name).stdout)[0]
-    for debugger in DEBUGGERS[:2]:
+    for debugger in (GDB, LLDB):
         for how, method in [("by address", address), ("by name", name)]:
             job = Job("disasm", ["jitscope", "disasm", method], "Main")
             seconds = session_costs(debugger, [job], pid=process.pid)[job.name].seconds
@@ -35,9 +41,9 @@ def whole_program(report, process):
 
 def main():
     with Report() as report:
-        with RUNTIME.start(program("Demo")) as process:
+        with NEWEST.start(program("Demo")) as process:
             first_use(report, "small program", process, "Program.Main")
-        with RUNTIME.start(*csharp_compiler(), env=OPTIMIZED) as process:
+        with NEWEST.start(*csharp_compiler(), env=OPTIMIZED) as process:
             first_use(report, "compiler", process, "Compiler.Main")
             whole_program(report, process)
 

@@ -6,8 +6,9 @@ from harness import (
     CACHE,
     DEBUGGERS,
     JITSCOPE,
+    LLDB,
+    NEWEST,
     PROGRAMS,
-    RUNTIMES,
     Process,
     compile_c,
     compile_csharp,
@@ -16,8 +17,8 @@ from harness import (
     require,
 )
 from harness.measure import Report, listing, median_seconds, peak_megabytes
+from harness.sized import sized
 
-RUNTIME = RUNTIMES[-1]
 WIDE_FRAMES, DEEP_FRAMES = 64 * 100, 10_000
 
 
@@ -29,44 +30,64 @@ def clrmd(core):
     package = require(CACHE / "nuget" / "microsoft.diagnostics.runtime", "run scripts/setup bench")
     library = next(package.glob("*/lib/net6.0/*.dll"))
     assembly = compile_csharp(PROGRAMS / "ClrStacks.cs", flags=[f"-r:{library}"], beside=[library])
-    return RUNTIME.command(assembly, core)
+    return NEWEST.command(assembly, core)
 
 
 def twin_of(shape):
     return compile_c(PROGRAMS / f"{shape}.c", PROGRAMS / "probe.c")
 
 
-def stack_against_eu_stack(report):
+def stack_against_eu_stack(report, threads, **rounds):
     """eu-stack knows no managed code, so this is the C program. Both print source lines."""
-    with Process([twin_of("wide")]) as process:
+    twin = compile_c(PROGRAMS / "wide.c", PROGRAMS / "probe.c", flags=["-O0", f"-DTHREADS={threads}"])
+    with Process([twin]) as process:
         core = process.core("kernel")
-        theirs = ["eu-stack", "--source", "-n", 0, "--core", core, "--executable", twin_of("wide")]
-        works = [descents(each, WIDE_FRAMES) for each in ([JITSCOPE, "stack", "--core", core], theirs)]
-        report.faster("stack, wide C program, core, against eu-stack", *median_seconds(*works), 2)
+        theirs = ["eu-stack", "--source", "-n", 0, "--core", core, "--executable", twin]
+        works = [descents(each, threads * 100) for each in ([JITSCOPE, "stack", "--core", core], theirs)]
+        report.faster(
+            f"stack, C program of {threads} threads, core, against eu-stack", *median_seconds(*works, **rounds), 2
+        )
+
+
+def against_dotnet_tools(report, shape, process, core, threads, depth):
+    # dotnet-stack finds the runtime's socket through TMPDIR.
+    env = {"DOTNET_ROOT": NEWEST.dotnet.parent, "DOTNET_ROLL_FORWARD": "Major", "TMPDIR": process.folder}
+    frames = threads * depth
+    live = descents([JITSCOPE, "stack", "--pid", process.pid], frames)
+    dead = descents([JITSCOPE, "stack", "--core", core], frames)
+    dump = [CACHE / "tools" / "dotnet-dump", "analyze", core, "-c", "clrstack -all", "-c", "exit"]
+    stack = [CACHE / "tools" / "dotnet-stack", "report", "-p", process.pid]
+    peers = [
+        ("core, against dotnet-dump", dead, descents(dump, frames, env=env), 10),
+        ("core, against ClrMD", dead, descents(clrmd(core), frames), 2),
+    ]
+    # It lists at most 100 frames of a thread, its own stubs included.
+    if depth <= 100:
+        peers.append(("live, against dotnet-stack", live, descents(stack, frames // 2, env=env), 10))
+    for what, ours, theirs, target in peers:
+        # The larger targets were set for the usual size.
+        least = target if frames == WIDE_FRAMES else 2
+        report.faster(f"stack, {shape}, {what}", *median_seconds(ours, theirs, rounds=5), least)
+
+
+def large_stacks(report):
+    for shape, threads, depth in [("640 threads", 640, 100), ("100,000 frames", 1, 100_000)]:
+        with NEWEST.start(sized(), threads, depth, 0) as process:
+            against_dotnet_tools(report, shape, process, process.core("createdump"), threads, depth)
 
 
 def stack_against_peers(report):
-    lldb = DEBUGGERS[1]
-    with RUNTIME.start(program("Wide")) as process:
-        # dotnet-stack finds the runtime's socket through TMPDIR.
-        env = {"DOTNET_ROOT": RUNTIME.dotnet.parent, "DOTNET_ROLL_FORWARD": "Major", "TMPDIR": process.folder}
+    with NEWEST.start(program("Wide")) as process:
         core = process.core("createdump")
+        against_dotnet_tools(report, "wide", process, core, 64, 100)
         live = [JITSCOPE, "stack", "--pid", process.pid]
-        dead = [JITSCOPE, "stack", "--core", core]
-        dump = [CACHE / "tools" / "dotnet-dump", "analyze", core, "-c", "clrstack -all", "-c", "exit"]
-        stack = [CACHE / "tools" / "dotnet-stack", "report", "-p", process.pid]
-        plain = partial(lldb.command, ["bt all"], plugin=False)
-        for what, ours, theirs, target in [
-            ("core, against dotnet-dump", dead, descents(dump, WIDE_FRAMES, env=env), 10),
-            ("core, against ClrMD", dead, descents(clrmd(core), WIDE_FRAMES), 2),
-            # It lists at most 100 frames of a thread.
-            ("live, against dotnet-stack", live, descents(stack, WIDE_FRAMES // 2, env=env), 10),
-            (f"core, against LLDB {lldb.version} alone", dead, plain(core=core, exe=RUNTIME.dotnet), 5),
-            (f"live, against LLDB {lldb.version} alone", live, plain(pid=process.pid), 5),
+        for what, ours, target in [
+            ("core", [JITSCOPE, "stack", "--core", core], {"core": core, "exe": NEWEST.dotnet}),
+            ("live", live, {"pid": process.pid}),
         ]:
-            report.faster(
-                f"stack, wide, {what}", *median_seconds(descents(ours, WIDE_FRAMES), theirs, rounds=5), target
-            )
+            theirs = LLDB.command(["bt all"], plugin=False, **target)
+            seconds = median_seconds(descents(ours, WIDE_FRAMES), theirs, rounds=5)
+            report.faster(f"stack, wide, {what}, against LLDB {LLDB.version} alone", *seconds, 5)
 
         report.at_most("stack, wide, live: peak memory", peak_megabytes(live), 100, " MB")
         for path in (core, process.core("gcore")):
@@ -89,10 +110,10 @@ def backtrace_against_c(report, shape, frames, rounds):
             )
             report.slower(f"{debugger.kind} {debugger.version} bt, {shape}, {what}, against C", *seconds, 1.2)
 
-    with RUNTIME.start(program(shape.title())) as managed, Process([twin]) as native:
+    with NEWEST.start(program(shape.title())) as managed, Process([twin]) as native:
         compare("live", {"pid": managed.pid}, {"pid": native.pid})
         managed_core, native_core = managed.core("kernel"), native.core("kernel")
-        compare("core", {"core": managed_core, "exe": RUNTIME.dotnet}, {"core": native_core, "exe": twin})
+        compare("core", {"core": managed_core, "exe": NEWEST.dotnet}, {"core": native_core, "exe": twin})
 
 
 def start_up(report):
@@ -109,7 +130,9 @@ def start_up(report):
 def main():
     with Report() as report:
         stack_against_peers(report)
-        stack_against_eu_stack(report)
+        large_stacks(report)
+        stack_against_eu_stack(report, 64)
+        stack_against_eu_stack(report, 640, rounds=1, warm_up=False)  # it takes half a minute
         backtrace_against_c(report, "wide", WIDE_FRAMES, rounds=5)
         backtrace_against_c(report, "deep", DEEP_FRAMES, rounds=3)
         start_up(report)

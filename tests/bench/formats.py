@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from harness import JITSCOPE, ROOT, RUNTIMES, roslyn_files, tool
+from harness import JITSCOPE, NEWEST, ROOT, RUNTIMES, roslyn_files, tool
 from harness.measure import Report, instructions, median_seconds, silent
 
 sys.path.append(str(ROOT / "tests" / "formats"))
 from format_samples import mdb_oracle, metadata_oracle  # noqa: E402
 
-CORELIB = RUNTIMES[-1].framework / "System.Private.CoreLib.dll"
+CORELIB = NEWEST.framework / "System.Private.CoreLib.dll"
 MSCORLIB_MDB = Path("/usr/lib/mono/4.5/mscorlib.dll.mdb")
 
 

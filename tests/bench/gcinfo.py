@@ -5,7 +5,7 @@ import json
 import struct
 import tempfile
 
-from harness import CACHE, JITSCOPE, RUNTIMES, program, run, shared, tool
+from harness import CACHE, JITSCOPE, NEWEST, program, run, shared, tool
 from harness.measure import Report, instructions, listing, median_seconds
 
 # Millions of instructions that GcInfoDecoder takes, for each format.
@@ -34,10 +34,9 @@ def decoding(report, version):
 
 
 def roots(report):
-    runtime = RUNTIMES[-1]
-    with runtime.start(program("Wide")) as process:
+    with NEWEST.start(program("Wide")) as process:
         core = process.core("createdump")
-        env = {"DOTNET_ROOT": runtime.dotnet.parent, "DOTNET_ROLL_FORWARD": "Major"}
+        env = {"DOTNET_ROOT": NEWEST.dotnet.parent, "DOTNET_ROLL_FORWARD": "Major"}
         dump = [CACHE / "tools" / "dotnet-dump", "analyze", core]
         for command in ("setsymbolserver -disable", "clrstack -all -gc", "exit"):
             dump += ["-c", command]

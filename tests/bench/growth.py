@@ -8,14 +8,11 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness import DEBUGGERS, RUNTIMES, shared
+from harness import DEBUGGERS, GDB, LLDB, NEWEST, shared
 from harness.growth import BACKTRACE, FACTOR, Job, growth_table, heading, inside, session_costs, shell_costs
 from harness.measure import Report
 from harness.mono import DEBIAN_MONO
 from harness.sized import chain, sized
-
-DOTNET = RUNTIMES[-1]
-GDB, LLDB = DEBUGGERS[:2]
 
 
 @dataclass
@@ -48,14 +45,14 @@ def stack_jobs(runtime, method, frames):
         [Job("stack", ["stack"], method, frames), Job("status", ["status"], "Runtime")],
         in_shell=[Job(f"stack {how}", ["stack", how], method, frames) for how in ("--json", "--registers")],
     )
-    if runtime == DOTNET:
+    if runtime == NEWEST:
         jobs.in_shell.append(Job("gcinfo", ["gcinfo"], method, frames))
         jobs.in_debugger.append(Job("gcinfo --all, main thread", ["gcinfo", "--all"], "Main"))
     return jobs
 
 
 def method_jobs(runtime, pattern, count):
-    names = ["disasm", "unwindinfo", *(["gcinfo"] if runtime == DOTNET else [])]
+    names = ["disasm", "unwindinfo", *(["gcinfo"] if runtime == NEWEST else [])]
     mark = pattern.rstrip("*").rpartition(".")[2]
     return [Job(f"{name} `{pattern}`", [name, pattern], mark, count) for name in names]
 
@@ -92,7 +89,7 @@ def chain_costs(runtime, count):
     assembly = chain(count)
     on_stack = stack_jobs(runtime, "Link", count)
     # It is the longest job by far, and what the debugger does for it is the same on either runtime.
-    on_stack.backtrace = ("Link", count) if runtime == DOTNET else ()
+    on_stack.backtrace = ("Link", count) if runtime == NEWEST else ()
     with runtime.start(assembly) as process:
         first = on_stack.costs(process)
         process.resume()
@@ -140,7 +137,9 @@ def file_costs(factor):
             Job("complete", ["complete", "--", "st"], "stack"),
         ]
         costs = {"shell": shell_costs(everywhere + in_shell, env={"HOME": home, "XDG_CONFIG_HOME": home})}
-        return costs | {heading(each): session_costs(each, [*map(inside, everywhere)]) for each in (GDB, LLDB)}
+        return costs | {
+            heading(each): session_costs(each, [*map(inside, everywhere)]) for each in (GDB, LLDB)
+        }
 
 
 def files():
@@ -150,7 +149,7 @@ def files():
 SHAPES = {
     **{
         f"{shape.__name__}-{name}": (shape, runtime)
-        for name, runtime in [("dotnet", DOTNET), ("mono", DEBIAN_MONO)]
+        for name, runtime in [("dotnet", NEWEST), ("mono", DEBIAN_MONO)]
         for shape in (methods, frames, threads, core)
     },
     "files": (files,),

@@ -3,38 +3,43 @@
 import tempfile
 from functools import partial
 
-from harness import CACHE, DEBUGGERS, JITSCOPE, PROGRAMS, Process, compile_c, require, run
+from harness import (
+    CACHE,
+    DEBUGGERS,
+    GDBS,
+    JITSCOPE,
+    PROGRAMS,
+    Process,
+    compile_c,
+    require,
+    run,
+)
 from harness.measure import Report, listing, median_seconds
 from harness.mono import DEBIAN_MONO, MONO_PROGRAMS
+from harness.sized import sized
 
 WIDE_FRAMES = 64 * 100
-GDBS = [debugger for debugger in DEBUGGERS if debugger.kind == "gdb"]
 
 
-def descents(command, **options):
-    return listing(command, "descend", WIDE_FRAMES, **options)
+def descents(command, frames=WIDE_FRAMES, **options):
+    return listing(command, "descend", frames, **options)
 
 
-def against_xdebug(report):
+def against_xdebug(report, shape, command, frames):
     """MONO_XDEBUG works only if GDB has the runtime's symbols. jitscope does without them."""
     symbols = require(CACHE / "mono-symbols" / "usr" / "lib" / "debug", "run scripts/setup mono-symbols")
     with_symbols = ["-iex", f"set debug-file-directory {symbols}:/usr/lib/debug"]
-    command = DEBIAN_MONO.command(DEBIAN_MONO.program("Wide"))
     with Process(command) as plain, Process(command, env={"MONO_XDEBUG": "gdb"}) as prepared:
         for gdb in GDBS:
-            ours = descents(gdb.command([gdb.backtrace_all], pid=plain.pid), env=gdb.env)
+            ours = descents(gdb.command([gdb.backtrace_all], pid=plain.pid), frames, env=gdb.env)
+            unaided = partial(gdb.command, pid=prepared.pid, plugin=False)
             # It registers methods in batches, so the newest have to be asked for, once.
-            run(
-                [*gdb.command(["call mono_xdebug_flush()"], pid=prepared.pid, plugin=False), *with_symbols],
-                status=None,
-            )
-            theirs = descents(
-                [*gdb.command([gdb.backtrace_all], pid=prepared.pid, plugin=False), *with_symbols]
-            )
-            stack = descents([JITSCOPE, "stack", "--pid", plain.pid])
+            run([*unaided(["call mono_xdebug_flush()"]), *with_symbols], status=None)
+            theirs = descents([*unaided([gdb.backtrace_all]), *with_symbols], frames)
+            stack = descents([JITSCOPE, "stack", "--pid", plain.pid], frames)
             ours, theirs, stack = median_seconds(ours, theirs, stack, rounds=5)
-            report.faster(f"gdb {gdb.version} bt, wide, against MONO_XDEBUG", ours, theirs, 2)
-            report.faster(f"stack, wide, against gdb {gdb.version} with MONO_XDEBUG", stack, theirs, 10)
+            report.faster(f"gdb {gdb.version} bt, {shape}, against MONO_XDEBUG", ours, theirs, 2)
+            report.faster(f"stack, {shape}, against gdb {gdb.version} with MONO_XDEBUG", stack, theirs, 10)
 
 
 def against_c(report):
@@ -63,7 +68,8 @@ def running(report):
 
 def main():
     with Report() as report:
-        against_xdebug(report)
+        against_xdebug(report, "wide", DEBIAN_MONO.command(DEBIAN_MONO.program("Wide")), WIDE_FRAMES)
+        against_xdebug(report, "640 threads", DEBIAN_MONO.command(sized(), 640, 100, 0), 10 * WIDE_FRAMES)
         against_c(report)
         running(report)
 

@@ -3,7 +3,11 @@
 
 #include <pthread.h>
 
-enum { THREADS = 64, DEPTH = 100, FRAMES_PER_CROSSING = 20, STACK_SIZE = 256 * 1024 };
+#ifndef THREADS
+#define THREADS 64
+#endif
+
+enum { DEPTH = 100, FRAMES_PER_CROSSING = 20, STACK_SIZE = 256 * 1024 };
 
 static int descend(int depth, int total);
 
