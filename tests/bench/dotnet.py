@@ -45,7 +45,9 @@ def stack_against_eu_stack(report, threads, **rounds):
         theirs = ["eu-stack", "--source", "-n", 0, "--core", core, "--executable", twin]
         works = [descents(each, threads * 100) for each in ([JITSCOPE, "stack", "--core", core], theirs)]
         report.faster(
-            f"stack, C program of {threads} threads, core, against eu-stack", *median_seconds(*works, **rounds), 2
+            f"stack, C program of {threads} threads, core, against eu-stack",
+            *median_seconds(*works, **rounds),
+            2,
         )
 
 

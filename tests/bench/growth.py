@@ -137,9 +137,9 @@ def file_costs(factor):
             Job("complete", ["complete", "--", "st"], "stack"),
         ]
         costs = {"shell": shell_costs(everywhere + in_shell, env={"HOME": home, "XDG_CONFIG_HOME": home})}
-        return costs | {
-            heading(each): session_costs(each, [*map(inside, everywhere)]) for each in (GDB, LLDB)
-        }
+        for debugger in (GDB, LLDB):
+            costs[heading(debugger)] = session_costs(debugger, [*map(inside, everywhere)])
+        return costs
 
 
 def files():

@@ -2,10 +2,10 @@
 
 import pytest
 
+from editor import WITH_ADAPTERS, session
 from harness import DEBUGGERS, GDBS, NEWEST
 from harness.cli import wait_until
 from shop import WRITABLE_CODE, Shop, writable_code
-from test_control_editors import WITH_ADAPTERS, session
 
 
 def assert_goes_on_unchanged(process):
