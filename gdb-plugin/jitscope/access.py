@@ -52,7 +52,9 @@ class Access:
                 return True
         return False
 
-    def read_register(self, _context: int, _tid: int, number: int, value: ctypes._Pointer[ctypes.c_uint64]) -> bool:
+    def read_register(
+        self, _context: int, _tid: int, number: int, value: ctypes._Pointer[ctypes.c_uint64]
+    ) -> bool:
         """Of a process that is not local, the core asks only about the selected thread."""
         try:
             name = library.js_register_name(self.machine, number).decode()
