@@ -117,8 +117,8 @@ class Process:
     def core(self, kind):
         """Writes a core of one of CORE_KINDS. The kernel's ends the process."""
         if kind == "kernel":
-            # No runtime handles this signal, so the stacks stay as they are.
-            return self._kernel_core(lambda: os.kill(self.pid, signal.SIGSYS))
+            # No runtime handles this signal, so the stacks stay as they are. Mono 6.12 does handle SIGSYS.
+            return self._kernel_core(lambda: os.kill(self.pid, signal.SIGXFSZ))
         path = self.folder / f"{kind}.core"
         if kind == "gcore":
             run(["gdb", "-nx", "-batch", "--readnever", "-p", self.pid, "-ex", f"gcore {path}"])
