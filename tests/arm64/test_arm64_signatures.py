@@ -4,9 +4,9 @@ import mmap
 import re
 
 from emulated import usually_on
-from expectations import DEMO, assert_stack
 from harness import parse_backtrace, program, stack_threads
 from harness.arm64 import GDB
+from harness.expectations import DEMO, assert_stack
 
 
 @usually_on(10)

@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from harness import JITSCOPE, RUNTIMES, require, run
+from harness import JITSCOPE, NEWEST, require, run
 from harness.mono import DEBIAN_MONO
 from harness.sized import chain
 
 
-@pytest.mark.parametrize("host", [RUNTIMES[-1], DEBIAN_MONO], ids=str)
+@pytest.mark.parametrize("host", [NEWEST, DEBIAN_MONO], ids=str)
 def test_one_processor_and_two_give_one_file(host, tmp_path):
     processors = [str(number) for number in os.sched_getaffinity(0)]
     strace = [require("/usr/bin/strace"), "-e", "trace=/^clone"]
