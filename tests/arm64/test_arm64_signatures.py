@@ -4,8 +4,7 @@ import mmap
 import re
 
 from emulated import usually_on
-from harness import parse_backtrace, program, stack_threads
-from harness.arm64 import GDB
+from harness import MULTIARCH_GDB, parse_backtrace, program, stack_threads
 from harness.expectations import DEMO, assert_stack
 
 
@@ -22,6 +21,6 @@ def test_gdb_passes_a_frame_whose_code_is_zero(runtime):
             for found in list(re.finditer(re.escape(address[:6]), contents)):
                 contents[found.start() : found.start() + 8] = address
         number = list(threads).index(process.pid) + 1
-        backtrace = process.examine(GDB, core, f"thread {number}", "bt")[1]
+        backtrace = process.examine(MULTIARCH_GDB, core, f"thread {number}", "bt")[1]
     assert "not saved" not in backtrace
     assert_stack(parse_backtrace(backtrace), DEMO)
