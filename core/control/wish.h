@@ -24,7 +24,7 @@ typedef struct js_wish {
     JS_VECTOR(js_wished_method) methods;
     js_map searched; /* assemblies, by key */
     bool has_found_file, has_generic_parameter;
-    js_buffer without_symbols; /* the names of the program's own assemblies that have none */
+    js_buffer without_symbols; /* the program's own assemblies that have none, each after a space */
     js_arena arena;
 
     size_t covered; /* how many of `methods` have had their existing bodies sought */

@@ -141,6 +141,15 @@ static bool search_lines(js_wish *wish, uint64_t handle, js_assembly *assembly, 
     return true;
 }
 
+/* Once, however often the assembly is loaded. */
+static void note_lack_of_symbols(js_wish *wish, const char *name) {
+    js_buffer *list = &wish->without_symbols;
+    JS_AUTO_BUFFER entry = {0};
+    js_buffer_printf(&entry, " %s", name);
+    if (!strstr(js_buffer_text(list), js_buffer_text(&entry)))
+        js_buffer_printf(list, "%s %s", list->size ? "," : "", name);
+}
+
 bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool is_framework,
                     js_error *error) {
     uint64_t key = js_wish_assembly_key(handle, assembly);
@@ -151,9 +160,8 @@ bool js_wish_search(js_wish *wish, uint64_t handle, js_assembly *assembly, bool 
     if (wish->pattern)
         return search_names(wish, handle, assembly, error);
     js_symbols *symbols = js_assembly_symbols(assembly, NULL);
-    if (!symbols && !is_framework && !strstr(js_buffer_text(&wish->without_symbols), assembly->file_name))
-        js_buffer_printf(&wish->without_symbols, "%s%s", wish->without_symbols.size ? ", " : "",
-                         assembly->file_name);
+    if (!symbols && !is_framework)
+        note_lack_of_symbols(wish, assembly->file_name);
     return !symbols || search_lines(wish, handle, assembly, symbols, error);
 }
 
@@ -224,6 +232,6 @@ void js_wish_explain(const js_wish *wish, js_buffer *out) {
         js_buffer_printf(out, "%s has no code at or after line %u", wish->file, wish->line);
     else
         js_buffer_printf(out, "no assembly loaded so far has %s in its PDB%s%s", wish->file,
-                         wish->without_symbols.size ? "; there is no usable PDB for " : "",
+                         wish->without_symbols.size ? "; there is no usable PDB for" : "",
                          js_buffer_text(&wish->without_symbols));
 }
