@@ -218,7 +218,7 @@ static js_type_arguments read_list(speller *self, js_native_reader *list, item_w
         count && spend(self, count) ? js_arena_alloc(&self->arena, count, sizeof *items) : NULL;
     if (count && !items)
         fail(self, JS_NO_MEMORY, "needs more memory than there is");
-    for (size_t i = 0; i < count && is_ok(self); i++) {
+    for (size_t i = 0; items && i < count && is_ok(self); i++) {
         put_item(self, list);
         items[i] = take_since(self, mark);
     }

@@ -3,6 +3,7 @@
 #include "unwind/arm64_linux.h"
 #include "unwind/follow.h"
 #include "unwind/native_rule.h"
+#include "unwind/new_thread.h"
 #include "unwind/x64_framed.h"
 
 /* What takes knowledge of one CPU's instructions. */
@@ -250,6 +251,8 @@ js_step_result js_frame_step(js_unwinder *unwinder, js_runtime *runtime, js_fram
     const js_cpu *cpu = js_target_cpu(unwinder->target);
     js_rule rule;
     frame->cfa = 0;
+    if (frame->interrupted && !frame->method && js_is_new_thread(unwinder->target, &frame->registers))
+        return JS_STEP_OUTERMOST;
     if (!js_frame_rule(unwinder, runtime, frame, &rule, error))
         return JS_STEP_FAILED;
     const js_place *return_place = js_rule_place(&rule, js_rule_return_column(cpu, &rule));

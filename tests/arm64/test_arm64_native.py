@@ -36,3 +36,22 @@ def test_stub():
             "handle SIGSEGV nostop noprint pass", "break probe_stop", "continue", "jitscope stack --json"
         )
     assert_signalled(json.loads(said[3])["threads"])
+
+
+def test_a_thread_that_has_not_run_yet():
+    """qemu's stub fails when two threads meet one breakpoint, so the parent gets the child's registers."""
+    to_the_call = [
+        "break main",
+        "continue",
+        "find /w /1 (char *) clone, +200, 0xd4000001",
+        "break *$_",
+        "continue",
+    ]
+    as_parent, as_child = "set $pc += 4, $x0 = 1", "set $x0 = 0, $sp = $x1"
+    with Emulated([cross_compile(PROGRAMS / "two_threads.c")], debugged=True) as process:
+        said = process.debug(
+            *to_the_call, as_parent, "jitscope stack --json", as_child, "jitscope stack --json"
+        )
+    (parent,), (child,) = (json.loads(said[index])["threads"] for index in (-3, -1))
+    assert "main" in [frame["function"] for frame in parent["frames"]]
+    assert len(child["frames"]) == 1 and parent["end"] == child["end"] == "outermost"

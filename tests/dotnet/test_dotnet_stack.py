@@ -1,12 +1,24 @@
 """`jitscope stack` on .NET programs, live and from cores."""
 
+import json
 import os
 import signal
 import time
 
 import pytest
 
-from harness import CORE_KINDS, SCALE, assert_all_complete, frames_of, jitscope, program, stack_threads
+from harness import (
+    CORE_KINDS,
+    GDB,
+    PROGRAMS,
+    SCALE,
+    assert_all_complete,
+    compile_c,
+    frames_of,
+    jitscope,
+    program,
+    stack_threads,
+)
 from harness.expectations import DEEP, DEMO, HIJACKED, SPIN, WIDE, assert_stack
 
 FIRST_THREADS = {"Deep": DEEP, "Spin": SPIN, "Hijacked": HIJACKED}
@@ -83,3 +95,12 @@ def test_random_stops_during_collections(runtime):
                 depths.add(len(chain))
         assert process.finish() == 0
     assert len(depths) > 1
+
+
+def test_a_thread_that_has_not_run_yet():
+    """It stands just after the system call that made it, and so may its parent."""
+    catch = ["catch syscall clone clone3", "run", "delete", "break *$pc if $rax == 0", "continue"]
+    said = GDB.run(*catch, "jitscope stack --json", launch=[compile_c(PROGRAMS / "two_threads.c")])
+    parent, child = json.loads(said[-1])["threads"]
+    assert "main" in [frame["function"] for frame in parent["frames"]]
+    assert len(child["frames"]) == 1 and parent["end"] == child["end"] == "outermost"

@@ -100,8 +100,12 @@ def test_reports(process, tmp_path):
 @pytest.mark.parametrize("debugger", DEBUGGERS, ids=str)
 def test_in_a_debugger(process, debugger):
     backtraces = debugger.run(debugger.backtrace_all, pid=process.pid)[0]
-    before, level = re.match(r"(?s)(.*)#(\d+)\b[^\n]*\.Method\\", backtraces).groups()
-    thread = debugger.pick("thread ", "thread select ") + re.findall(r"[Tt]hread #?(\d+)[ ,]", before)[-1]
+    level = re.search(r"#(\d+)\b[^\n]*\.Method\\", backtraces)[1]
+    # By its id, since an idle thread of the runtime's may end between the two sessions.
+    switch = (
+        f"python next(t for t in gdb.selected_inferior().threads() if t.ptid[1] == {process.tid}).switch()"
+    )
+    thread = debugger.pick(switch, f"thread select -t {process.tid}")
     frame = debugger.pick("frame ", "frame select ") + level
     looks = debugger.pick(
         ["info locals", "info args", "print *this", "ptype *this", "info frame", "x/20i $pc", "info threads"],
@@ -109,9 +113,8 @@ def test_in_a_debugger(process, debugger):
     )
     ours = ["jitscope disasm", "gcinfo", "jitscope status", "jitscope break Space*.Method*"]
     said = debugger.run(thread, "bt", frame, *looks, *ours, pid=process.pid)
-    # LLDB prints a thread's name by itself. GDB quotes a string as it does C's, where U+202E is a character.
-    own = debugger.pick(r"(?<=\\233)\u202e", r"name = '\x1b.*?', stop")
-    assert_harmless(re.sub(own, "", "".join(said.outputs), flags=re.S))
+    # GDB quotes a string as it does C's, where U+202E is a character.
+    assert_harmless(re.sub(r"(?<=\\233)\u202e", "", backtraces + "".join(said.outputs)))
     for kind in ("Method", "Source", "argument", "boxed", "array", "field", "Constant", "Type"):
         assert kind + SHOWN in said.text
     assert '"value\\' in said[3] and "Python Exception" not in said.text
