@@ -1,5 +1,6 @@
 #include "target/process.h"
 
+#include "target/proc_status.h"
 #include "target/target_state.h"
 #include "target/tracer.h"
 
@@ -37,6 +38,9 @@ static bool list_threads(void *source, js_threads *threads, js_error *error) {
     for (size_t i = 0; i < tids->count; i++) {
         js_thread thread = {.tid = tids->items[i]};
         js_tracer_registers(&HOST_CPU, tids->items[i], &thread.registers);
+        /* It may have been on its way out when it was told to stop. */
+        if (!thread.registers.known && js_thread_is_exiting(tids->items[i]))
+            continue;
         if (!js_vector_push(threads, thread))
             return js_fail_memory(error);
     }

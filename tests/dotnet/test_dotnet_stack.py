@@ -10,6 +10,7 @@ import pytest
 from harness import (
     CORE_KINDS,
     GDB,
+    NEWEST,
     PROGRAMS,
     SCALE,
     assert_all_complete,
@@ -104,3 +105,9 @@ def test_a_thread_that_has_not_run_yet():
     parent, child = json.loads(said[-1])["threads"]
     assert "main" in [frame["function"] for frame in parent["frames"]]
     assert len(child["frames"]) == 1 and parent["end"] == child["end"] == "outermost"
+
+
+def test_threads_that_come_and_go():
+    with NEWEST.start(program("Churn")) as process:
+        for _ in range(100 * SCALE):
+            assert_all_complete(stack_threads("--pid", process.pid))
