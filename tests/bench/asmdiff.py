@@ -39,7 +39,7 @@ def capture(report, folder):
     for runtime in RUNTIMES:
         command = roslyn_command(runtime)
         works = [partial(snapshot, folder / "timed.snap", command), partial(run, command, env=REPEATABLE)]
-        seconds = median_seconds(*works, warm_up=False)
+        seconds = median_seconds(*works, rounds=5, warm_up=False)
         report.slower(f"snapshot of the compiler on {runtime}, against a plain run", *seconds, 1.1)
 
 

@@ -43,7 +43,10 @@ def stack_against_eu_stack(report, threads, **rounds):
     with Process([twin]) as process:
         core = process.core("kernel")
         theirs = ["eu-stack", "--source", "-n", 0, "--core", core, "--executable", twin]
-        works = [descents(each, threads * 100) for each in ([JITSCOPE, "stack", "--core", core], theirs)]
+        works = [
+            descents(each, threads * 100, timeout=900)
+            for each in ([JITSCOPE, "stack", "--core", core], theirs)
+        ]
         report.faster(
             f"stack, C program of {threads} threads, core, against eu-stack",
             *median_seconds(*works, **rounds),
@@ -134,7 +137,7 @@ def main():
         stack_against_peers(report)
         large_stacks(report)
         stack_against_eu_stack(report, 64)
-        stack_against_eu_stack(report, 640, rounds=1, warm_up=False)  # it takes half a minute
+        stack_against_eu_stack(report, 640, rounds=1, warm_up=False)  # it takes minutes
         backtrace_against_c(report, "wide", WIDE_FRAMES, rounds=5)
         backtrace_against_c(report, "deep", DEEP_FRAMES, rounds=3)
         start_up(report)
