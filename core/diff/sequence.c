@@ -5,6 +5,7 @@
 /* An operation is an opcode with its modifiers, or one of these, which no decoder gives. */
 #define SPECIAL_OPERATION(number) ((uint64_t)(number) << 48)
 #define OPERATION_LOAD SPECIAL_OPERATION(JS_ITEM_CLAUSE + 1)
+#define OPERATION_BUILD SPECIAL_OPERATION(JS_ITEM_CLAUSE + 2)
 
 enum { FORM_PLAIN = 0, FORM_IN_FRAME = 4 };
 
@@ -201,6 +202,31 @@ static bool join_with_load(builder *in, const js_instruction *instruction, uint3
     return true;
 }
 
+/* arm64 builds an address 16 bits at a time and skips those that are zero, so the number of steps is chance.
+ * They become one item. True if this one has joined the item before. */
+static bool unify_steps(builder *in, const js_instruction *instruction, js_item *item, js_term *terms) {
+    if (item->term_count != 2 || instruction->operands[1].kind != JS_OPERAND_IMMEDIATE ||
+        (terms[1].meaning != JS_MEANS_NAME && terms[1].meaning != JS_MEANS_CALLEE))
+        return false;
+    if (instruction->traits & JS_IS_MOVE) {
+        item->operation = OPERATION_BUILD;
+        terms[1].form = FORM_PLAIN;
+        return false;
+    }
+    js_sequence *out = in->out;
+    js_item *first = out->items.count ? &out->items.items[out->items.count - 1] : NULL;
+    if (!(instruction->traits & JS_IS_UPPER_HALF) || !first || first->operation != OPERATION_BUILD ||
+        first->offset + first->size != item->offset)
+        return false;
+    const js_term *begun = &out->terms.items[first->first_term];
+    if (begun[0].registers != terms[0].registers ||
+        strcmp(begun[1].reference->name, terms[1].reference->name) != 0)
+        return false;
+    first->size += item->size;
+    first->later_steps++;
+    return true;
+}
+
 static void add_instruction(builder *in, const js_instruction *instruction, uint32_t offset) {
     const js_body *body = in->out->body;
     js_term *terms = new_terms(in);
@@ -217,6 +243,8 @@ static void add_instruction(builder *in, const js_instruction *instruction, uint
     follow_frame(in, instruction, terms);
     if (in->cpu == &js_cpu_x64)
         unify_forms(in, instruction, &item, terms);
+    else if (in->cpu == &js_cpu_arm64 && unify_steps(in, instruction, &item, terms))
+        return;
     add_item(in, item, terms);
 }
 

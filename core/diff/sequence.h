@@ -44,6 +44,7 @@ typedef struct js_item {
     /* `mov rax, F; call rax` is one item, a call of F. These describe its first instruction, and are else 0.
      */
     uint8_t load_size, load_register;
+    uint8_t later_steps; /* the `movk` instructions that complete an address on arm64 */
 } js_item;
 
 /* A zeroed sequence is empty. Reusing one reuses its memory. */

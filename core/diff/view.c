@@ -107,6 +107,8 @@ static void describe_instruction(viewer *job, unsigned side, const js_item *item
         js_buffer_put(&job->text, "; ");
         put_instruction(job, sequence->body, item->offset + item->load_size, NULL, NULL);
     }
+    for (unsigned i = 0; i < item->later_steps; i++)
+        js_buffer_put(&job->text, "; movk");
 }
 
 static void describe_bytes(viewer *job, const js_body *body, const js_item *item) {

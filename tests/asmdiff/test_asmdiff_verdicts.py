@@ -215,3 +215,19 @@ def test_generated_names_pair_after_they_were_renumbered(tmp_path):
     assert verdicts(side("a", [9], 9), side("b", [10], 10)) == ["same", "same"]
     assert verdicts(side("a", [9], 9), side("b", [10], 10, lambda_number=1)) == ["same", "different"]
     assert verdicts(side("a", [9, 10], 9), side("b", [9, 10], 10)) == ["same", "same", "different"]
+
+
+def test_arm64_skips_the_zeros_of_an_address(tmp_path):
+    def code(*shifts, name="App.Field", last="x0"):
+        lines = []
+        for shift in shifts:
+            register = last if shift == shifts[-1] else "x0"
+            lines += [f"{'movk' if lines else 'movz'} {register}, #0x1234, lsl #{shift}", Ref(STATIC, name)]
+        return [*lines, "ldr x1, [x0]", "cbz x1, done", "add x1, x1, #1", "done: ret"]
+
+    def changes(edited):
+        return compare(tmp_path, code(0, 16, 32), edited, cpu=ARM64)["changes"]
+
+    assert changes(code(0, 32)) == changes(code(16, 32)) == []
+    assert changes(code(0, 32, name="App.Other")) == ["constant"]
+    assert "structure" in changes(code(0, 32, last="x2"))

@@ -137,7 +137,8 @@ def test_every_kind_of_frame(runtime, debugger):
 
 
 def test_collections_do_not_stop_the_debugger(runtime, debugger):
-    said = debugger.run(debugger.start, launch=runtime.command(program("Busy")))
+    # GDB reports an error of its own if a thread gets a signal just as the process exits.
+    said = debugger.run(debugger.start, launch=runtime.command(program("Busy")), status=None)
     assert "survived" in said.text
     assert not re.search("SIG34|SIGRTMIN", said.text)
 
