@@ -3,7 +3,7 @@
 
 #include "support/text.h"
 
-enum { IMPLEMENTATION_FLAGS = 1, NO_INLINING = 8 };
+enum { NO_INLINING = 8 };
 
 /* An assembly that is unloaded leaves its handle and its record's address to others. A dynamic one grows. */
 uint64_t js_wish_assembly_key(uint64_t handle, const js_assembly *assembly) {
@@ -23,7 +23,7 @@ static bool add_method(js_wish *wish, uint64_t handle, js_assembly *assembly, ui
         {handle, token},
         js_wish_assembly_key(handle, assembly),
         strdup(js_buffer_text(&bare)),
-        !(js_metadata_get(&assembly->metadata, token, IMPLEMENTATION_FLAGS) & NO_INLINING)};
+        !(js_metadata_get(&assembly->metadata, token, JS_METHOD_IMPL_FLAGS) & NO_INLINING)};
     if (method.name && js_vector_push(&wish->methods, method))
         return true;
     free(method.name);

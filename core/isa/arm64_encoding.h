@@ -34,6 +34,11 @@ static inline int32_t js_arm64_literal_offset(uint32_t word) {
     return js_arm64_signed_field(word, 5, 19) * JS_ARM64_INSTRUCTION_SIZE;
 }
 
+/* svc 0 */
+static inline bool js_arm64_is_system_call(uint32_t word) {
+    return word == 0xd4000001;
+}
+
 /* b LABEL */
 static inline bool js_arm64_is_jump(uint32_t word) {
     return (word & 0xfc000000) == 0x14000000;

@@ -3,13 +3,13 @@
 #include "isa/arm64_encoding.h"
 
 bool js_arm64_signal_rule(js_target *target, uint64_t pc, js_rule *rule) {
-    static const uint32_t load_number = 0xd2801168, system_call = 0xd4000001; /* of rt_sigreturn */
+    static const uint32_t load_number = 0xd2801168; /* of rt_sigreturn */
     enum { SIGINFO_SIZE = 128, WORD = 8 };
     js_peek peek = {.target = target};
-    if (js_peek_u32(&peek, pc) == system_call)
+    if (js_arm64_is_system_call(js_peek_u32(&peek, pc)))
         pc -= JS_ARM64_INSTRUCTION_SIZE;
     if (js_peek_u32(&peek, pc) != load_number ||
-        js_peek_u32(&peek, pc + JS_ARM64_INSTRUCTION_SIZE) != system_call)
+        !js_arm64_is_system_call(js_peek_u32(&peek, pc + JS_ARM64_INSTRUCTION_SIZE)))
         return false;
     int32_t saved_sp = SIGINFO_SIZE + JS_ARM64_UCONTEXT_REGISTERS + JS_ARM64_SP * WORD;
     *rule = (js_rule){

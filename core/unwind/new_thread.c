@@ -1,5 +1,7 @@
 #include "unwind/new_thread.h"
 
+#include "isa/arm64_encoding.h"
+
 enum { ARM64_CLONE = 220, CLONE3 = 435 };
 
 /* The result has replaced the call's number, so that is sought in the instructions before. */
@@ -25,11 +27,11 @@ static bool follows_x64_clone(js_target *target, uint64_t pc) {
 
 static bool follows_arm64_clone(js_target *target, const js_registers *registers) {
     enum { NUMBER_REGISTER = 8 };
-    static const uint32_t system_call = 0xd4000001;
     js_peek peek = {.target = target};
     uint64_t number = registers->values[NUMBER_REGISTER];
     return js_register_known(registers, NUMBER_REGISTER) && (number == ARM64_CLONE || number == CLONE3) &&
-           js_peek_u32(&peek, registers->values[JS_ARM64_PC] - sizeof system_call) == system_call;
+           js_arm64_is_system_call(
+               js_peek_u32(&peek, registers->values[JS_ARM64_PC] - JS_ARM64_INSTRUCTION_SIZE));
 }
 
 /* The child gets 0. A second argument of 0 is a fork, whose child keeps its parent's frames. */

@@ -99,10 +99,11 @@ static uint32_t start_of_throws(js_method *method, const js_mono_map *map) {
     for (size_t i = 0; i < map->points.count; i++)
         from = JS_MAX(from, map->points.items[i].native_offset);
     size_t size = from < method->code.size ? method->code.size - from : 0;
-    JS_AUTO_FREE uint8_t *code = malloc(size + 1);
-    size = code ? js_target_read_some(mono->target, method->code.start + from, code, size) : 0;
+    JS_AUTO_BUFFER code = {0};
+    size = js_target_append_some(mono->target, method->code.start + from, size, &code);
     for (size_t offset = 0; offset < size; offset += js_decoder_unit(mono->decoder))
-        if (mono->cpu->begins_throw((js_bytes){code + offset, size - offset}, method->code.size))
+        if (mono->cpu->begins_throw((js_bytes){js_buffer_bytes(&code).data + offset, size - offset},
+                                    method->code.size))
             return from + offset;
     return 0;
 }
