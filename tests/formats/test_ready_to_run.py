@@ -10,13 +10,11 @@ import pytest
 
 from format_samples import SAMPLE
 from harness import (
-    CACHE,
     PROGRAMS,
     Runtime,
     compile_csharp,
     jitscope_json,
     program,
-    require,
     roslyn_files,
     run,
     source_line,
@@ -213,8 +211,7 @@ def test_all_of_an_arm_library_is_named(pack):
 def test_a_fragment_of_an_arm64_function_is_no_funclet(tmp_path):
     """Only functions of over a megabyte have fragments, so a funclet's entry is made into one's."""
     packed_fragment = 2
-    folder = require(CACHE / "nuget" / "microsoft.netcore.app.runtime.linux-arm64" / "10.0.12")
-    original = next(folder.rglob("System.Collections.Concurrent.dll"))
+    original = packed_library("linux-arm64", "10.0.12", "System.Collections.Concurrent.dll")
     method = next(each for each in Image(original).methods if len(each.parts["funclet"]) == 2)
     (first,), (second,) = method.parts["funclet"]
     contents = bytearray(original.read_bytes())

@@ -6,6 +6,7 @@ from allocation_sweep import Job, sweep
 from aot_programs import Compiler
 from harness import (
     BUILD,
+    JIT_AT_ONCE,
     JITSCOPE,
     NEWEST,
     PROGRAMS,
@@ -55,7 +56,7 @@ def files(tmp_path_factory):
     run(["tar", "-xf", IA64 / "cores.tar.xz", "-C", folder, IA64_CORE])
     for name, optimize in (("A", False), ("B", True)):
         assembly = program("Demo", optimize=optimize)
-        with NEWEST.start(assembly, env={"DOTNET_TieredCompilation": 0}) as process:
+        with NEWEST.start(assembly, env=JIT_AT_ONCE) as process:
             jitscope("snapshot", "-o", folder / name, "--pid", process.pid)
     return {
         "A": folder / "A",

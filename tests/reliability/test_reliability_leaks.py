@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from harness import DEBUGGERS, RUNTIMES, SCALE, compile_csharp, program, run, source_line
+from harness import DEBUGGERS, GDB, RUNTIMES, SCALE, compile_csharp, program, run, source_line
 from harness.mono import DEBIAN_MONO
 from system_calls import strace
 
@@ -107,7 +107,7 @@ def test_temporary_files_are_private(debugger, tmp_path):
 def test_unloaded_assemblies_leave_room_for_breakpoints():
     """.NET announces code for 1,000 methods, and each copy of the assembly has eight that are wanted."""
     copies, line = 150, source_line(SOURCE, "forward")
-    said = DEBUGGERS[0].run(
+    said = GDB.run(
         f"break {SOURCE.name}:{line}",
         f"ignore 1 {copies - 1}",
         "jitscope break Stops.*",
